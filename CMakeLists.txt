@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.22)
+project(hca-exporter VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HCA_TESTS "Build the unit tests, test tools and benchmarks" OFF)
+option(HCA_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+option(HCA_WERROR "Treat warnings as errors" OFF)
+set(HCA_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# GCC 12 warns wrongly about std::string concatenation under -Wrestrict.
+add_compile_options(-Wall -Wextra -Wshadow $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                    $<$<BOOL:${HCA_WERROR}>:-Werror>)
+if(HCA_SANITIZE)
+  add_compile_options(-fsanitize=${HCA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HCA_SANITIZE})
+endif()
+if(HCA_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET
+                  fmt libibmad libibumad libibverbs libmnl)
+pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET
+                  libcrypt libdeflate libsystemd openssl prometheus-cpp-core re2 spdlog yaml-cpp)
+find_library(civetweb_library civetweb REQUIRED)
+find_path(utfcpp_directory utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+
+file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS collectors/*.cpp)
+add_library(collectors STATIC ${collector_sources})
+target_include_directories(collectors PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(collectors SYSTEM PUBLIC ${utfcpp_directory})
+target_link_libraries(collectors PUBLIC PkgConfig::kernel_libraries Threads::Threads)
+
+file(GLOB exporter_sources CONFIGURE_DEPENDS exporter/*/*.cpp)
+add_library(exporter STATIC ${exporter_sources})
+target_link_libraries(exporter PUBLIC collectors PkgConfig::daemon_libraries ${civetweb_library})
+set_source_files_properties(exporter/cli/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS HCA_VERSION="${PROJECT_VERSION}")
+
+add_executable(hca-exporter exporter/main.cpp)
+target_link_libraries(hca-exporter PRIVATE exporter)
+install(TARGETS hca-exporter)
+
+include(cmake/tls_shim.cmake OPTIONAL)
+include(cmake/install.cmake OPTIONAL)
+if(HCA_TESTS OR HCA_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

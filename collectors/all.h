@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "collectors/core/collector.h"
+
+namespace hca {
+
+// Every collector, in the order in which one device's are read.
+std::vector<Collector> all_collectors();
+
+std::vector<Collector> driver_collectors();
+std::vector<Collector> surroundings_collectors();
+
+}  // namespace hca

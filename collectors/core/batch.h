@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "collectors/core/family.h"
+#include "collectors/core/labels.h"
+#include "collectors/core/problem.h"
+
+namespace hca {
+
+// Wide enough for a 64-bit counter scaled to bytes, so integers are never rounded.
+using Integer = __uint128_t;
+using Value = std::variant<Integer, double>;
+
+struct Sample {
+  Value value;
+  const Family* family;
+  uint32_t labels_offset;
+  uint32_t labels_size;
+};
+
+using ErrorCounts = std::array<uint64_t, kReasons.size()>;
+
+// What one read of one target gave: samples, and the problems that it met.
+class Batch {
+ public:
+  static constexpr size_t kMaxProblems = 256;
+
+  void add(const Family& family, const Labels& labels, Value value);
+
+  // Any integer or bool. A negative one is written as a real number.
+  template <std::integral Number>
+  void add(const Family& family, const Labels& labels, Number number) {
+    if constexpr (std::is_signed_v<Number>) {
+      if (number < 0) return add(family, labels, Value(static_cast<double>(number)));
+    }
+    add(family, labels, Value(static_cast<Integer>(number)));
+  }
+
+  // One file or line failed: counted in hca_exporter_read_errors_total. A read with nothing but
+  // these has failed as a whole.
+  void read_error(Problem problem);
+  void read_error(std::string subject, const Error& error);
+
+  // A problem that was counted when it happened and still stands, as during a back-off.
+  void standing_error(Problem problem);
+
+  // Worth explaining to the operator, but not an error.
+  void note(Problem problem);
+
+  // The source as a whole is out of reach. The problem's reason decides the outcome.
+  void fail(Problem problem);
+
+  // The driver or kernel has no such source, which needs no explaining.
+  void set_absent() { outcome_ = Outcome::kAbsent; }
+
+  // Keeps the first sample of each series and counts the others as read errors.
+  void drop_duplicates();
+
+  // Makes room for as much as `earlier` held.
+  void reserve_like(const Batch& earlier);
+
+  [[nodiscard]] Outcome outcome() const;
+  [[nodiscard]] Reason failure_reason() const { return failure_reason_; }
+  [[nodiscard]] std::span<const Sample> samples() const { return samples_; }
+  [[nodiscard]] std::span<Sample> samples() { return samples_; }
+  [[nodiscard]] std::string_view labels(const Sample& sample) const {
+    return {label_text_.data() + sample.labels_offset, sample.labels_size};
+  }
+  [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
+  [[nodiscard]] const ErrorCounts& error_counts() const { return error_counts_; }
+
+ private:
+  std::vector<Sample> samples_;
+  std::string label_text_;
+  std::vector<Problem> problems_;
+  ErrorCounts error_counts_{};
+  Outcome outcome_ = Outcome::kOk;
+  Reason failure_reason_ = Reason::kIo;
+  bool has_errors_ = false;
+};
+
+}  // namespace hca

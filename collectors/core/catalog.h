@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "collectors/core/family.h"
+#include "collectors/core/result.h"
+
+namespace hca {
+
+// Every family by name. It refuses a name that would spoil the page: an illegal one, a second
+// type for a name, or gauge `x` beside counter `x_total`. Thread-safe.
+class Catalog {
+ public:
+  static constexpr size_t kMaxFamilies = 20'000;
+
+  // Registers a constant, which must outlive the catalog.
+  Result<void> add(const Family& family);
+
+  // The family of a name learnt at run time, made on first use. Keep the pointer.
+  Result<const Family*> intern(std::string_view name, Type type, std::string_view help);
+
+ private:
+  struct Owned {
+    std::string name;
+    std::string help;
+    Family family;
+  };
+
+  Result<void> claim(const Family& family);
+
+  std::mutex mutex_;
+  std::deque<Owned> owned_;
+  std::map<std::string, const Family*, std::less<>> taken_;
+};
+
+}  // namespace hca

@@ -1,0 +1,51 @@
+#include "collectors/core/numbers.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "collectors/core/text.h"
+
+namespace hca {
+namespace {
+
+template <class Number, class Format>
+Result<Number> parse_whole(std::string_view text, Format format, std::string_view what) {
+  Number number{};
+  const auto [end, status] = std::from_chars(text.begin(), text.end(), number, format);
+  if (status != std::errc{} || end != text.end()) return not_a(what, text);
+  return number;
+}
+
+}  // namespace
+
+Result<uint64_t> parse_decimal(std::string_view text) {
+  return parse_whole<uint64_t>(trim(text), 10, "a whole number");
+}
+
+Result<int64_t> parse_signed(std::string_view text) {
+  return parse_whole<int64_t>(trim(text), 10, "a whole number");
+}
+
+Result<uint64_t> parse_hex(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with("0x")) text.remove_prefix(2);
+  return parse_whole<uint64_t>(text, 16, "a hexadecimal number");
+}
+
+Result<uint64_t> parse_number(std::string_view text) {
+  return trim(text).starts_with("0x") ? parse_hex(text) : parse_decimal(text);
+}
+
+Result<double> parse_real(std::string_view text) {
+  auto real = parse_whole<double>(trim(text), std::chars_format::fixed, "a number");
+  if (real && !std::isfinite(*real)) return not_a("a number", text);
+  return real;
+}
+
+tl::unexpected<Error> not_a(std::string_view what, std::string_view text) {
+  constexpr size_t kQuoted = 60;
+  return failure("expected " + std::string(what) + ", found '" +
+                 clean_text(trim(text).substr(0, kQuoted)) + "'");
+}
+
+}  // namespace hca

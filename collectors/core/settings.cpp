@@ -1,0 +1,41 @@
+#include "collectors/core/settings.h"
+
+#include "collectors/core/numbers.h"
+#include "collectors/core/text.h"
+
+namespace hca {
+
+void Settings::set(std::string_view name, std::string value) {
+  values_.insert_or_assign(std::string(name), std::move(value));
+}
+
+std::string Settings::text(const Setting& setting) const {
+  const auto given = values_.find(setting.name);
+  return given == values_.end() ? std::string(setting.fallback) : given->second;
+}
+
+bool Settings::enabled(const Setting& setting) const { return text(setting) == "true"; }
+
+Duration Settings::duration(const Setting& setting) const {
+  return parse_duration(text(setting)).value_or(Duration{});
+}
+
+uint64_t Settings::count(const Setting& setting) const {
+  return parse_decimal(text(setting)).value_or(0);
+}
+
+std::vector<std::string> Settings::list(const Setting& setting) const {
+  const std::string joined = text(setting);
+  const auto items = split(joined, ",");
+  return {items.begin(), items.end()};
+}
+
+std::map<std::string, std::string> Settings::pairs(const Setting& setting) const {
+  std::map<std::string, std::string> result;
+  for (const std::string& item : list(setting)) {
+    if (const auto sides = split(item, "="); sides.size() == 2) result.emplace(sides[0], sides[1]);
+  }
+  return result;
+}
+
+}  // namespace hca

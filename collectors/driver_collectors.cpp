@@ -1,0 +1,7 @@
+#include "collectors/all.h"
+
+namespace hca {
+
+std::vector<Collector> driver_collectors() { return {}; }
+
+}  // namespace hca

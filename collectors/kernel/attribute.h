@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "collectors/core/batch.h"
+#include "collectors/core/numbers.h"
+#include "collectors/kernel/backoff.h"
+#include "collectors/kernel/descriptor_budget.h"
+
+namespace hca {
+
+// A sysfs directory that attributes are opened from. Copies share one descriptor.
+class SysfsDirectory {
+ public:
+  SysfsDirectory(std::string path, DescriptorBudget& budget);
+
+  [[nodiscard]] const std::string& path() const { return state_->path; }
+  [[nodiscard]] DescriptorBudget& budget() const { return state_->budget; }
+  [[nodiscard]] Result<Fd> open(const std::string& name) const;
+
+ private:
+  struct State {
+    std::string path;
+    DescriptorBudget& budget;
+    DescriptorBudget::Held held{};
+  };
+
+  std::shared_ptr<State> state_;
+};
+
+// One sysfs file, read again and again. A missing file gives nothing, quietly. One that fails or
+// does not parse gives nothing, is reported in the batch, and is backed off from.
+// Not for debugfs, where an open file pins the driver's module.
+class Attribute {
+ public:
+  enum class Use {
+    kOften,   // keeps its descriptor, if the budget allows
+    kSeldom,  // opened at each read
+  };
+
+  Attribute(SysfsDirectory directory, std::string name, Use use = Use::kOften)
+      : directory_(std::move(directory)), name_(std::move(name)), use_(use) {}
+
+  // `parse` turns the trimmed text into a Result<T>; this returns an optional<T>.
+  template <class Parse>
+  auto read(Batch& batch, Parse parse) {
+    Page page;
+    std::optional<typename decltype(parse(std::string_view()))::value_type> value;
+    if (const auto text = fetch(batch, page)) {
+      if (auto parsed = parse(*text)) {
+        value = std::move(*parsed);
+        backoff_.succeeded();
+      } else {
+        backoff_.failed(batch, path(), parsed.error());
+      }
+    }
+    return value;
+  }
+
+  std::optional<uint64_t> number(Batch& batch) { return read(batch, parse_number); }
+  std::optional<std::string> text(Batch& batch);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::string path() const { return directory_.path() + "/" + name_; }
+  [[nodiscard]] bool failing() const { return backoff_.failing(); }
+
+ private:
+  using Page = std::array<char, 4096>;
+
+  std::optional<std::string_view> fetch(Batch& batch, Page& page);
+  Result<std::string_view> read_page(Page& page);
+
+  SysfsDirectory directory_;
+  std::string name_;
+  DescriptorBudget::Held held_;
+  Backoff backoff_;
+  Use use_;
+};
+
+}  // namespace hca

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+
+#include "collectors/core/batch.h"
+
+namespace hca {
+
+// Spaces out attempts at a source that refuses, since each can cost a firmware command and a line
+// in the kernel log. It is tried at reads 1, 2, 4, 8 and 16, and then at every 16th.
+class Backoff {
+ public:
+  // True if this read should leave the source alone. Its problem then stands in `batch`.
+  bool skip(Batch& batch) {
+    if (!state_ || state_->skips_left == 0) return false;
+    --state_->skips_left;
+    state_->report(batch);
+    return true;
+  }
+
+  // Counts the error in `batch`, or for a debugfs obstacle makes it the batch's result.
+  void failed(Batch& batch, Problem problem) {
+    const unsigned gap = state_ ? std::min(2 * state_->gap, kLongestGap) : 1;
+    state_ = std::make_unique<State>(State{std::move(problem), gap, gap - 1});
+    if (state_->is_obstacle()) return batch.fail(state_->problem);
+    batch.read_error(state_->problem);
+  }
+
+  void failed(Batch& batch, std::string subject, const Error& error) {
+    failed(batch, problem_from(std::move(subject), error));
+  }
+
+  void succeeded() { state_.reset(); }
+
+  [[nodiscard]] bool failing() const { return state_ != nullptr; }
+
+ private:
+  static constexpr unsigned kLongestGap = 16;
+
+  struct State {
+    Problem problem;
+    unsigned gap;
+    unsigned skips_left;
+
+    [[nodiscard]] bool is_obstacle() const {
+      return info(problem.reason).outcome == Outcome::kUnavailable;
+    }
+    void report(Batch& batch) const {
+      is_obstacle() ? batch.fail(problem) : batch.standing_error(problem);
+    }
+  };
+
+  std::unique_ptr<State> state_;  // null while all is well, which keeps a healthy file small
+};
+
+}  // namespace hca

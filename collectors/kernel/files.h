@@ -1,0 +1,49 @@
+#pragma once
+
+#include <fcntl.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/result.h"
+#include "collectors/kernel/fd.h"
+
+namespace hca {
+
+// Paths are relative to the directory `at`. An error's message does not repeat the path.
+
+Result<Fd> open_file(const std::string& path, int at = AT_FDCWD);
+
+// A handle for `at`; it cannot be read or listed itself.
+Result<Fd> open_directory(const std::string& path, int at = AT_FDCWD);
+
+// Open, exactly one read, close: for files where every read costs a firmware command.
+// A file that fills the buffer is refused with EFBIG.
+Result<std::string_view> read_once(const std::string& path, std::span<char> buffer,
+                                   int at = AT_FDCWD);
+
+// Reads to the end of the file, from `offset`. More than `limit` bytes is refused with EFBIG.
+Result<std::string> read_all(const std::string& path, size_t limit, off_t offset = 0,
+                             int at = AT_FDCWD);
+
+enum class EntryKind { kFile, kDirectory, kLink };
+
+struct DirectoryEntry {
+  std::string name;
+  uint64_t inode;
+  EntryKind kind;
+};
+
+// Sorted by name, without `.` and `..`.
+Result<std::vector<DirectoryEntry>> list_directory(const std::string& path, int at = AT_FDCWD);
+
+// The last component of a link's target, which need not exist. Empty if it is not a link.
+std::string link_name(const std::string& path);
+
+// Opens nothing.
+bool exists(const std::string& path, int at = AT_FDCWD);
+
+}  // namespace hca

@@ -1,0 +1,52 @@
+#include "collectors/kernel/netdev.h"
+
+#include <array>
+
+#include "collectors/core/numbers.h"
+#include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
+
+namespace hca {
+namespace {
+
+// These files fail in the ordinary course of things: an empty GID slot gives EINVAL.
+std::string text_or_empty(const std::string& path) {
+  std::array<char, 256> buffer;
+  return std::string(trim(read_once(path, buffer).value_or("")));
+}
+
+std::string sibling_netdev(const Device& device, uint32_t port) {
+  const std::string directory = device.path + "/device/net/";
+  const auto entries = list_directory(directory);
+  if (!entries) return {};
+  // By name, so that ib0 comes before its partitions such as ib0.8001.
+  for (const DirectoryEntry& entry : *entries) {
+    const std::string index = text_or_empty(directory + entry.name + "/dev_port");
+    const std::string older_index = index.empty() ? directory + entry.name + "/dev_id" : "";
+    const auto number = parse_number(index.empty() ? text_or_empty(older_index) : index);
+    if (number && *number + 1 == port) return entry.name;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string port_netdev(const Device& device, uint32_t port) {
+  // Slot 0 holds the default GID, which belongs to the port's own interface and not to a VLAN.
+  std::string name = text_or_empty(device.port_path(port) + "/gid_attrs/ndevs/0");
+  if (name.empty()) name = text_or_empty(device.path + "/parent");
+  return name.empty() ? sibling_netdev(device, port) : name;
+}
+
+std::string netdev_path(const Host& host, const Device& device, const std::string& netdev) {
+  if (netdev.empty() || netdev.find('/') != std::string::npos) return {};
+  std::string path = host.paths.sysfs + "/class/net/" + netdev;
+  if (!exists(path)) return {};
+  // A virtual function's interface may have moved to a container, and be named like one of ours.
+  const bool movable = !device.parent_pci_address.empty();
+  const std::string owner = link_name(path + "/device");
+  if (movable && !owner.empty() && owner != device.bus_name) return {};
+  return path;
+}
+
+}  // namespace hca

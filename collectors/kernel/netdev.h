@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "collectors/core/host.h"
+
+namespace hca {
+
+// The network interface behind a port, or IPoIB's on top of it. Empty if there is none.
+// It reads only kernel memory.
+std::string port_netdev(const Device& device, uint32_t port);
+
+// That interface's directory in sysfs. Empty if it is not in this network namespace.
+std::string netdev_path(const Host& host, const Device& device, const std::string& netdev);
+
+}  // namespace hca

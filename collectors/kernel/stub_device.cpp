@@ -1,0 +1,25 @@
+#include "collectors/kernel/stub_device.h"
+
+#include "collectors/kernel/files.h"
+
+namespace hca {
+
+std::optional<Problem> stub_hazard(const Host& host, const Device& device) {
+  // A stub's ports have neither directory.
+  for (const uint32_t port : device.ports) {
+    const std::string path = device.port_path(port);
+    if (exists(path + "/counters") || exists(path + "/hw_counters")) return std::nullopt;
+  }
+  // Nor have cxgb4's real ports, so there the mount must be known to be harmless: either no kernel
+  // is behind it, or we are in the first network namespace, the only one that has this setting.
+  if (device.driver == "cxgb4" &&
+      (!host.live || exists(host.paths.procfs + "/sys/net/core/netdev_max_backlog"))) {
+    return std::nullopt;
+  }
+  return Problem{Reason::kNotApplicable, device.path + "/hw_counters",
+                 "left unread: this looks like a container's view of the device, where reading it "
+                 "can crash the kernel",
+                 "run in the host's network namespace, with the host's /sys"};
+}
+
+}  // namespace hca

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "collectors/core/host.h"
+#include "collectors/core/problem.h"
+
+namespace hca {
+
+// A sysfs mounted in another network namespace shows only a stub of each device, and reading a
+// stub's device-level hw_counters/ crashes some kernels. This returns why that directory must stay
+// unread, or nothing if the device is known to be the real one.
+std::optional<Problem> stub_hazard(const Host& host, const Device& device);
+
+}  // namespace hca

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/host.h"
+
+namespace hca {
+
+// Where debugfs is mounted, given where sysfs is.
+std::string usual_debugfs_path(const std::string& sysfs);
+
+// Finds out what is plugged in. It lists directories and follows links but opens no file, so it
+// reaches no driver. Not thread-safe.
+class Surveyor {
+ public:
+  using Filter = std::function<bool(std::string_view device)>;
+
+  Surveyor(Paths paths, Filter includes, std::vector<std::string> debug_roots);
+
+  // Returns the same Host, and in a new one the same Devices, for as long as they are unchanged.
+  std::shared_ptr<const Host> survey();
+
+ private:
+  using Stamp = std::array<uint64_t, 4>;
+  struct Known {
+    Stamp stamp;
+    std::shared_ptr<const Device> device;
+  };
+
+  void find_devices(Host& host);
+  void find_debug_roots(Host& host) const;
+
+  Paths paths_;
+  Filter includes_;
+  std::vector<std::string> debug_roots_;
+  std::map<std::string, Known> known_;
+  std::shared_ptr<const Host> last_;
+};
+
+}  // namespace hca

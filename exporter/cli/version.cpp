@@ -1,0 +1,7 @@
+#include "exporter/cli/version.h"
+
+namespace hca {
+
+std::string_view version() { return HCA_VERSION; }
+
+}  // namespace hca

@@ -1,0 +1,47 @@
+# Each source in a directory becomes one program.
+function(add_programs pattern group)
+  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN})
+    add_dependencies(${group} ${name})
+  endforeach()
+endfunction()
+
+if(HCA_FUZZ)
+  add_custom_target(fuzzers)
+  add_programs(fuzz/*_fuzzer.cpp fuzzers exporter -fsanitize=fuzzer)
+  return()
+endif()
+
+add_custom_target(test-tools)
+add_programs(kernel/tools/*.cpp test-tools collectors)
+add_programs(bench/*.cpp test-tools collectors)
+add_programs(tools/*.cpp test-tools exporter)
+
+# Compiled but not linked, so that clang-tidy finds them in the compilation database.
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
+if(fuzzer_sources)
+  add_library(fuzzer-objects OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})
+  target_link_libraries(fuzzer-objects PRIVATE exporter)
+endif()
+
+# A program for each folder: unit/collectors/core/ gives unit-collectors-core.
+find_package(GTest REQUIRED)
+add_custom_target(unit-tests)
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*/*_test.cpp)
+foreach(source ${unit_sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  string(REPLACE / - name ${folder})
+  if(NOT TARGET ${name})
+    string(REGEX MATCH "collectors|exporter" library ${folder})
+    add_executable(${name})
+    target_link_libraries(${name} PRIVATE ${library} GTest::gtest_main)
+    # The tests are not what is measured, and they compile twice as fast like this.
+    target_compile_options(${name} PRIVATE -O0)
+    add_dependencies(unit-tests ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+  target_sources(${name} PRIVATE ${source})
+endforeach()
