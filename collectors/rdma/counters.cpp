@@ -1,0 +1,134 @@
+// The `counters` collector: finds a device's counter directories and reads them.
+#include <cerrno>
+
+#include "collectors/core/periodic.h"
+#include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
+#include "collectors/kernel/stub_device.h"
+#include "collectors/rdma/counter_set.h"
+#include "collectors/rdma/rdma_collectors.h"
+
+namespace hca {
+namespace {
+
+bool is_ethernet(const std::string& port_path) {
+  std::array<char, 64> buffer;
+  return trim(read_once(port_path + "/link_layer", buffer).value_or("")) == "Ethernet";
+}
+
+// Everything that decides which files are read.
+class Listing {
+ public:
+  Listing(const Host& host, const Device& device) {
+    const bool wants_hw = !counter_quirks(device.driver).hw_counters_read_elsewhere;
+    const std::string device_path = device.path + "/hw_counters";
+    if (wants_hw && exists(device_path)) {
+      hazard = stub_hazard(host, device);
+      if (!hazard) device_level = list(device_path);
+    }
+    for (const uint32_t port : device.ports) {
+      const std::string path = device.port_path(port);
+      PortListing& listing = ports.emplace_back();
+      if (wants_hw) listing.hw = list(path + "/hw_counters");
+      // mlx5 has device-level counters only in switchdev mode. Every port after the uplink then
+      // stands for a virtual function, yet its counters/ repeats the physical function's.
+      const bool representor = device.driver == "mlx5" && !device_level.empty() &&
+                               port != device.ports.front() && is_ethernet(path);
+      if (representor) continue;
+      listing.standard = list(path + "/counters");
+      listing.wide = list(path + "/counters_ext");
+      listing.only_traffic_is_real =
+          device.driver == "mlx4" && (!device.parent_pci_address.empty() || is_ethernet(path));
+    }
+  }
+
+  FileNames device_level;
+  std::vector<PortListing> ports;
+  std::optional<Problem> hazard;
+  std::vector<Problem> errors;
+  size_t fingerprint = 0;
+
+ private:
+  FileNames list(const std::string& path) {
+    FileNames names;
+    auto entries = list_directory(path);
+    if (!entries) {
+      if (entries.error().code != ENOENT) errors.push_back(problem_from(path, entries.error()));
+      return names;
+    }
+    const size_t directory_hash = std::hash<std::string>{}(path) | 1;
+    for (DirectoryEntry& entry : *entries) {
+      if (entry.kind == EntryKind::kDirectory) continue;
+      fingerprint += directory_hash * std::hash<std::string>{}(entry.name);
+      names.push_back(std::move(entry.name));
+    }
+    return names;
+  }
+};
+
+class CountersReader : public Reader {
+ public:
+  CountersReader(const Target& target, const ReaderContext& context)
+      : device_(target.adapter),
+        context_(context),
+        quirks_(counter_quirks(device_->driver)),
+        labels_{{"device", device_->name}} {}
+
+  void read(const Host& host, Batch& batch) override {
+    if (relist_.due()) relist(host, batch);
+    if (hazard_) batch.note(*hazard_);
+    device_level_->read(quirks_, labels_, batch);
+    bool any_files = !device_level_->empty();
+    for (PortCounters& port : ports_) {
+      port.read(batch);
+      any_files |= !port.empty();
+    }
+    if (!any_files && batch.outcome() == Outcome::kOk) batch.set_absent();
+  }
+
+ private:
+  void relist(const Host& host, Batch& batch) {
+    const Listing listing(host, *device_);
+    hazard_ = listing.hazard;
+    for (const Problem& error : listing.errors) batch.read_error(error);
+    // A device that is still being registered gains files, so look again until two listings agree.
+    const bool changed = listing.fingerprint != fingerprint_;
+    if (changed || !listing.errors.empty()) relist_.make_due();
+    if (!changed || (fingerprint_ && !listing.errors.empty())) return;
+
+    fingerprint_ = listing.fingerprint;
+    ports_.clear();
+    device_level_.emplace(device_->path + "/hw_counters", listing.device_level, Level::kDevice,
+                          context_);
+    const HwCounters* lender = device_->ports.size() == 1 ? &*device_level_ : nullptr;
+    ports_.reserve(listing.ports.size());
+    for (size_t i = 0; i < listing.ports.size(); ++i) {
+      ports_.emplace_back(*device_, device_->ports[i], listing.ports[i], lender, context_);
+    }
+  }
+
+  std::shared_ptr<const Device> device_;
+  ReaderContext context_;
+  CounterQuirks quirks_;
+  Labels labels_;
+  Periodic relist_;
+  std::optional<size_t> fingerprint_;
+  std::optional<Problem> hazard_;
+  std::optional<HwCounters> device_level_;
+  std::vector<PortCounters> ports_;
+};
+
+}  // namespace
+
+Collector counters_collector() {
+  Collector collector{.name = "counters",
+                      .help = "Traffic and error counters, and each driver's own",
+                      .targets = every_adapter,
+                      .make_reader = make_reader<CountersReader>};
+  for (const PortCounter& row : port_counters()) collector.families.push_back(&row.family);
+  collector.families.insert(collector.families.end(),
+                            {&kCountersSaturated, &kPortHwCounters, &kDeviceHwCounters});
+  return collector;
+}
+
+}  // namespace hca

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "collectors/core/result.h"
+
+namespace hca {
+
+// Parsers for the attributes of a port.
+
+// "4: ACTIVE" gives 4. The words differ between kernels, the numbers do not.
+Result<uint64_t> parse_state(std::string_view text);
+
+struct Rate {
+  uint64_t bytes_per_second = 0;  // 0 if the kernel does not know
+  uint64_t lanes = 0;             // likewise
+
+  bool operator==(const Rate&) const = default;
+};
+
+// "2.5 Gb/sec (1X SDR)", and from old kernels "10 Gb/sec (4X)" and "0 GB/sec".
+Result<Rate> parse_rate(std::string_view text);
+
+// The lower half of a GID, written like a node GUID. Empty if it is all zero.
+Result<std::string> parse_port_guid(std::string_view gid);
+
+}  // namespace hca

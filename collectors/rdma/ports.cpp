@@ -1,0 +1,186 @@
+// The `ports` collector: each port's identity, state and rate.
+#include <algorithm>
+
+#include "collectors/core/periodic.h"
+#include "collectors/kernel/attribute.h"
+#include "collectors/kernel/netdev.h"
+#include "collectors/rdma/port_text.h"
+#include "collectors/rdma/rdma_collectors.h"
+
+namespace hca {
+namespace {
+
+constexpr Family kInfo{"rdma_port_info", Type::kInfo,
+                       "device port link_layer protocol netdev port_guid",
+                       "The port's identity. The protocol is ib, opa, roce, iwarp, efa or usnic."};
+constexpr Family kUp{"rdma_port_up", Type::kGauge, "device port",
+                     "1 if the port is ACTIVE, else 0."};
+constexpr Family kState{"rdma_port_state", Type::kGauge, "device port",
+                        "Logical state: 1 down, 2 init, 3 armed, 4 active, 5 active deferred."};
+constexpr Family kPhysicalState{"rdma_port_physical_state", Type::kGauge, "device port",
+                                "Physical state: 1 sleep, 2 polling, 3 disabled, 4 training, "
+                                "5 link up, 6 error recovery, 7 test; on Omni-Path 9 offline."};
+constexpr Family kRate{"rdma_port_rate_bytes_per_second", Type::kGauge, "device port",
+                       "Link rate in each direction, while the physical link is up."};
+constexpr Family kWidth{"rdma_port_width_lanes", Type::kGauge, "device port",
+                        "Lanes in use, while the physical link is up."};
+constexpr Family kLid{"rdma_port_lid", Type::kGauge, "device port",
+                      "The port's local identifier, on InfiniBand and Omni-Path."};
+constexpr Family kManagerLid{"rdma_port_sm_lid", Type::kGauge, "device port",
+                             "The subnet manager's local identifier."};
+
+constexpr uint64_t kActive = 4;
+constexpr uint64_t kLinkUp = 5;
+constexpr uint64_t kBytesPerMegabit = 125'000;
+
+// What drivers print for an Ethernet link whose speed they do not know: 2.5, 10 and 40 Gb/s.
+constexpr auto kPlaceholderRates =
+    std::to_array<Rate>({{312'500'000, 1}, {1'250'000'000, 1}, {5'000'000'000, 4}});
+
+std::string_view protocol_of(std::string_view driver, uint64_t node_type,
+                             std::string_view link_layer) {
+  if (node_type == 4) return "iwarp";
+  if (node_type == 5 || node_type == 6) return "usnic";
+  if (driver == "efa") return "efa";
+  if (driver == "hfi1") return "opa";
+  if (link_layer == "Ethernet") return "roce";
+  return link_layer == "InfiniBand" ? "ib" : "";
+}
+
+class Port {
+ public:
+  Port(const Device& device, uint32_t number, const SysfsDirectory& directory)
+      : device_(device),
+        number_(number),
+        budget_(directory.budget()),
+        labels_(Labels{{"device", device.name}}.with("port", number)),
+        state_(directory, "state"),
+        physical_state_(directory, "phys_state"),
+        rate_(directory, "rate"),
+        link_layer_(directory, "link_layer", Attribute::Use::kSeldom),
+        node_type_(directory, "../../node_type", Attribute::Use::kSeldom),
+        gid_(directory, "gids/0", Attribute::Use::kSeldom),
+        lid_{{directory, "lid", Attribute::Use::kSeldom}},
+        manager_lid_{{directory, "sm_lid", Attribute::Use::kSeldom}} {}
+
+  // Returns whether the port's state could be read.
+  bool read(const Host& host, Batch& batch) {
+    const auto state = state_.read(batch, parse_state);
+    const auto physical_state = physical_state_.read(batch, parse_state);
+    if (std::exchange(last_state_, state) != state) reread_.make_due();
+    const bool due = reread_.due();
+    if (due || link_layer_.failing() || node_type_.failing() || gid_.failing()) {
+      read_identity(host, batch);
+    }
+
+    batch.add(kInfo, info_labels_, 1);
+    if (state) {
+      batch.add(kUp, labels_, *state == kActive);
+      batch.add(kState, labels_, *state);
+    }
+    if (physical_state) batch.add(kPhysicalState, labels_, *physical_state);
+    if (physical_state == kLinkUp) read_rate(batch);
+    if (has_lids_) {
+      read_lid(kLid, lid_, due, batch);
+      read_lid(kManagerLid, manager_lid_, due, batch);
+    }
+    return state || physical_state;
+  }
+
+ private:
+  // Each read costs a whole port query, so the value is kept.
+  struct Lid {
+    Attribute file;
+    std::optional<uint64_t> value{};
+  };
+
+  void read_identity(const Host& host, Batch& batch) {
+    const std::string link_layer = link_layer_.text(batch).value_or("");
+    const uint64_t node_type = node_type_.read(batch, parse_state).value_or(0);
+    const std::string_view protocol = protocol_of(device_.driver, node_type, link_layer);
+    const std::string netdev = port_netdev(device_, number_);
+    info_labels_ = labels_.with("link_layer", link_layer)
+                       .with("protocol", protocol)
+                       .with("netdev", netdev)
+                       .with("port_guid", gid_.read(batch, parse_port_guid).value_or(""));
+    has_lids_ = protocol == "ib" || protocol == "opa";
+    speed_.reset();
+    const std::string path = link_layer == "Ethernet" ? netdev_path(host, device_, netdev) : "";
+    if (!path.empty()) speed_.emplace(SysfsDirectory(path, budget_), "speed");
+  }
+
+  void read_rate(Batch& batch) {
+    Rate rate = rate_.read(batch, parse_rate).value_or(Rate{});
+    if (speed_) {
+      // An interface with no speed gives an error or -1, which is no fault.
+      Batch unreported;
+      const int64_t megabits = speed_->read(unreported, parse_signed).value_or(0);
+      const bool placeholder = std::ranges::count(kPlaceholderRates, rate) > 0;
+      if (megabits > 0 && megabits < INT32_MAX) {
+        rate.bytes_per_second = megabits * kBytesPerMegabit;
+      } else if (placeholder) {
+        return;
+      }
+    }
+    if (rate.bytes_per_second > 0) batch.add(kRate, labels_, rate.bytes_per_second);
+    if (rate.lanes > 0) batch.add(kWidth, labels_, rate.lanes);
+  }
+
+  void read_lid(const Family& family, Lid& lid, bool due, Batch& batch) {
+    if (due || !lid.value) lid.value = lid.file.number(batch);
+    if (lid.value) batch.add(family, labels_, *lid.value);
+  }
+
+  const Device& device_;
+  uint32_t number_;
+  DescriptorBudget& budget_;
+  Labels labels_;
+  Labels info_labels_;
+  Attribute state_;
+  Attribute physical_state_;
+  Attribute rate_;
+  Attribute link_layer_;
+  Attribute node_type_;
+  Attribute gid_;
+  Lid lid_;
+  Lid manager_lid_;
+  std::optional<Attribute> speed_;
+  std::optional<uint64_t> last_state_;
+  Periodic reread_;
+  bool has_lids_ = false;
+};
+
+class PortsReader : public Reader {
+ public:
+  PortsReader(const Target& target, const ReaderContext& context) : device_(target.adapter) {
+    ports_.reserve(device_->ports.size());
+    for (const uint32_t port : device_->ports) {
+      ports_.emplace_back(*device_, port,
+                          SysfsDirectory(device_->port_path(port), context.descriptors));
+    }
+  }
+
+  void read(const Host& host, Batch& batch) override {
+    if (ports_.empty()) return batch.set_absent();
+    bool any_state = false;
+    for (Port& port : ports_) any_state |= port.read(host, batch);
+    if (!any_state && !batch.problems().empty()) batch.fail(batch.problems().front());
+  }
+
+ private:
+  std::shared_ptr<const Device> device_;
+  std::vector<Port> ports_;
+};
+
+}  // namespace
+
+Collector ports_collector() {
+  return {
+      .name = "ports",
+      .help = "Each port's identity, state and rate",
+      .families = {&kInfo, &kUp, &kState, &kPhysicalState, &kRate, &kWidth, &kLid, &kManagerLid},
+      .targets = every_adapter,
+      .make_reader = make_reader<PortsReader>};
+}
+
+}  // namespace hca
