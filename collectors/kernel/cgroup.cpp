@@ -1,0 +1,119 @@
+#include "collectors/kernel/cgroup.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cctype>
+#include <vector>
+
+#include "collectors/core/labels.h"
+#include "collectors/core/numbers.h"
+#include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
+
+namespace hca {
+namespace {
+
+constexpr size_t kMaxProcFile = size_t{1024} * 1024;
+
+using Path = std::vector<std::string_view>;
+
+// Cleaned here, so that two names which would become one label are one workload.
+Workload named(std::string_view kind, std::string_view name) {
+  // Cleaning makes three bytes of an invalid one.
+  std::string text = clean_text(name);
+  if (text.size() > Labels::kMaxValueBytes) {
+    text = clean_text(text.substr(0, Labels::kMaxValueBytes - 3));
+  }
+  return {kind, std::move(text)};
+}
+
+// /slurm/uid_1000/job_42/step_0, or /system.slice/slurmstepd.scope/job_42/step_0/user/task_0
+std::optional<Workload> slurm_job(const Path& path) {
+  constexpr std::string_view kPrefix = "job_";
+  bool under_slurm = false;
+  for (const std::string_view part : path) {
+    if (under_slurm && part.starts_with(kPrefix)) {
+      const auto job = parse_decimal(part.substr(kPrefix.size()));
+      if (job) return Workload{"slurm", std::to_string(*job)};
+    }
+    under_slurm = under_slurm || part.find("slurm") != std::string_view::npos;
+  }
+  return std::nullopt;
+}
+
+// pod<uid>, or kubepods-burstable-pod<uid with underscores>.slice. From inside a cgroup namespace
+// the parents are only `..`, so they are not consulted.
+std::optional<Workload> pod(const Path& path) {
+  constexpr long kUidDigits = 32;
+  const auto digit = [](unsigned char c) { return std::isxdigit(c) != 0; };
+  for (std::string_view part : path) {
+    if (part.ends_with(".slice")) {
+      part = part.substr(0, part.rfind('.')).substr(part.rfind('-') + 1);
+    }
+    if (!part.starts_with("pod")) continue;
+    std::string uid(part.substr(3));
+    std::ranges::replace(uid, '_', '-');
+    // A static pod's UID has no dashes.
+    const long dashes = std::ranges::count(uid, '-');
+    if (std::ranges::count_if(uid, digit) == kUidDigits && (dashes == 4 || dashes == 0) &&
+        std::ssize(uid) == kUidDigits + dashes) {
+      return Workload{"pod", std::move(uid)};
+    }
+  }
+  return std::nullopt;
+}
+
+// The innermost, since a user's services are nested in user@<uid>.service.
+std::optional<Workload> unit(const Path& path) {
+  for (auto part = path.rbegin(); part != path.rend(); ++part) {
+    if (part->starts_with("session-") && part->ends_with(".scope")) return std::nullopt;
+    if (part->ends_with(".service") || part->ends_with(".scope")) return named("unit", *part);
+  }
+  return std::nullopt;
+}
+
+Result<uint64_t> process_of(std::string_view status) {
+  constexpr std::string_view kField = "\nTgid:";
+  const size_t start = status.find(kField);
+  if (start == std::string_view::npos) return not_a("a process's status", status);
+  status.remove_prefix(start + kField.size());
+  return parse_decimal(status.substr(0, status.find('\n')));
+}
+
+}  // namespace
+
+std::optional<Workload> parse_cgroups(std::string_view text) {
+  // v1 has a line for each hierarchy. The later ones are systemd's own, and the most exact.
+  std::vector<Path> paths;
+  for (const std::string_view line : split(text, "\n")) {
+    const size_t slash = line.find('/');
+    if (slash != std::string_view::npos) paths.push_back(split(line.substr(slash), "/"));
+  }
+  for (const auto recognise : {slurm_job, pod, unit}) {
+    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
+      if (auto workload = recognise(*path)) return workload;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<Workload> workload_of(const std::string& procfs, uint32_t thread) {
+  const auto read = [&](uint64_t id, const char* file) {
+    return read_all(procfs + "/" + std::to_string(id) + "/" + file, kMaxProcFile);
+  };
+  // A kernel without cgroups has no such file.
+  if (auto workload = parse_cgroups(read(thread, "cgroup").value_or(""))) return *workload;
+  return read(thread, "status")
+      .and_then(process_of)
+      .and_then([&](uint64_t process) { return read(process, "comm"); })
+      .map([](const std::string& name) { return named("process", trim(name)); });
+}
+
+bool in_host_pid_namespace() {
+  constexpr ino_t kFirstPidNamespace = 0xEFFFFFFC;
+  struct stat status {};
+  return ::stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == kFirstPidNamespace;
+}
+
+}  // namespace hca

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "collectors/core/result.h"
+
+namespace hca {
+
+// Whom a process works for.
+struct Workload {
+  std::string_view kind;  // a literal: slurm, pod, unit, process...
+  std::string name{};     // clean text, short enough for a label
+
+  auto operator<=>(const Workload&) const = default;
+};
+
+// The Slurm job, else the pod, else the systemd unit in a /proc/<pid>/cgroup file, v1 or v2.
+// A login session is not a workload: its number says less than the name of the process.
+std::optional<Workload> parse_cgroups(std::string_view text);
+
+// That, or else the name of the thread's process.
+Result<Workload> workload_of(const std::string& procfs, uint32_t thread);
+
+// False in a container that cannot see the host's processes.
+bool in_host_pid_namespace();
+
+}  // namespace hca

@@ -1,0 +1,137 @@
+#include "collectors/kernel/netlink.h"
+
+#include <libmnl/libmnl.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <memory>
+
+#include "collectors/core/duration.h"
+
+namespace hca {
+namespace {
+
+constexpr std::chrono::seconds kLongestDump{20};
+
+// The most that the kernel puts in a datagram. With less, a dump takes more batches, and each
+// batch walks the objects from the start.
+constexpr size_t kDatagramBytes = size_t{32} * 1024;
+
+struct Socket {
+  std::unique_ptr<mnl_socket, decltype(&mnl_socket_close)> handle{nullptr, mnl_socket_close};
+  alignas(nlmsghdr) std::array<char, kDatagramBytes> buffer;
+};
+
+// Calls `visit` with each attribute's type and payload, for as long as it returns true.
+template <class Visit>
+void walk(std::string_view bytes, Visit visit) {
+  while (true) {
+    const auto* attribute = reinterpret_cast<const nlattr*>(bytes.data());
+    if (!mnl_attr_ok(attribute, static_cast<int>(bytes.size()))) return;
+    const auto payload = bytes.substr(MNL_ATTR_HDRLEN, mnl_attr_get_payload_len(attribute));
+    if (!visit(mnl_attr_get_type(attribute), payload)) return;
+    bytes.remove_prefix(std::min<size_t>(MNL_ALIGN(attribute->nla_len), bytes.size()));
+  }
+}
+
+tl::unexpected<Error> cut_short() { return failure("the kernel's reply was cut short"); }
+
+Result<void> status_in(std::string_view payload) {
+  int status = 0;
+  if (payload.size() < sizeof status) return cut_short();
+  std::memcpy(&status, payload.data(), sizeof status);
+  constexpr int kLargestErrno = 4095;
+  if (status < 0) return system_failure(status < -kLargestErrno ? EIO : -status);
+  return {};
+}
+
+// True if the datagram ends the reply. mnl_cb_run will not do: it ignores the error that
+// NLMSG_DONE can carry, and so takes half a dump for a whole one.
+Result<bool> take_datagram(std::string_view bytes, bool dump,
+                           const std::function<void(std::string_view)>& take) {
+  while (!bytes.empty()) {
+    const auto* message = reinterpret_cast<const nlmsghdr*>(bytes.data());
+    if (bytes.size() < sizeof(nlmsghdr) || message->nlmsg_len < sizeof(nlmsghdr) ||
+        message->nlmsg_len > bytes.size()) {
+      return cut_short();
+    }
+    const auto payload = bytes.substr(sizeof(nlmsghdr), mnl_nlmsg_get_payload_len(message));
+    if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR) {
+      return status_in(payload).map([] { return true; });
+    }
+    if (message->nlmsg_type >= NLMSG_MIN_TYPE) {
+      take(payload);
+      if (!dump) return true;
+    }
+    bytes.remove_prefix(std::min<size_t>(MNL_ALIGN(message->nlmsg_len), bytes.size()));
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<std::string_view> NetlinkAttributes::payload(uint16_t type) const {
+  std::optional<std::string_view> found;
+  walk(bytes_, [&](uint16_t its_type, std::string_view its_payload) {
+    if (its_type == type) found = its_payload;
+    return !found;
+  });
+  return found;
+}
+
+std::optional<std::string_view> NetlinkAttributes::text(uint16_t type) const {
+  const auto bytes = payload(type);
+  if (!bytes) return std::nullopt;
+  return bytes->substr(0, bytes->find('\0'));
+}
+
+std::vector<NetlinkAttributes> NetlinkAttributes::every(uint16_t type) const {
+  std::vector<NetlinkAttributes> found;
+  walk(bytes_, [&](uint16_t its_type, std::string_view its_payload) {
+    if (its_type == type) found.emplace_back(its_payload);
+    return true;
+  });
+  return found;
+}
+
+NetlinkRequest::NetlinkRequest(uint16_t type, Kind kind) {
+  nlmsghdr* header = mnl_nlmsg_put_header(bytes_);
+  header->nlmsg_type = type;
+  header->nlmsg_flags = NLM_F_REQUEST | (kind == Kind::kDump ? NLM_F_DUMP : 0);
+}
+
+Result<Datagrams> ask_kernel(int protocol, const nlmsghdr& request) {
+  // The kernel answers inside send and receive, so there is never anything to wait for.
+  const auto socket = std::make_shared_for_overwrite<Socket>();
+  socket->handle.reset(mnl_socket_open2(protocol, SOCK_CLOEXEC | SOCK_NONBLOCK));
+  if (!socket->handle) return system_failure(errno);
+  if (mnl_socket_sendto(socket->handle.get(), &request, request.nlmsg_len) < 0) {
+    return system_failure(errno);
+  }
+  return [socket]() -> Result<std::string_view> {
+    auto& buffer = socket->buffer;
+    const ssize_t size = mnl_socket_recvfrom(socket->handle.get(), buffer.data(), buffer.size());
+    if (size >= 0) return std::string_view(buffer.data(), size);
+    return errno == EAGAIN || errno == ENOSPC ? cut_short() : system_failure(errno);
+  };
+}
+
+Result<void> exchange(const NetlinkTransport& transport, int protocol, const nlmsghdr& request,
+                      const std::function<void(std::string_view payload)>& take) {
+  const auto deadline = Clock::now() + kLongestDump;
+  const auto next = transport(protocol, request);
+  if (!next) return failure(next.error());
+  const bool dump = (request.nlmsg_flags & NLM_F_DUMP) != 0;
+  for (size_t count = 0; count < kMaxDumpDatagrams && Clock::now() < deadline; ++count) {
+    const auto ended = (*next)().and_then(
+        [&](std::string_view bytes) { return take_datagram(bytes, dump, take); });
+    if (!ended) return failure(ended.error());
+    if (*ended) return {};
+  }
+  return failure("the kernel's list did not end within " + std::to_string(kMaxDumpDatagrams) +
+                     " datagrams or " + format_duration(kLongestDump),
+                 EFBIG);
+}
+
+}  // namespace hca

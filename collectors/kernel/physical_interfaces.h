@@ -1,0 +1,16 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace hca {
+
+// What is at the bottom of an interface's bonds and VLANs, or else the interface itself.
+// `net` is class/net in sysfs.
+std::set<std::string> lowest_interfaces(const std::string& net, const std::string& interface);
+
+// Whether the interface in this sysfs directory is a virtual function, a sub-function or the
+// representor of one. Those have no wire of their own, and their drivers report zeros for it.
+bool is_virtual_function(const std::string& path);
+
+}  // namespace hca

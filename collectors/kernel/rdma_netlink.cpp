@@ -1,0 +1,117 @@
+#include "collectors/kernel/rdma_netlink.h"
+
+#include <libmnl/libmnl.h>
+
+#include <cerrno>
+#include <unordered_set>
+
+namespace hca {
+namespace {
+
+using Kind = NetlinkRequest::Kind;
+
+// Without it the kernel leaves out driver-specific QPs, such as EFA's SRD and mlx5's DCI.
+// It is RDMA_NLDEV_ATTR_DRIVER_DETAILS, which older headers lack and older kernels ignore.
+constexpr uint16_t kDriverDetails = 97;
+
+struct Explanation {
+  int code;
+  Reason reason;
+  std::string_view cause;
+  std::string_view fix;
+};
+
+constexpr std::string_view kAllowNetlink =
+    "allow AF_NETLINK in the unit's RestrictAddressFamilies or the container's security profile";
+
+constexpr auto kExplanations = std::to_array<Explanation>({
+    {EINVAL, Reason::kUnsupported, "the kernel or the driver refuses the request",
+     "counts need Linux 4.16, and lists of contexts and SRQs 5.13"},
+    {EPROTONOSUPPORT, Reason::kNotApplicable, "this kernel has no RDMA netlink",
+     "run the exporter on the host's own kernel, not in a sandbox that imitates one"},
+    {EAFNOSUPPORT, Reason::kDenied, "netlink sockets are forbidden here", kAllowNetlink},
+    {EPERM, Reason::kDenied, "netlink sockets are forbidden here", kAllowNetlink},
+    {EACCES, Reason::kDenied, "netlink sockets are forbidden here", kAllowNetlink},
+    {ENODEV, Reason::kNotFound, "the device is being removed, or is in another network namespace",
+     "in a container, use the host's network namespace (hostNetwork: true)"},
+});
+
+VerbsObject object_in(const NetlinkAttributes& entry) {
+  return {.in_kernel = entry.text(RDMA_NLDEV_ATTR_RES_KERN_NAME).has_value(),
+          .thread = entry.number<uint32_t>(RDMA_NLDEV_ATTR_RES_PID).value_or(0),
+          .bytes = entry.number<uint64_t>(RDMA_NLDEV_ATTR_RES_MRLEN).value_or(0)};
+}
+
+}  // namespace
+
+Result<uint32_t> RdmaNetlink::index() {
+  if (index_) return *index_;
+  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET), Kind::kDump);
+  const auto done = exchange(transport_, NETLINK_RDMA, *request.get(), [&](auto payload) {
+    const NetlinkAttributes device(payload);
+    if (device.text(RDMA_NLDEV_ATTR_DEV_NAME) == device_) {
+      index_ = device.number<uint32_t>(RDMA_NLDEV_ATTR_DEV_INDEX);
+    }
+  });
+  if (index_) return *index_;
+  return done ? system_failure(ENODEV) : failure(done.error());
+}
+
+Result<ObjectCounts> RdmaNetlink::counts() {
+  ObjectCounts counts;
+  const auto done = ask(RDMA_NLDEV_CMD_RES_GET, Kind::kSingle, [&](std::string_view payload) {
+    const auto summary = NetlinkAttributes(payload).nested(RDMA_NLDEV_ATTR_RES_SUMMARY);
+    for (const NetlinkAttributes& entry : summary.every(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY)) {
+      const auto name = entry.text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
+      const auto count = entry.number<uint64_t>(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+      if (name && count) counts.emplace(*name, *count);
+    }
+  });
+  if (!done) return failure(done.error());
+  if (counts.empty()) return failure("the kernel's reply holds no counts");
+  return counts;
+}
+
+Result<std::vector<VerbsObject>> RdmaNetlink::list(const ObjectType& type) {
+  std::vector<VerbsObject> objects;
+  // A dump resumes by position, so it repeats objects when others are created meanwhile.
+  std::unordered_set<uint64_t> seen;
+  const auto done = ask(type.command, Kind::kDump, [&](std::string_view payload) {
+    for (const auto& entry : NetlinkAttributes(payload).nested(type.table).every(type.entry)) {
+      const auto id = entry.number<uint32_t>(type.id);
+      // Each port has its own QP 0 and QP 1.
+      const uint64_t port =
+          id <= 1U ? entry.number<uint32_t>(RDMA_NLDEV_ATTR_PORT_INDEX).value_or(0) : 0;
+      if (!id || seen.insert(port << 32 | *id).second) objects.push_back(object_in(entry));
+    }
+  });
+  if (!done) return failure(done.error());
+  return objects;
+}
+
+Result<void> RdmaNetlink::ask(uint16_t command, Kind kind,
+                              const std::function<void(std::string_view)>& take) {
+  const auto device = index();
+  if (!device) return failure(device.error());
+  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), kind);
+  mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_DEV_INDEX, *device);
+  mnl_attr_put_u8(request.get(), kDriverDetails, 1);
+  auto done = exchange(transport_, NETLINK_RDMA, *request.get(), take);
+  if (done || done.error().code != EINVAL) return done;
+  // The kernel says EINVAL for an unknown device as for an unknown command.
+  index_.reset();
+  return index().and_then([&](uint32_t /*still_there*/) { return done; });
+}
+
+Problem RdmaNetlink::explain(std::string_view what, const Error& error) const {
+  std::string subject = "RDMA netlink, " + std::string(what) + " of " + device_;
+  for (const Explanation& known : kExplanations) {
+    if (known.code != error.code) continue;
+    return {known.reason, std::move(subject), std::string(known.cause), std::string(known.fix)};
+  }
+  Problem problem = problem_from(std::move(subject), error);
+  if (problem.reason == Reason::kParse) problem.fix = "report the kernel's version";
+  return problem;
+}
+
+}  // namespace hca

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <rdma/rdma_netlink.h>
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/problem.h"
+#include "collectors/kernel/netlink.h"
+
+namespace hca {
+
+// A kind of verbs object, and how the kernel lists it.
+struct ObjectType {
+  std::string_view name;  // as in the kernel's summary
+  uint16_t command;
+  uint16_t table;
+  uint16_t entry;
+  uint16_t id;
+};
+
+inline constexpr auto kObjectTypes = std::to_array<ObjectType>({
+    {"ctx", RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTX, RDMA_NLDEV_ATTR_RES_CTX_ENTRY,
+     RDMA_NLDEV_ATTR_RES_CTXN},
+    {"pd", RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD, RDMA_NLDEV_ATTR_RES_PD_ENTRY,
+     RDMA_NLDEV_ATTR_RES_PDN},
+    {"cq", RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ, RDMA_NLDEV_ATTR_RES_CQ_ENTRY,
+     RDMA_NLDEV_ATTR_RES_CQN},
+    {"qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY,
+     RDMA_NLDEV_ATTR_RES_LQPN},
+    {"mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY,
+     RDMA_NLDEV_ATTR_RES_MRN},
+    {"srq", RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQ, RDMA_NLDEV_ATTR_RES_SRQ_ENTRY,
+     RDMA_NLDEV_ATTR_RES_SRQN},
+    {"cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_ID,
+     RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY, RDMA_NLDEV_ATTR_RES_CM_IDN},
+});
+
+// By the name of the type.
+using ObjectCounts = std::map<std::string, uint64_t, std::less<>>;
+
+// All that is taken from an object: its memory keys and addresses are never decoded.
+struct VerbsObject {
+  bool in_kernel = false;
+  uint32_t thread = 0;  // its creator; 0 if that has exited or is outside our pid namespace
+  uint64_t bytes = 0;   // of a memory region
+
+  bool operator==(const VerbsObject&) const = default;
+};
+
+// Asks the kernel's RDMA core about one device. It only reads, and needs no privilege.
+class RdmaNetlink {
+ public:
+  RdmaNetlink(std::string device, NetlinkTransport transport)
+      : device_(std::move(device)), transport_(std::move(transport)) {}
+
+  // The kernel's number for the device.
+  Result<uint32_t> index();
+
+  // Served from kernel memory.
+  Result<ObjectCounts> counts();
+
+  // Each object once. For QPs this costs a firmware command each on most adapters.
+  Result<std::vector<VerbsObject>> list(const ObjectType& type);
+
+  // An error from the above, explained. `what` was being asked for.
+  [[nodiscard]] Problem explain(std::string_view what, const Error& error) const;
+
+ private:
+  Result<void> ask(uint16_t command, NetlinkRequest::Kind kind,
+                   const std::function<void(std::string_view)>& take);
+
+  std::string device_;
+  NetlinkTransport transport_;
+  std::optional<uint32_t> index_;
+};
+
+}  // namespace hca

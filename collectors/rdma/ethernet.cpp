@@ -1,0 +1,159 @@
+#include "collectors/rdma/ethernet.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "collectors/kernel/files.h"
+#include "collectors/kernel/netdev.h"
+#include "collectors/kernel/physical_interfaces.h"
+#include "collectors/rdma/live_host.h"
+
+namespace hca {
+namespace {
+
+constexpr Family kUp{"rdma_ethernet_up", Type::kGauge, "device port interface",
+                     "1 if the physical interface under a RoCE port is up and has a link."};
+constexpr Family kLinkDowned{"rdma_ethernet_link_downed_total", Type::kCounter,
+                             "device port interface",
+                             "Times that the physical interface lost its carrier."};
+
+Problem elsewhere(std::string subject) {
+  return {Reason::kNotFound, std::move(subject),
+          "the interface is gone, or is not in the exporter's network namespace",
+          "in a container, use the host's network namespace (hostNetwork: true)"};
+}
+
+Problem ethtool_problem(std::string subject, const Error& error) {
+  if (error.code == ENODEV) return elsewhere(std::move(subject));
+  return problem_from(std::move(subject), error);
+}
+
+void add_series(const ethernet::Series& series, Labels labels, Integer value, Batch& batch) {
+  if (!series.direction.empty()) labels = labels.with("direction", series.direction);
+  if (!series.priority.empty()) labels = labels.with("priority", series.priority);
+  batch.add(*series.family, labels,
+            series.units_per_second > 0
+                ? Value(static_cast<double>(value) / series.units_per_second)
+                : Value(value));
+}
+
+}  // namespace
+
+EthernetReader::EthernetReader(const Target& target, const ReaderContext& context,
+                               EthtoolCall ethtool, NetlinkTransport netlink)
+    : device_(target.adapter),
+      descriptors_(context.descriptors),
+      ethtool_(std::move(ethtool)),
+      netlink_(std::move(netlink)) {
+  if (!device_->parent_pci_address.empty()) return;
+  const SysfsDirectory ports(device_->path + "/ports", descriptors_);
+  for (const uint32_t port : device_->ports) {
+    ports_.push_back(
+        {port, {ports, std::to_string(port) + "/link_layer", Attribute::Use::kSeldom}});
+  }
+}
+
+void EthernetReader::read(const Host& host, Batch& batch) {
+  Interfaces found;
+  for (Port& port : ports_) {
+    if (!port.layer) port.layer = port.link_layer.text(batch);
+    if (port.layer == "Ethernet") find_interfaces(host, port.number, found, batch);
+  }
+  interfaces_ = std::move(found);
+  for (const auto& [key, interface] : interfaces_) {
+    if (!interface) continue;
+    // Drivers that do not track their state say `unknown`, which the kernel treats as up.
+    if (const auto state = interface->state.text(batch)) {
+      batch.add(kUp, interface->labels, *state == "up" || *state == "unknown");
+    }
+    if (const auto count = interface->link_downed.number(batch)) {
+      batch.add(kLinkDowned, interface->labels, *count);
+    }
+    if (add_statistics(*interface, batch)) add_fec(*interface, batch);
+  }
+  if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
+}
+
+void EthernetReader::find_interfaces(const Host& host, uint32_t port, Interfaces& found,
+                                     Batch& batch) {
+  const std::string top = port_netdev(*device_, port);
+  if (top.empty()) return;
+  if (netdev_path(host, *device_, top).empty()) return batch.standing_error(elsewhere(top));
+  for (const std::string& name : lowest_interfaces(host.paths.sysfs + "/class/net", top)) {
+    const std::string path = netdev_path(host, *device_, name);
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) continue;
+    const Interfaces::key_type key{port, name, status.st_ino};
+    if (!found.insert(interfaces_.extract(key)).inserted) found[key] = describe(port, name, path);
+  }
+}
+
+std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t port,
+                                                                    const std::string& name,
+                                                                    const std::string& path) {
+  if (is_virtual_function(path)) return nullptr;
+  const SysfsDirectory directory(path, descriptors_);
+  return std::make_unique<Interface>(Interface{
+      .name = name,
+      .bus_name = link_name(path + "/device"),
+      .labels = Labels{{"device", device_->name}}.with("port", port).with("interface", name),
+      .state = {directory, "operstate"},
+      .link_downed = {directory, "carrier_down_count"},
+      .counters = ethernet::counter_names(link_name(path + "/device/driver"))});
+}
+
+bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
+  if (interface.counters.empty() || interface.statistics_backoff.skip(batch)) return false;
+  std::map<ethernet::Series, Integer> sums;
+  const auto take = [&](std::string_view name, uint64_t value) {
+    const auto known = interface.counters.find(name);
+    if (known != interface.counters.end()) sums[known->second] += value;
+  };
+  const auto done =
+      ethtool_bus_name(ethtool_, interface.name).and_then([&](const auto& bus) -> Result<void> {
+        // With the host's sysfs in a container, the same name can be another interface.
+        if (bus != interface.bus_name) return system_failure(ENODEV);
+        return ethtool_statistics(ethtool_, interface.name, take);
+      });
+  if (!done) {
+    interface.statistics_backoff.failed(
+        batch, ethtool_problem("ethtool statistics of " + interface.name, done.error()));
+    return false;
+  }
+  interface.statistics_backoff.succeeded();
+  for (const auto& [series, sum] : sums) add_series(series, interface.labels, sum, batch);
+  return true;
+}
+
+void EthernetReader::add_fec(Interface& interface, Batch& batch) {
+  const auto is_fec = [](const auto& counter) {
+    return counter.second.family == &ethernet::kFecCorrections;
+  };
+  if (std::ranges::any_of(interface.counters, is_fec) || interface.fec_backoff.skip(batch)) return;
+  const auto blocks = ethtool_fec(netlink_, interface.name);
+  if (!blocks) {
+    return interface.fec_backoff.failed(
+        batch, ethtool_problem("FEC statistics of " + interface.name, blocks.error()));
+  }
+  interface.fec_backoff.succeeded();
+  if (const auto count = blocks->corrected) {
+    batch.add(ethernet::kFecCorrections, interface.labels, *count);
+  }
+  if (const auto count = blocks->uncorrectable) {
+    batch.add(ethernet::kFecFailures, interface.labels, *count);
+  }
+}
+
+Collector ethernet_collector() {
+  return {.name = "ethernet",
+          .help = "Link state, pause, discards and line errors of the wires under RoCE ports.",
+          .families = {&kUp, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
+                       &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
+                       &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},
+          .targets = live_adapters,
+          .make_reader = make_reader<EthernetReader>};
+}
+
+}  // namespace hca

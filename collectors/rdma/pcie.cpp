@@ -1,0 +1,129 @@
+#include "collectors/rdma/pcie.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "collectors/core/periodic.h"
+#include "collectors/kernel/attribute.h"
+
+namespace hca {
+namespace {
+
+constexpr Family kWidth{"rdma_pcie_link_width_lanes", Type::kGauge, "device",
+                        "Lanes that the adapter's PCIe link has now."};
+constexpr Family kMaxWidth{"rdma_pcie_link_max_width_lanes", Type::kGauge, "device",
+                           "PCIe lanes that the adapter can use. Its slot may have fewer."};
+constexpr Family kSpeed{"rdma_pcie_link_transfers_per_second", Type::kGauge, "device",
+                        "Speed of each lane of the adapter's PCIe link now."};
+constexpr Family kMaxSpeed{"rdma_pcie_link_max_transfers_per_second", Type::kGauge, "device",
+                           "PCIe lane speed that the adapter can reach. Its slot may be slower."};
+constexpr Family kErrors{"rdma_pcie_errors_total", Type::kCounter, "device class",
+                         "PCIe errors reported through AER: correctable, nonfatal or fatal."};
+
+struct Source {
+  const char* file;
+  const Family* family;
+  Result<uint64_t> (*parse)(std::string_view);
+  Attribute::Use use = Attribute::Use::kOften;
+  std::string_view error_class{};
+};
+
+constexpr auto kSources = std::to_array<Source>({
+    {"current_link_width", &kWidth, parse_link_width},
+    {"max_link_width", &kMaxWidth, parse_link_width, Attribute::Use::kSeldom},
+    {"current_link_speed", &kSpeed, parse_link_speed},
+    {"max_link_speed", &kMaxSpeed, parse_link_speed, Attribute::Use::kSeldom},
+    {"aer_dev_correctable", &kErrors, parse_aer_total, Attribute::Use::kOften, "correctable"},
+    {"aer_dev_nonfatal", &kErrors, parse_aer_total, Attribute::Use::kOften, "nonfatal"},
+    {"aer_dev_fatal", &kErrors, parse_aer_total, Attribute::Use::kOften, "fatal"},
+});
+
+class PcieReader : public Reader {
+ public:
+  PcieReader(const Target& target, const ReaderContext& context) {
+    const Device& device = *target.adapter;
+    const SysfsDirectory function(device.pci_path, context.descriptors);
+    // A virtual function has no link of its own.
+    const SysfsDirectory link =
+        device.parent_pci_address.empty()
+            ? function
+            : SysfsDirectory(device.pci_path + "/physfn", context.descriptors);
+    const Labels labels{{"device", target.device}};
+    for (const Source& source : kSources) {
+      const bool errors = source.family == &kErrors;
+      files_.push_back({&source, Attribute(errors ? function : link, source.file, source.use),
+                        errors ? labels.with("class", source.error_class) : labels});
+    }
+  }
+
+  void read(const Host& /*host*/, Batch& batch) override {
+    const bool all = everything_.due();
+    for (File& file : files_) {
+      // What is fixed or missing is looked at once a minute.
+      const bool changing = file.value && file.source->use == Attribute::Use::kOften;
+      if (all || changing || file.attribute.failing()) {
+        file.value = file.attribute.read(batch, file.source->parse);
+      }
+      if (file.value && (*file.value > 0 || file.source->family == &kErrors)) {
+        batch.add(*file.source->family, file.labels, *file.value);
+      }
+    }
+    if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
+  }
+
+ private:
+  struct File {
+    const Source* source;
+    Attribute attribute;
+    Labels labels;
+    std::optional<uint64_t> value{};
+  };
+
+  std::vector<File> files_;
+  Periodic everything_;
+};
+
+std::vector<Target> pci_adapters(const Host& host, const Settings& /*settings*/) {
+  return adapters_where(host, [](const Device& device) { return !device.pci_path.empty(); });
+}
+
+}  // namespace
+
+Result<uint64_t> parse_link_speed(std::string_view text) {
+  if (text.starts_with("Unknown")) return 0;
+  constexpr double kFastest = 1e6;
+  const size_t unit = text.find(" GT/s");
+  const double giga = parse_real(text.substr(0, unit)).value_or(-1);
+  if (unit == std::string_view::npos || giga < 0 || giga > kFastest) {
+    return not_a("a speed such as '16.0 GT/s PCIe'", text);
+  }
+  return std::llround(giga * 1e9);
+}
+
+Result<uint64_t> parse_link_width(std::string_view text) {
+  constexpr auto kWidths = std::to_array<uint64_t>({1, 2, 4, 8, 12, 16, 32});
+  return parse_decimal(text).map(
+      [&](uint64_t lanes) { return std::ranges::count(kWidths, lanes) > 0 ? lanes : 0; });
+}
+
+Result<uint64_t> parse_aer_total(std::string_view text) {
+  const size_t start = text.rfind("TOTAL_ERR_");
+  if (start == std::string_view::npos) return not_a("a TOTAL_ERR_ line", text);
+  const std::string_view line = text.substr(start, text.find('\n', start) - start);
+  return parse_decimal(line.substr(line.find(' ') + 1));
+}
+
+Collector pcie_collector() {
+  return {.name = "pcie",
+          .help = "Speed, width and errors of each adapter's PCIe link.",
+          // Configuration space answers without the adapter's firmware, and explains a stuck card.
+          .reach = Reach::kMemory,
+          .families = {&kWidth, &kMaxWidth, &kSpeed, &kMaxSpeed, &kErrors},
+          .targets = pci_adapters,
+          .make_reader = make_reader<PcieReader>};
+}
+
+}  // namespace hca

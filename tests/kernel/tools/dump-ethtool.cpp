@@ -1,0 +1,29 @@
+// Prints, through the exporter's own transport, the statistics of each physical interface under
+// the given one, as lines of "<interface> <name> <value>".
+//
+//   dump-ethtool INTERFACE
+
+#include <fmt/core.h>
+
+#include "collectors/kernel/ethtool.h"
+#include "collectors/kernel/physical_interfaces.h"
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    fmt::print(stderr, "usage: dump-ethtool INTERFACE\n");
+    return 2;
+  }
+  for (const std::string& interface : hca::lowest_interfaces("/sys/class/net", argv[1])) {
+    const auto print = [&](std::string_view name, uint64_t value) {
+      fmt::print("{} {} {}\n", interface, name, value);
+    };
+    const auto fec = hca::ethtool_statistics(hca::call_ethtool, interface, print).and_then([&] {
+      return hca::ethtool_fec(hca::ask_kernel, interface);
+    });
+    if (!fec) {
+      fmt::print(stderr, "{}: {}\n", interface, fec.error().message);
+      return 1;
+    }
+    if (const auto blocks = fec->corrected) print("corrected_blocks", *blocks);
+  }
+}
