@@ -1,0 +1,91 @@
+"""Fixtures for every end-to-end test. Whatever they start, they stop."""
+
+import contextlib
+import itertools
+import os
+
+import pytest
+
+from harness import PROJECT, Exporter, Prometheus, Scrape, run_exporter
+from harness.tools import unavailable
+from simulator import FuseHost, PlainHost
+
+
+def _with_defaults(flags, defaults):
+    given = {flag.partition("=")[0] for flag in flags}
+    added = [f"{name}={value}" for name, value in defaults.items() if name not in given]
+    return [*added, *flags]
+
+
+def _sysfs(host):
+    return getattr(host, "sysfs", host)
+
+
+@pytest.fixture
+def host(tmp_path):
+    """An empty simulated host, as plain files."""
+    with PlainHost(tmp_path / "sys") as simulated:
+        yield simulated
+
+
+@pytest.fixture
+def fuse_host(tmp_path):
+    """An empty simulated host, through FUSE."""
+    if not os.access("/dev/fuse", os.R_OK | os.W_OK):
+        unavailable("/dev/fuse cannot be used")
+    with FuseHost(tmp_path / "fuse") as simulated:
+        yield simulated
+
+
+@pytest.fixture
+def start_exporter(tmp_path):
+    """start_exporter(host or sysfs path, *flags, **Popen options); every scrape reads afresh."""
+    numbers = itertools.count()
+    with contextlib.ExitStack() as running:
+
+        def start(host, *flags, **options):
+            defaults = {
+                "--path.sysfs": _sysfs(host),
+                "--path.state": tmp_path / "state",
+                "--scrape.min-interval": "0s",
+                "--scrape.timeout": "30s",
+            }
+            log = tmp_path / f"exporter-{next(numbers)}.log"
+            return running.enter_context(Exporter(_with_defaults(flags, defaults), log, **options))
+
+        yield start
+
+
+@pytest.fixture
+def scrape_once():
+    """scrape_once(host or sysfs path, *flags) parses what `hca-exporter scrape` prints."""
+
+    def scrape(host, *flags):
+        defaults = {"--path.sysfs": _sysfs(host), "--scrape.timeout": "30s"}
+        result = run_exporter("scrape", *_with_defaults(flags, defaults), errors="strict")
+        assert result.returncode == 0, result.stderr
+        return Scrape(result.stdout)
+
+    return scrape
+
+
+@pytest.fixture
+def start_prometheus(tmp_path):
+    """start_prometheus([exporter.address], rule_files=..., interval=..., job=...)"""
+    numbers = itertools.count()
+    with contextlib.ExitStack() as running:
+
+        def start(targets, **options):
+            directory = tmp_path / f"prometheus-{next(numbers)}"
+            return running.enter_context(Prometheus(directory, targets, **options))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def captures():
+    """The folder of trees recorded on real hosts, which is kept outside the repository."""
+    folder = PROJECT.parent / "shared/captures"
+    if not folder.is_dir():
+        pytest.skip(f"no recorded trees in {folder}")
+    return folder

@@ -1,0 +1,51 @@
+"""The program under test."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from harness.scrape import Scrape
+from harness.server import Server
+from harness.tools import PROJECT, Response, fetch, free_port, run
+
+BINARY = Path(os.environ.get("HCA_EXPORTER", PROJECT / "build/hca-exporter")).resolve()
+
+_SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
+
+
+def _reject_sanitizer_report(log: str) -> None:
+    assert not _SANITIZER_REPORT.search(log), f"a sanitizer reported:\n{log}"
+
+
+def run_exporter(*arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
+    """Runs a command that ends by itself, such as `scrape` or `check-config`."""
+    result = run(BINARY, *arguments, **options)
+    _reject_sanitizer_report(result.stderr)
+    return result
+
+
+class Exporter(Server):
+    """The daemon, on a free loopback port."""
+
+    def __init__(self, flags: Sequence[str], log: Path, **options: Any) -> None:
+        port = free_port()
+        command = [str(BINARY), f"--web.listen-address=127.0.0.1:{port}", *flags]
+        super().__init__(command, port, log, **options)
+
+    def __exit__(self, *_: object) -> None:
+        """Fails if the daemon crashed or a sanitizer spoke, unless the test had ended it."""
+        ended_by_test = self.process.returncode is not None
+        status = self.stop()
+        _reject_sanitizer_report(self.log)
+        assert ended_by_test or status in (0, -9), f"exit status {status}:\n{self.log}"
+
+    def get(self, path: str, headers: Mapping[str, str] | None = None) -> Response:
+        return fetch(self.url + path, headers=headers)
+
+    def scrape(self, query: str = "", headers: Mapping[str, str] | None = None) -> Scrape:
+        response = self.get(f"/metrics?{query}" if query else "/metrics", headers)
+        assert response.status == 200, response.text
+        return Scrape(response.text)

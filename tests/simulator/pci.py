@@ -1,0 +1,79 @@
+"""The bus devices that adapters hang from."""
+
+from simulator.models import Model
+from simulator.names import expand
+from simulator.tree import Directory, File
+
+_UNCORRECTABLE = "Undefined DLP SDES TLP FCP CmpltTO CmpltAbrt UnxCmplt RxOF MalfTLP ECRC UnsupReq"
+_AER = {
+    "correctable": "RxErr BadTLP BadDLLP Rollover Timeout NonFatalErr CorrIntErr TOTAL_ERR_COR",
+    "nonfatal": f"{_UNCORRECTABLE} TOTAL_ERR_NONFATAL",
+    "fatal": f"{_UNCORRECTABLE} TOTAL_ERR_FATAL",
+}
+
+
+def aer_report(severity: str, total: int) -> str:
+    """The text of aer_dev_<severity>, with every error of the first kind listed."""
+    first, *others, last = expand(_AER[severity])
+    return "\n".join([f"{first} {total}", *(f"{name} 0" for name in others), f"{last} {total}"])
+
+
+def add_function(root: Directory, model: Model, slot: int, number: int = 0) -> Directory:
+    """Adds a physical function, each slot being on a bus of its own."""
+    bus = f"{slot // 224:04x}:{0x10 + slot % 224:02x}"
+    function = _add_pci_device(root, f"devices/pci{bus}/{bus}:00.{number}", model)
+    function.fill({"numa_node": slot % 2, "sriov_totalvfs": 8})
+    for which in ("current", "max"):
+        function.fill({f"{which}_link_speed": "16.0 GT/s PCIe", f"{which}_link_width": 16})
+    function.fill({f"aer_dev_{severity}": aer_report(severity, 0) for severity in _AER})
+    if model.sensors:
+        _add_sensors(function.directory(f"hwmon/hwmon{2 * slot + number}"), model)
+    return function
+
+
+def add_virtual_function(root: Directory, model: Model, physical: Directory) -> Directory:
+    index = sum(name.startswith("virtfn") for name in physical.children)
+    path = f"{physical.path[:-4]}{1 + index // 8:02x}.{index % 8}"
+    function = _add_pci_device(root, path, model)
+    function.fill(
+        {
+            "numa_node": physical.file("numa_node").source,
+            "current_link_speed": "Unknown",
+            "current_link_width": 0,
+            "max_link_speed": "16.0 GT/s PCIe",
+            "max_link_width": 16,
+        }
+    )
+    function.link("physfn", physical)
+    physical.link(f"virtfn{index}", function)
+    return function
+
+
+def add_sub_function(root: Directory, physical: Directory, index: int) -> Directory:
+    function = physical.directory(f"mlx5_core.sf.{index}")
+    _bind(root, function, "auxiliary", "mlx5_core.sf")
+    return function
+
+
+def _add_pci_device(root: Directory, path: str, model: Model) -> Directory:
+    assert model.pci_driver
+    function = root.directory(path)
+    vendor, device = model.pci_id
+    function.fill({"vendor": f"{vendor:#06x}", "device": f"{device:#06x}"})
+    _bind(root, function, "pci", model.pci_driver)
+    return function
+
+
+def _bind(root: Directory, function: Directory, bus: str, driver: str) -> None:
+    function.link("driver", root.directory(f"bus/{bus}/drivers/{driver}"))
+    function.link("subsystem", root.directory(f"bus/{bus}"))
+    root.link(f"bus/{bus}/devices/{function.name}", function)
+
+
+def _add_sensors(hwmon: Directory, model: Model) -> None:
+    hwmon.set("name", model.driver)
+    for number, label in enumerate(model.sensors, 1):
+        hwmon.add(f"temp{number}_input", File(61000 - 9000 * number, cost=lambda: 1))
+        hwmon.add(f"temp{number}_crit", File(105000, cost=lambda: 1))
+        if label:
+            hwmon.set(f"temp{number}_label", label)
