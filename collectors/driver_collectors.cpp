@@ -1,7 +1,19 @@
 #include "collectors/all.h"
+#include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hns/stats.h"
+#include "collectors/mlx4/diag.h"
+#include "collectors/mlx5/mlx5_collectors.h"
 
 namespace hca {
 
-std::vector<Collector> driver_collectors() { return {}; }
+std::vector<Collector> driver_collectors() {
+  return {
+      hfi1::opcodes_collector(),   hfi1::contexts_collector(), hfi1::driver_collector(),
+      hfi1::cable_collector(),     hfi1::fault_collector(),    hfi1::counters_collector(),
+      hfi1::qps_collector(),       hfi1::sdma_collector(),     mlx5::commands_collector(),
+      mlx5::resources_collector(), mlx5::objects_collector(),  mlx4::diag_collector(),
+      hns::stats_collector(),
+  };
+}
 
 }  // namespace hca

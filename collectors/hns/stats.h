@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "collectors/core/collector.h"
+
+namespace hca::hns {
+
+struct Stat {
+  std::string name;
+  uint64_t value;
+
+  bool operator==(const Stat&) const = default;
+};
+
+// A line of sw_stat: "ceqe                 --- 18233412".
+Result<Stat> parse_stat_line(std::string_view line);
+
+Collector stats_collector();
+
+}  // namespace hca::hns

@@ -1,0 +1,47 @@
+#include "collectors/kernel/debug_file.h"
+
+#include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/files.h"
+
+namespace hca {
+
+void DebugFile::require(Batch& batch) const {
+  if (last_errno_ == ENOENT) batch.set_absent();
+  if (locked_down()) batch.fail(lockdown());
+}
+
+bool DebugFile::skip(Batch& batch) {
+  if (!locked_down() || lockdown_retry_.due()) return backoff_.skip(batch);
+  batch.note(lockdown());
+  return true;
+}
+
+void DebugFile::failed(Batch& batch, const Error& error) {
+  last_errno_ = error.code;
+  if (error.code == ENOENT) {
+    backoff_.succeeded();
+  } else if (locked_down()) {
+    // Lockdown spares read-only files, so it need not stop the collector. The kernel logs each
+    // refusal, so the next attempt waits a whole period.
+    lockdown_retry_.due();
+    batch.note(lockdown());
+  } else {
+    backoff_.failed(batch, debugfs_problem(path_, error));
+  }
+}
+
+Problem DebugFile::lockdown() const { return debugfs_problem(path_, {EPERM, ""}); }
+
+Result<std::string_view> DebugFile::fetch_once(std::span<char> buffer, int at) const {
+  return hca::read_once(at == AT_FDCWD ? path_ : name_, buffer, at);
+}
+
+Result<std::string> DebugFile::fetch_all(size_t limit, off_t offset) const {
+  return hca::read_all(path_, limit, offset);
+}
+
+void report_debug_directory(Batch& batch, std::string path, const Error& error) {
+  if (error.code != ENOENT) Backoff().failed(batch, debugfs_problem(std::move(path), error));
+}
+
+}  // namespace hca

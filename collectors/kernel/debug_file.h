@@ -1,0 +1,101 @@
+#pragma once
+
+#include <fcntl.h>
+
+#include <array>
+#include <cerrno>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "collectors/core/periodic.h"
+#include "collectors/kernel/backoff.h"
+#include "collectors/kernel/lines.h"
+
+namespace hca {
+
+// One debugfs file, read again and again. It is closed after each read, because an open one pins
+// the driver's module. A missing file gives nothing, quietly. One that fails or does not parse
+// gives nothing, is reported in the batch, and is backed off from.
+class DebugFile {
+ public:
+  static constexpr size_t kUsualLimit = size_t{1} << 20;
+
+  // Room for one value. Old mlx5 drivers ignore the size of the buffer, and need 64 bytes.
+  using ValueBuffer = std::array<char, 256>;
+
+  DebugFile(const std::string& directory, std::string name)
+      : path_(directory + "/" + name), name_(std::move(name)) {}
+
+  // Exactly one read. `parse` gives a Result<T>, and this an optional<T>. `at`, if given, is a
+  // descriptor of the directory.
+  template <class Parse>
+  std::optional<ParsedBy<Parse>> read_once(Batch& batch, Parse parse, std::span<char> buffer,
+                                           int at = AT_FDCWD) {
+    if (skip(batch)) return std::nullopt;
+    return settle(batch, fetch_once(buffer, at).and_then(parse));
+  }
+
+  template <class Parse>
+  std::optional<ParsedBy<Parse>> value(Batch& batch, Parse parse, int at = AT_FDCWD) {
+    ValueBuffer buffer;
+    return read_once(batch, parse, buffer, at);
+  }
+
+  // Reads from `offset` to the end, and refuses more than `limit` bytes.
+  template <class Parse>
+  std::optional<ParsedBy<Parse>> read_all(Batch& batch, Parse parse, size_t limit = kUsualLimit,
+                                          off_t offset = 0) {
+    if (skip(batch)) return std::nullopt;
+    return settle(batch, fetch_all(limit, offset).and_then(parse));
+  }
+
+  // The same for a file of one record a line. Each garbled line is counted in the batch.
+  template <class ParseLine>
+  std::vector<ParsedBy<ParseLine>> records(Batch& batch, ParseLine parse_line,
+                                           size_t limit = kUsualLimit, off_t offset = 0) {
+    const auto parse = [&](std::string_view text) { return parse_lines(text, parse_line); };
+    auto lines = read_all(batch, parse, limit, offset);
+    if (!lines) return {};
+    for (const Error& error : lines->errors) batch.read_error(path_, error);
+    return std::move(lines->records);
+  }
+
+  // Call after reading a file that its collector cannot do without. If the file was missing, the
+  // collector is absent; if locked down, unavailable.
+  void require(Batch& batch) const;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool failing() const { return backoff_.failing(); }
+  [[nodiscard]] bool locked_down() const { return last_errno_ == EPERM; }
+
+ private:
+  template <class T>
+  std::optional<T> settle(Batch& batch, Result<T> result) {
+    if (!result) {
+      failed(batch, result.error());
+      return std::nullopt;
+    }
+    last_errno_ = 0;
+    backoff_.succeeded();
+    return std::move(*result);
+  }
+
+  bool skip(Batch& batch);
+  void failed(Batch& batch, const Error& error);
+  [[nodiscard]] Problem lockdown() const;
+  [[nodiscard]] Result<std::string_view> fetch_once(std::span<char> buffer, int at) const;
+  [[nodiscard]] Result<std::string> fetch_all(size_t limit, off_t offset) const;
+
+  std::string path_;
+  std::string name_;
+  Backoff backoff_;
+  Periodic lockdown_retry_;
+  int last_errno_ = 0;
+};
+
+// Reports a debugfs directory that could not be opened or listed, unless it is merely missing.
+void report_debug_directory(Batch& batch, std::string path, const Error& error);
+
+}  // namespace hca

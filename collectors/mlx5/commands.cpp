@@ -1,0 +1,120 @@
+// The `mlx5_commands` collector: commands/, the statistics of each firmware command.
+#include <map>
+
+#include "collectors/kernel/debug_file.h"
+#include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/files.h"
+#include "collectors/mlx5/mlx5_collectors.h"
+
+namespace hca::mlx5 {
+namespace {
+
+constexpr Family kCompleted{"rdma_mlx5_commands_total", Type::kCounter, "device command",
+                            "Firmware commands that completed, successfully or not."};
+constexpr Family kFailures{"rdma_mlx5_command_failures_total", Type::kCounter, "device command",
+                           "Firmware commands that failed or timed out."};
+constexpr Family kAverage{
+    "rdma_mlx5_command_average_seconds", Type::kGauge, "device command",
+    "Mean time that a firmware command has taken since the driver was loaded or last reset."};
+constexpr Family kSlots{"rdma_mlx5_command_slots_in_use", Type::kGauge, "device",
+                        "Firmware commands that are running now."};
+
+constexpr double kNanosecondsPerSecond = 1e9;
+
+class Command {
+ public:
+  Command(const std::string& directory, const std::string& name, const Labels& device)
+      : completed_(directory, name + "/n"),
+        failures_(directory, name + "/failed"),
+        average_(directory, name + "/average"),
+        labels_(device.with("command", name)) {}
+
+  // Returns false, and adds nothing, while the command has never been seen to run.
+  bool read(int directory, Batch& batch) {
+    const auto completed = completed_.value(batch, parse_decimal, directory);
+    const auto failures = failures_.value(batch, parse_decimal, directory);
+    has_run_ = has_run_ || completed > 0U || failures > 0U;
+    if (!has_run_) return false;
+    if (completed) batch.add(kCompleted, labels_, *completed);
+    if (failures) batch.add(kFailures, labels_, *failures);
+    // The driver gives the mean of no commands as 0.
+    if (completed == 0U) return true;
+    if (const auto average = average_.value(batch, parse_decimal, directory)) {
+      batch.add(kAverage, labels_, static_cast<double>(*average) / kNanosecondsPerSecond);
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool failing() const { return completed_.failing() || failures_.failing(); }
+
+ private:
+  DebugFile completed_;
+  DebugFile failures_;
+  DebugFile average_;
+  Labels labels_;
+  bool has_run_ = false;
+};
+
+class CommandsReader : public Reader {
+ public:
+  CommandsReader(const Target& target, const ReaderContext& /*context*/)
+      : path_(target.path + "/commands"),
+        slots_(path_, "slots_inuse"),
+        labels_{{"device", target.device}} {}
+
+  void read(const Host& /*host*/, Batch& batch) override {
+    const auto directory = open_directory(path_);
+    if (!directory) return give_up(directory.error(), batch);
+    if (const auto slots = slots_.value(batch, parse_decimal, directory->get())) {
+      batch.add(kSlots, labels_, *slots);
+    }
+    for (auto& [name, command] : watched_) command.read(directory->get(), batch);
+    if (batch.outcome() != Outcome::kUnavailable && search_.due()) search(directory->get(), batch);
+  }
+
+ private:
+  // Most commands never run, so they are looked at only now and then, and cost no memory.
+  void search(int directory, Batch& batch) {
+    const auto entries = list_directory(".", directory);
+    // A driver that is still starting has yet to fill the directory.
+    if (!entries || entries->empty()) search_.make_due();
+    if (!entries) return give_up(entries.error(), batch);
+    for (const DirectoryEntry& entry : *entries) {
+      if (entry.kind != EntryKind::kDirectory || watched_.contains(entry.name)) continue;
+      if (!is_plain_name(entry.name)) {
+        batch.read_error(path_, not_a("a command's name", entry.name).value());
+        continue;
+      }
+      Command command(path_, entry.name, labels_);
+      if (command.read(directory, batch) || command.failing()) {
+        watched_.emplace(entry.name, std::move(command));
+      }
+      // One refusal speaks for all the files.
+      if (batch.outcome() == Outcome::kUnavailable) return search_.make_due();
+    }
+  }
+
+  void give_up(const Error& error, Batch& batch) const {
+    error.code == ENOENT ? batch.set_absent() : batch.fail(debugfs_problem(path_, error));
+  }
+
+  std::string path_;
+  DebugFile slots_;
+  Labels labels_;
+  std::map<std::string, Command> watched_;
+  Periodic search_;
+};
+
+}  // namespace
+
+Collector commands_collector() {
+  return {.name = "mlx5_commands",
+          .help = "Count, failures and mean time of each mlx5 firmware command that has run",
+          .reach = Reach::kMemory,
+          .debug_root = kMlx5Root,
+          .families = {&kCompleted, &kFailures, &kAverage, &kSlots},
+          .targets = mlx5_targets,
+          .make_reader = make_reader<CommandsReader>};
+}
+
+}  // namespace hca::mlx5

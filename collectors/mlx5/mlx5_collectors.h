@@ -1,0 +1,11 @@
+#pragma once
+
+#include "collectors/core/collector.h"
+
+namespace hca::mlx5 {
+
+Collector commands_collector();
+Collector resources_collector();
+Collector objects_collector();
+
+}  // namespace hca::mlx5

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/result.h"
+
+namespace hca::mlx5 {
+
+struct ObjectType {
+  std::string_view label;
+  std::string_view directory;
+};
+
+inline constexpr ObjectType kQps{"qp", "QPs"};
+inline constexpr ObjectType kCqs{"cq", "CQs"};
+inline constexpr ObjectType kEqs{"eq", "EQs"};
+
+// The numbers of the objects that a device's directory lists, in no order. Opens none of them,
+// and so costs no firmware command.
+Result<std::vector<uint64_t>> list_objects(const std::string& device_path, const ObjectType& type);
+
+// As the driver writes it: 0x1a3.
+std::string object_name(uint64_t number);
+
+inline constexpr std::string_view kUnknown = "unknown";
+
+// These give one of our own constants, never the kernel's text: some drivers follow it with bytes
+// from their stack, and all give 0x0 when the query failed.
+std::string_view qp_state(std::string_view text);
+std::string_view qp_transport(std::string_view text);
+std::string_view bond_type(std::string_view text);
+std::string_view bond_port_selection(std::string_view text);
+
+}  // namespace hca::mlx5
