@@ -53,9 +53,12 @@ class Operations(Mount):
             raise error(errno.EINVAL)
         return node.target
 
+    def opendir(self, path: str) -> int:
+        _enter(self._find(path))
+        return 0
+
     def readdir(self, path: str, _number: int) -> list[tuple[str, dict[str, int], int]]:
-        node = self._find(path)
-        assert isinstance(node, Directory)
+        node = _enter(self._find(path))
         self._supervisor.admit(Access("list", node.path))
         entries = [(".", node), ("..", node.parent or node), *node.children.items()]
         return [(name, {"st_mode": _mode(n), "st_ino": n.inode}, 0) for name, n in entries]
@@ -95,14 +98,22 @@ class Operations(Mount):
 
     def _find(self, path: str) -> Node:
         """The kernel has already resolved any links."""
-        node: Node | None = self._root
+        node: Node = self._root
         for name in filter(None, path.split("/")):
-            if not isinstance(node, Directory):
+            above = _enter(node)
+            child = above.children.get(name) or above.former.get(name)
+            if child is None or child.gone:
                 raise error(errno.ENOENT)
-            node = node.children.get(name) or node.former.get(name)
-        if node is None or node.gone:
-            raise error(errno.ENOENT)
+            node = child
         return node
+
+
+def _enter(node: Node) -> Directory:
+    if not isinstance(node, Directory):
+        raise error(errno.ENOTDIR)
+    if node.forbidden:
+        raise error(errno.EACCES)
+    return node
 
 
 def _mode(node: Node) -> int:

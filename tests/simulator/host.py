@@ -67,6 +67,7 @@ class Host:
 
     def advance(self, seconds: float) -> None:
         """Moves simulated time, and so all traffic, forward at once."""
+        self.refresh()
         self.clock.advance(seconds)
         self.refresh()
 

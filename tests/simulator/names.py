@@ -113,6 +113,7 @@ HFI1_DEVICE = expand(
     TxSdma{{0..15}}DisallowedPacketErr TxRead{{Sdma|Pio}}Memory{{Unc|Cor|CsrUnc}}Err
     RxRbuf{{LookupDes|FreeList|Data|DescPart1|DescPart2}}{{Unc|Cor}}Err
     RxRcv{{Hdr|Data|QpMapTable}}{{Unc|Cor}}Err RxDma{{Flag|HdrFifoRd|DataFifoRd}}{{Unc|Cor}}Err
+    RxRbuf{{CsrQ|Fl}}{{Head|Tail|Next|Init}}ParityErr TxPioLaunchIntfParityErr
     PcicPost{{Hd|Dat}}Q{{Cor|Unc}}Err PcicCpl{{Hd|Dat}}Q{{Cor|Unc}}Err"""
 )
 HFI1_PORT = expand(

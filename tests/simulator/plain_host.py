@@ -44,11 +44,11 @@ class PlainHost(Host):
     def refresh(self) -> None:
         """Hands the model what others wrote to its files, then rewrites those that moved."""
         with self._lock:
-            for file in [file for file in self._watched if file.store]:
-                self._take_write(file)
-            for file, known in list(self._watched.items()):
+            for file in list(self._watched):
+                if file.store:
+                    self._take_write(file)
                 content = file.content()
-                if content.rstrip(b"\n") != known.rstrip(b"\n"):
+                if content.rstrip(b"\n") != self._watched.get(file, content).rstrip(b"\n"):
                     self._write(file, content)
 
     def added(self, node: Node) -> None:

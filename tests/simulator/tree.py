@@ -149,6 +149,8 @@ class Directory(Node):
         self.children: dict[str, Node] = {}
         # Names before a rename. FUSE names a held directory by the path that opened it.
         self.former: dict[str, Node] = {}
+        # Whether FUSE refuses to list it or to look inside it.
+        self.forbidden = False
 
     def walk(self) -> Iterator[Node]:
         yield self
