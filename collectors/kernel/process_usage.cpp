@@ -1,0 +1,64 @@
+#include "collectors/kernel/process_usage.h"
+
+#include <sys/resource.h>
+
+#include <ctime>
+
+#include "collectors/core/numbers.h"
+#include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
+
+namespace hca {
+namespace {
+
+constexpr Family kCpu{"process_cpu_seconds_total", Type::kCounter, "",
+                      "User and system CPU time that the exporter has used."};
+constexpr Family kResident{"process_resident_memory_bytes", Type::kGauge, "",
+                           "The exporter's resident memory."};
+constexpr Family kVirtual{"process_virtual_memory_bytes", Type::kGauge, "",
+                          "The exporter's virtual memory."};
+constexpr Family kOpen{"process_open_fds", Type::kGauge, "",
+                       "The exporter's open descriptors, counted once a minute."};
+constexpr Family kMaxOpen{"process_max_fds", Type::kGauge, "",
+                          "The exporter's limit on open descriptors."};
+constexpr Family kStart{"process_start_time_seconds", Type::kGauge, "",
+                        "When the exporter started, in seconds since 1970."};
+
+}  // namespace
+
+std::vector<const Family*> ProcessUsage::families() {
+  return {&kCpu, &kResident, &kVirtual, &kOpen, &kMaxOpen, &kStart};
+}
+
+// Always our own /proc: path.procfs may be another namespace's, where `self` means nothing.
+ProcessUsage::ProcessUsage()
+    : start_time_(to_seconds(std::chrono::system_clock::now().time_since_epoch())),
+      memory_file_(open_file("/proc/self/statm").value_or(Fd())) {}
+
+void ProcessUsage::add_to(Batch& batch) {
+  batch.add(kStart, {}, start_time_);
+  batch.add(kCpu, {}, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+  if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    batch.add(kMaxOpen, {}, limit.rlim_cur);
+  }
+  const std::scoped_lock lock(mutex_);
+  add_memory(batch);
+  // Listing thousands of descriptors would cost as much as the rest of the scrape.
+  if (recount_.due()) {
+    const auto entries = list_directory("/proc/self/fd");
+    open_descriptors_ = entries ? std::optional(entries->size() - 1) : std::nullopt;
+  }
+  if (open_descriptors_) batch.add(kOpen, {}, *open_descriptors_);
+}
+
+void ProcessUsage::add_memory(Batch& batch) const {
+  std::array<char, 256> buffer;
+  const ssize_t size = ::pread(memory_file_.get(), buffer.data(), buffer.size(), 0);
+  const auto pages = split({buffer.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))}, " ");
+  if (pages.size() < 2) return;
+  const auto page_bytes = static_cast<uint64_t>(::getpagesize());
+  if (const auto all = parse_decimal(pages[0])) batch.add(kVirtual, {}, *all * page_bytes);
+  if (const auto held = parse_decimal(pages[1])) batch.add(kResident, {}, *held * page_bytes);
+}
+
+}  // namespace hca

@@ -1,0 +1,68 @@
+#include "exporter/cli/runtime.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "exporter/cli/version.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/scrape/host_settings.h"
+
+namespace hca {
+namespace {
+
+Engine::Options engine_options(std::span<const Collector> collectors, const Schema& schema,
+                               const Settings& settings) {
+  Engine::Options options;
+  std::vector<const Collector*> enabled;
+  for (const Collector& collector : collectors) {
+    if (!settings.enabled(schema.of(collector).enabled)) continue;
+    enabled.push_back(&collector);
+    options.collectors.push_back(
+        {&collector, std::max(settings.duration(schema.of(collector).min_interval),
+                              settings.duration(setting::kScrapeMinInterval))});
+  }
+  options.timeout = settings.duration(setting::kScrapeTimeout);
+  options.survey = [surveyor = surveyor_from(settings, enabled)]() mutable {
+    return surveyor.survey();
+  };
+  options.includes = device_filter_from(settings);
+  return options;
+}
+
+}  // namespace
+
+Runtime::Runtime(std::span<const Collector> all, const Schema& schema, Settings given)
+    : collectors(all),
+      settings(std::move(given)),
+      log(settings.text(setting::kLogLevel), settings.text(setting::kLogFormat)),
+      descriptors(settings.count(setting::kMaxOpenFiles)),
+      engine(engine_options(all, schema, settings), {settings, catalog, descriptors}, log),
+      own_metrics(catalog),
+      page(engine, own_metrics, log, *Pattern::compile(settings.text(setting::kMetricExclude)),
+           version()) {}
+
+ExitCode Runtime::refuse(ExitCode code, const Error& error) {
+  log.drain(Duration(200));
+  std::fprintf(stderr, "hca-exporter: %s\n", error.message.c_str());
+  return code;
+}
+
+void Runtime::exit_if_stuck(ExitCode code, bool others_stopped) {
+  const bool reads_ended = engine.settle(Duration(100));
+  const bool log_written = log.drain(Duration(300));
+  if (!reads_ended || !log_written || !others_stopped) std::_Exit(code);
+}
+
+Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog) {
+  std::vector<const Family*> families = MetricsPage::families();
+  for (const Collector& collector : collectors) {
+    families.insert(families.end(), collector.families.begin(), collector.families.end());
+  }
+  for (const Family* family : families) {
+    if (family->name.find('<') != std::string::npos) continue;
+    if (auto added = catalog.add(*family); !added) return added;
+  }
+  return {};
+}
+
+}  // namespace hca

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "collectors/core/catalog.h"
+#include "collectors/kernel/descriptor_budget.h"
+#include "exporter/config/schema.h"
+#include "exporter/exposition/metrics_page.h"
+
+namespace hca {
+
+enum ExitCode : int { kSuccess = 0, kRunFailed = 1, kBadSettings = 2 };
+
+// The parts that every command works with, wired from the settings. Making it reads no device.
+struct Runtime {
+  Runtime(std::span<const Collector> all, const Schema& schema, Settings given);
+
+  // Prints the message for whoever started us, and returns `code`.
+  ExitCode refuse(ExitCode code, const Error& error);
+
+  // Ends the process here if a thread is stuck in a read or a write, since destructors would wait
+  // for it. Pass false if the caller has such a thread of its own.
+  void exit_if_stuck(ExitCode code, bool others_stopped = true);
+
+  std::span<const Collector> collectors;  // those that are off too
+  Settings settings;
+  Log log;
+  Catalog catalog;
+  DescriptorBudget descriptors;
+  Engine engine;
+  OwnMetrics own_metrics;
+  MetricsPage page;
+};
+
+// Puts the families that are known in advance into the catalog. A clash is a bug in the tables.
+Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog);
+
+}  // namespace hca

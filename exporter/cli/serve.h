@@ -1,0 +1,10 @@
+#pragma once
+
+#include "exporter/cli/runtime.h"
+
+namespace hca {
+
+// Serves until SIGTERM, SIGINT or SIGHUP.
+ExitCode serve(Runtime& runtime);
+
+}  // namespace hca

@@ -1,0 +1,31 @@
+#include "exporter/config/daemon_settings.h"
+
+#include <cstdlib>
+
+#include "collectors/core/text.h"
+
+namespace hca::setting {
+
+Result<void> check_telemetry_path(std::string_view text) {
+  // The server cleans a request's path before we compare it, so only a clean one can ever match.
+  const bool clean = text.find_first_of("?#% \\") == std::string::npos &&
+                     text.find("//") == std::string::npos && text.find("/.") == std::string::npos;
+  if (!text.starts_with('/') || !clean || text == "/-/healthy") {
+    return failure("expected a plain path such as /metrics");
+  }
+  return {};
+}
+
+Result<void> check_above_zero(std::string_view text) {
+  if (parse_duration(text) == Duration{}) return failure("expected a duration above zero");
+  return {};
+}
+
+std::string state_directory(const Settings& settings) {
+  if (std::string given = settings.text(kState); !given.empty()) return given;
+  const char* from_systemd = std::getenv("STATE_DIRECTORY");
+  const auto directories = split(from_systemd == nullptr ? "" : from_systemd, ":");
+  return directories.empty() ? "/var/lib/hca-exporter" : std::string(directories.front());
+}
+
+}  // namespace hca::setting

@@ -1,0 +1,141 @@
+#include "exporter/config/schema.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collectors/core/numbers.h"
+#include "collectors/core/text.h"
+#include "exporter/config/address.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/config/pattern.h"
+
+namespace hca {
+namespace {
+
+constexpr std::string_view kEnabled = ".enabled";
+
+bool is_among(std::string_view words, std::string_view word) {
+  return std::ranges::count(split(words, " "), word) > 0;
+}
+
+template <auto parse>
+Result<void> parses(std::string_view text) {
+  return parse(std::string(text)).map([](const auto& /*value*/) {});
+}
+
+Result<void> any_text(std::string_view /*text*/) { return {}; }
+
+Result<void> check_switch(std::string_view text) {
+  if (text == "true" || text == "false") return {};
+  return failure("expected true or false");
+}
+
+Result<void> check_count(std::string_view text) {
+  if (parse_decimal(text).value_or(UINT64_MAX) <= INT32_MAX) return {};
+  return failure(fmt::format("expected a whole number from 0 to {}", INT32_MAX));
+}
+
+Result<void> check_pairs(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const std::string_view pair : split(text, ",")) {
+    const auto sides = split(pair, "=");
+    if (sides.size() != 2) return failure("expected pairs such as a=b,c=d");
+    if (std::ranges::count(names, sides[0]) > 0) return failure("expected each name only once");
+    names.push_back(sides[0]);
+  }
+  return {};
+}
+
+struct Kind {
+  std::string_view value_name;
+  Result<void> (*check)(std::string_view text);
+};
+
+// In the order of SettingKind.
+constexpr auto kKinds = std::to_array<Kind>({
+    {"TEXT", any_text},
+    {"PATH", any_text},
+    {"true|false", check_switch},
+    {"DURATION", parses<parse_duration>},
+    {"NUMBER", check_count},
+    {"PATTERN", parses<Pattern::compile>},
+    {"ADDRESS", parses<parse_address>},
+    {"LIST", any_text},
+    {"A=B,...", check_pairs},
+});
+
+const Kind& kind_of(const Setting& setting) { return kKinds.at(static_cast<size_t>(setting.kind)); }
+
+Result<void> check_choices(const Setting& setting, std::string_view text) {
+  const auto items = setting.kind == SettingKind::kList ? split(text, ",") : std::vector{text};
+  const auto offered = [&](std::string_view item) { return is_among(setting.choices, item); };
+  if (setting.choices.empty() || std::ranges::all_of(items, offered)) return {};
+  return failure(fmt::format("expected {}", fmt::join(split(setting.choices, " "), " or ")));
+}
+
+std::string_view usual_spelling(const Setting& setting, std::string_view text) {
+  if (setting.kind == SettingKind::kSwitch) {
+    if (is_among("True TRUE yes on 1", text)) return "true";
+    if (is_among("False FALSE no off 0", text)) return "false";
+  }
+  if (setting.kind == SettingKind::kPath) {
+    while (text.size() > 1 && text.ends_with('/')) text.remove_suffix(1);
+  }
+  return text;
+}
+
+}  // namespace
+
+Schema::Schema(std::span<const Collector> collectors)
+    : settings_(setting::kAll.begin(), setting::kAll.end()) {
+  for (const Collector& collector : collectors) {
+    const std::string prefix = fmt::format("collector.{}", collector.name);
+    const CollectorSettings& common = by_collector_[collector.name] = {
+        {keep(prefix + std::string(kEnabled)), SettingKind::kSwitch,
+         collector.enabled_by_default ? "true" : "false", collector.help},
+        {keep(prefix + ".min-interval"), SettingKind::kDuration,
+         keep(format_duration(collector.min_interval)), "Read it at most this often"}};
+    settings_.insert(settings_.end(), {&common.enabled, &common.min_interval});
+    for (const Setting* own : collector.settings) {
+      if (std::ranges::count(settings_, own) == 0) settings_.push_back(own);
+    }
+  }
+  std::ranges::stable_partition(
+      settings_, [](const Setting* setting) { return !setting->name.starts_with("collector."); });
+}
+
+std::string flag_name(const Setting& setting) {
+  const size_t dropped = setting.name.ends_with(kEnabled) ? kEnabled.size() : 0;
+  return std::string(setting.name.substr(0, setting.name.size() - dropped));
+}
+
+std::string file_key(const Setting& setting) {
+  std::string key(setting.name);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
+std::string value_name(const Setting& setting) {
+  if (setting.choices.empty()) return std::string(kind_of(setting).value_name);
+  const std::string_view between = setting.kind == SettingKind::kList ? "," : "|";
+  return fmt::format("{}", fmt::join(split(setting.choices, " "), between));
+}
+
+Result<std::string> check_value(const Setting& setting, std::string_view text) {
+  if (setting.kind == SettingKind::kPath && text.empty() && !setting.fallback.empty()) {
+    return failure("expected a path, found nothing");
+  }
+  text = usual_spelling(setting, text);
+  auto checked =
+      kind_of(setting).check(text).and_then([&] { return check_choices(setting, text); });
+  if (checked && setting.check != nullptr) checked = setting.check(text);
+  if (!checked) {
+    constexpr size_t kQuoted = 80;
+    return failure(fmt::format("{}, found '{}'", checked.error().message,
+                               clean_text(text.substr(0, kQuoted))));
+  }
+  return std::string(text);
+}
+
+}  // namespace hca

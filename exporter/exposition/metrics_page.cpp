@@ -1,0 +1,89 @@
+#include "exporter/exposition/metrics_page.h"
+
+#include <libdeflate.h>
+#include <prometheus/gauge.h>
+
+namespace hca {
+namespace {
+
+constexpr Family kCollectorDuration{
+    "hca_exporter_collector_duration_seconds", Type::kGauge, "collector",
+    "How long the collector's last read took on its slowest device."};
+constexpr Family kStuckReads{"hca_exporter_stuck_reads", Type::kGauge, "",
+                             "Reads that are still running after scrape.timeout."};
+constexpr Family kDroppedLines{"hca_exporter_log_lines_dropped_total", Type::kCounter, "",
+                               "Log lines dropped because standard error was not being read."};
+constexpr Family kBuildInfo{"hca_exporter_build_info", Type::kInfo, "version",
+                            "The exporter's version."};
+
+// Higher levels cost four times the CPU for a fifth fewer bytes.
+constexpr int kCompressionLevel = 1;
+
+}  // namespace
+
+std::vector<const Family*> MetricsPage::families() {
+  std::vector<const Family*> all{
+      &kCollectorSuccess, &kCollectorUnavailable, &kCollectorDuration, &kReadErrors,
+      &kStuckReads,       &kHttpRequests,         &kDroppedLines,      &kBuildInfo};
+  std::ranges::copy(ProcessUsage::families(), std::back_inserter(all));
+  return all;
+}
+
+MetricsPage::MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Pattern excluded_names,
+                         std::string_view version)
+    : engine_(engine),
+      own_metrics_(own_metrics),
+      log_(log),
+      writer_(std::move(excluded_names)),
+      compressor_(libdeflate_alloc_compressor(kCompressionLevel)) {
+  own_metrics.gauge(kBuildInfo, {{"version", std::string(version)}}).Set(1);
+  for (const Engine::Enabled& enabled : engine.collectors()) {
+    collector_labels_[enabled.collector] = {{"collector", enabled.collector->name}};
+  }
+}
+
+std::string MetricsPage::render(const Scrape& scrape, Format format, bool gzip) {
+  const Batch daemon = describe_daemon(scrape);
+  std::vector<const Batch*> batches{&daemon};
+  batches.reserve(scrape.reports.size() + 1);
+  for (const auto& report : scrape.reports) batches.push_back(&report->batch);
+
+  const std::scoped_lock lock(mutex_);
+  const std::string_view page = writer_.write(batches, format);
+  return gzip ? compress(page) : std::string(page);
+}
+
+Batch MetricsPage::describe_daemon(const Scrape& scrape) {
+  std::map<const Collector*, Clock::duration> slowest;
+  for (const auto& report : scrape.reports) {
+    if (report->outcome == Outcome::kAbsent || report->outcome == Outcome::kUnavailable) continue;
+    Clock::duration& known = slowest[report->collector];
+    known = std::max(known, report->finished - report->started);
+  }
+  Batch batch;
+  for (const Engine::Enabled& enabled : engine_.collectors()) {
+    const auto took = slowest.find(enabled.collector);
+    if (took == slowest.end()) continue;
+    batch.add(kCollectorDuration, collector_labels_.at(enabled.collector),
+              to_seconds(took->second));
+  }
+  batch.add(kStuckReads, {}, engine_.stuck_reads());
+  batch.add(kDroppedLines, {}, log_.dropped_lines());
+  own_metrics_.add_to(batch);
+  process_.add_to(batch);
+  return batch;
+}
+
+std::string MetricsPage::compress(std::string_view page) {
+  // Left uninitialised: only the tenth of it that gets written becomes resident.
+  const size_t room = libdeflate_gzip_compress_bound(compressor_.get(), page.size());
+  const auto buffer = std::make_unique_for_overwrite<char[]>(room);
+  return {buffer.get(), libdeflate_gzip_compress(compressor_.get(), page.data(), page.size(),
+                                                 buffer.get(), room)};
+}
+
+void MetricsPage::FreeCompressor::operator()(libdeflate_compressor* compressor) const {
+  libdeflate_free_compressor(compressor);
+}
+
+}  // namespace hca

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "collectors/kernel/process_usage.h"
+#include "exporter/exposition/own_metrics.h"
+#include "exporter/exposition/writer.h"
+#include "exporter/scrape/engine.h"
+
+struct libdeflate_compressor;
+
+namespace hca {
+
+inline constexpr Family kHttpRequests{"hca_exporter_http_requests_total", Type::kCounter, "code",
+                                      "Requests to the scrape listener, by status code."};
+
+// A scrape and the daemon's own metrics as one page. Pages are rendered one at a time, so that a
+// flood of scrapes takes one core and one buffer. Thread-safe.
+class MetricsPage {
+ public:
+  // Those that describe the daemon itself.
+  static std::vector<const Family*> families();
+
+  MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Pattern excluded_names,
+              std::string_view version);
+
+  std::string render(const Scrape& scrape, Format format, bool gzip);
+
+ private:
+  struct FreeCompressor {
+    void operator()(libdeflate_compressor* compressor) const;
+  };
+
+  Batch describe_daemon(const Scrape& scrape);
+  std::string compress(std::string_view page);
+
+  Engine& engine_;
+  OwnMetrics& own_metrics_;
+  Log& log_;
+  ProcessUsage process_;
+  std::map<const Collector*, Labels> collector_labels_;
+
+  std::mutex mutex_;
+  Writer writer_;
+  std::unique_ptr<libdeflate_compressor, FreeCompressor> compressor_;
+};
+
+}  // namespace hca

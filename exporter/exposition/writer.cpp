@@ -1,0 +1,109 @@
+#include "exporter/exposition/writer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace hca {
+namespace {
+
+// A 128-bit integer has 39 digits, and a double fewer.
+constexpr size_t kLongestValue = 40;
+constexpr size_t kLongestLineOverhead = kLongestValue + std::string_view("{} \n").size();
+constexpr std::string_view kEnd = "# EOF\n";
+
+struct TypeNames {
+  std::string_view classic;
+  std::string_view open_metrics;
+};
+
+// In the order of Type.
+constexpr auto kTypeNames = std::to_array<TypeNames>(
+    {{"counter", "counter"}, {"gauge", "gauge"}, {"gauge", "info"}, {"untyped", "unknown"}});
+
+std::string header(const Family& family, Format format) {
+  const bool classic = format == Format::kClassic;
+  std::string help;
+  for (const char c : family.help) {
+    if (c == '\\' || c == '\n' || (c == '"' && !classic)) help += '\\';
+    help += c == '\n' ? 'n' : c;
+  }
+  const TypeNames& type = kTypeNames.at(static_cast<size_t>(family.type));
+  return fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", classic ? family.name : stem(family), help,
+                     classic ? type.classic : type.open_metrics);
+}
+
+char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
+
+char* put_value(char* out, const Value& value) {
+  if (const Integer* integer = std::get_if<Integer>(&value)) {
+    if (*integer > UINT64_MAX) return fmt::format_to(out, "{}", *integer);
+    return std::to_chars(out, out + kLongestValue, static_cast<uint64_t>(*integer)).ptr;
+  }
+  const double real = std::get<double>(value);
+  if (std::isnan(real)) return put(out, "NaN");
+  if (std::isinf(real)) return put(out, real > 0 ? "+Inf" : "-Inf");
+  return fmt::format_to(out, "{}", real);
+}
+
+char* put_line(char* out, std::string_view name, std::string_view labels, const Value& value) {
+  out = put(out, name);
+  if (!labels.empty()) {
+    *out++ = '{';
+    out = put(out, labels);
+    *out++ = '}';
+  }
+  *out++ = ' ';
+  out = put_value(out, value);
+  *out++ = '\n';
+  return out;
+}
+
+}  // namespace
+
+std::string_view content_type(Format format) {
+  return format == Format::kClassic ? "text/plain; version=0.0.4; charset=utf-8"
+                                    : "application/openmetrics-text; version=1.0.0; charset=utf-8";
+}
+
+std::string_view Writer::write(std::span<const Batch* const> batches, Format format) {
+  const auto header_of = [format](const Group& group) -> const std::string& {
+    return format == Format::kClassic ? group.classic_header : group.open_metrics_header;
+  };
+  for (Group* group : by_name_) group->lines.clear();
+  size_t most = kEnd.size();
+  for (const Batch* batch : batches) {
+    for (const Sample& sample : batch->samples()) {
+      Group& group = group_of(*sample.family);
+      if (group.excluded) continue;
+      if (group.lines.empty()) most += header_of(group).size();
+      group.lines.push_back({batch->labels(sample), &sample.value});
+      most += sample.family->name.size() + sample.labels_size + kLongestLineOverhead;
+    }
+  }
+
+  if (page_.size() < most) page_ = std::string(most, '\0');
+  char* out = page_.data();
+  for (const Group* group : by_name_) {
+    if (!group->lines.empty()) out = put(out, header_of(*group));
+    for (const Line& line : group->lines) {
+      out = put_line(out, group->family->name, line.labels, *line.value);
+    }
+  }
+  if (format == Format::kOpenMetrics) out = put(out, kEnd);
+  return {page_.data(), out};
+}
+
+Writer::Group& Writer::group_of(const Family& family) {
+  if (const auto known = groups_.find(&family); known != groups_.end()) return known->second;
+  Group& group =
+      groups_[&family] = {&family, excluded_names_.matches(family.name),
+                          header(family, Format::kClassic), header(family, Format::kOpenMetrics)};
+  const auto name_of = [](const Group* other) { return other->family->name; };
+  by_name_.insert(std::ranges::upper_bound(by_name_, family.name, {}, name_of), &group);
+  return group;
+}
+
+}  // namespace hca

@@ -1,0 +1,94 @@
+#include "exporter/http/message.h"
+
+#include <civetweb.h>
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <cerrno>
+
+#include "collectors/core/numbers.h"
+#include "collectors/core/text.h"
+
+namespace hca {
+namespace {
+
+std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+std::string url_decode(std::string_view text) {
+  std::string decoded(text.size() + 1, '\0');
+  decoded.resize(std::max(0, mg_url_decode(text.data(), static_cast<int>(text.size()),
+                                           decoded.data(), static_cast<int>(decoded.size()), 1)));
+  return decoded;
+}
+
+}  // namespace
+
+std::string_view Request::method() const {
+  return or_empty(mg_get_request_info(connection_)->request_method);
+}
+
+std::string_view Request::path() const {
+  return or_empty(mg_get_request_info(connection_)->local_uri);
+}
+
+std::string_view Request::peer() const { return mg_get_request_info(connection_)->remote_addr; }
+
+std::string Request::header(std::string_view name) const {
+  const mg_request_info& request = *mg_get_request_info(connection_);
+  std::string joined;
+  for (int i = 0; i < request.num_headers; ++i) {
+    const mg_header& field = request.http_headers[i];
+    if (or_empty(field.name).size() != name.size() ||
+        ::strncasecmp(field.name, name.data(), name.size()) != 0) {
+      continue;
+    }
+    joined.append(joined.empty() ? "" : ",").append(trim(or_empty(field.value)));
+  }
+  return joined;
+}
+
+NameValues Request::query() const {
+  NameValues parameters;
+  for (const auto pair : split(or_empty(mg_get_request_info(connection_)->query_string), "&")) {
+    const size_t equals = std::min(pair.find('='), pair.size());
+    parameters.emplace_back(url_decode(pair.substr(0, equals)),
+                            url_decode(pair.substr(std::min(equals + 1, pair.size()))));
+  }
+  return parameters;
+}
+
+Result<std::string> Request::read_body(size_t limit, Duration patience) const {
+  const std::string announced = header("Content-Length");
+  const auto length = parse_decimal(announced.empty() ? "0" : announced);
+  if (!length || !header("Transfer-Encoding").empty()) {
+    return failure("the body needs one plain Content-Length", EINVAL);
+  }
+  if (*length > limit) return failure(fmt::format("the body is over {} bytes", limit), EFBIG);
+  if (::strcasecmp(header("Expect").c_str(), "100-continue") == 0) {
+    mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
+  }
+  // CivetWeb's timeout starts again with every byte, so ours is checked after each one.
+  const auto deadline = Clock::now() + patience;
+  std::string body(*length, '\0');
+  for (char& byte : body) {
+    if (Clock::now() > deadline) return failure("the body came too slowly", ETIMEDOUT);
+    if (mg_read(connection_, &byte, 1) != 1) return failure("the body was cut short", EINVAL);
+  }
+  return body;
+}
+
+void send(mg_connection* connection, const Response& response) {
+  std::string head = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nCache-Control: no-store\r\n"
+      "X-Content-Type-Options: nosniff\r\nConnection: close\r\n",
+      response.status, mg_get_response_code_text(connection, response.status),
+      response.content_type, response.body.size());
+  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
+  head += "\r\n";
+  if (mg_write(connection, head.data(), head.size()) > 0 &&
+      Request(connection).method() != "HEAD") {
+    mg_write(connection, response.body.data(), response.body.size());
+  }
+}
+
+}  // namespace hca

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "collectors/core/duration.h"
+#include "collectors/core/result.h"
+
+struct mg_connection;
+
+namespace hca {
+
+using NameValues = std::vector<std::pair<std::string, std::string>>;
+
+// A request in progress. Its texts live until the handler returns.
+class Request {
+ public:
+  explicit Request(mg_connection* connection) : connection_(connection) {}
+
+  [[nodiscard]] std::string_view method() const;
+  // Decoded and cleaned of `..` and `//`. Guard and route on this one string.
+  [[nodiscard]] std::string_view path() const;
+  [[nodiscard]] std::string_view peer() const;
+  // Every header of that name, joined by commas.
+  [[nodiscard]] std::string header(std::string_view name) const;
+  [[nodiscard]] NameValues query() const;
+
+  // Refuses a body over `limit` with EFBIG before reading it, and one that is chunked, cut short or
+  // slower than `patience` with another code. Call it only once the caller is authenticated.
+  [[nodiscard]] Result<std::string> read_body(size_t limit, Duration patience) const;
+
+ private:
+  mg_connection* connection_;
+};
+
+struct Response {
+  int status = 200;
+  std::string body{};
+  std::string_view content_type = "text/plain; charset=utf-8";
+  NameValues headers{};
+};
+
+// Writes the response, without its body for HEAD.
+void send(mg_connection* connection, const Response& response);
+
+}  // namespace hca

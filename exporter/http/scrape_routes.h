@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "exporter/exposition/metrics_page.h"
+#include "exporter/http/message.h"
+
+namespace hca {
+
+// What the scrape listener serves: the metrics, the status page and the health check.
+class ScrapeRoutes {
+ public:
+  struct Parts {
+    std::span<const Collector> all_collectors;
+    Engine& engine;
+    MetricsPage& page;
+    OwnMetrics& own_metrics;
+    std::string telemetry_path;
+    std::string_view version;
+  };
+
+  explicit ScrapeRoutes(Parts parts) : parts_(std::move(parts)) {}
+
+  Response handle(const Request& request);
+
+ private:
+  Response route(const Request& request);
+  Response metrics(const Request& request);
+  Response status();
+  [[nodiscard]] Result<Engine::Selection> selection_of(const NameValues& query) const;
+
+  Parts parts_;
+};
+
+}  // namespace hca

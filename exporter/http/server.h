@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <memory>
+
+#include "exporter/config/address.h"
+#include "exporter/http/message.h"
+#include "exporter/log/log.h"
+
+struct mg_context;
+
+namespace hca {
+
+// One listener on CivetWeb, with a thread for each connection that it serves at once.
+class Server {
+ public:
+  // Runs on a 100 KiB stack: no deep recursion and no large locals.
+  using Handler = std::function<Response(const Request&)>;
+
+  struct Options {
+    Address address;
+    std::string_view address_flag;  // named when the address cannot be used
+    unsigned threads;
+  };
+
+  // How long a client may take over its headers, or stay silent, or not read.
+  static constexpr Duration kClientTimeout = std::chrono::seconds(3);
+
+  static Result<std::unique_ptr<Server>> start(const Options& options, Handler handler, Log& log);
+
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  // With the port that the kernel chose, if it was 0.
+  [[nodiscard]] const Address& address() const { return address_; }
+
+  // Closes the listening socket, and returns whether every connection ended in time.
+  // If not, the destructor would block.
+  bool stop(Duration patience);
+
+ private:
+  Server(Address address, Handler handler, Log& log)
+      : address_(std::move(address)), handler_(std::move(handler)), log_(log) {}
+
+  static int on_request(mg_connection* connection);
+
+  Address address_;
+  Handler handler_;
+  Log& log_;
+  mg_context* context_ = nullptr;
+  std::future<void> stopped_;
+};
+
+}  // namespace hca

@@ -1,0 +1,148 @@
+#include "exporter/scrape/engine.h"
+
+#include <algorithm>
+#include <set>
+
+namespace hca {
+
+Engine::Engine(Options options, const ReaderContext& context, Log& log)
+    : options_(std::move(options)),
+      context_(context),
+      log_(log),
+      scheduler_(mutex_, pool_, options_.timeout, log) {
+  // Cheap reads first, so that they are done before one that can hang.
+  std::ranges::stable_partition(options_.collectors, [](const Enabled& enabled) {
+    return enabled.collector->reach == Reach::kMemory;
+  });
+}
+
+Scrape Engine::scrape(Duration patience, const Selection& wanted) {
+  const auto start = Clock::now();
+  const auto deadline = start + std::min(patience, options_.timeout);
+  // Declared before the lock, so that tasks which are gone by the end are closed outside it.
+  std::shared_ptr<const Tasks> all;
+  Tasks selected;
+  Scheduler::Lock lock(mutex_);
+  await_survey(lock, deadline);
+  all = tasks_;
+  if (wanted) {
+    std::ranges::copy_if(*all, std::back_inserter(selected),
+                         [&](const auto& task) { return wanted(task->source.collector()); });
+  }
+  return {host_, scheduler_.collect(lock, wanted ? selected : *all, start, deadline)};
+}
+
+void Engine::forget(std::string_view device) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& task : *tasks_) {
+    if (task->source.target().device == device) task->forgotten = Clock::now();
+  }
+}
+
+void Engine::interrupt() {
+  const std::scoped_lock lock(mutex_);
+  interrupted_ = true;
+  surveyed_.notify_all();
+  scheduler_.interrupt();
+}
+
+size_t Engine::stuck_reads() {
+  const std::scoped_lock lock(mutex_);
+  return scheduler_.stuck_reads() + (survey_is_late_ ? 1 : 0);
+}
+
+// Even a listing can block, behind a driver that is being removed. The scrape then goes on with
+// the devices that it knew.
+void Engine::await_survey(Scheduler::Lock& lock, Clock::time_point deadline) {
+  const auto now = Clock::now();
+  if (!survey_started_) {
+    survey_started_ = now;
+    pool_.submit([this] { survey(); });
+  }
+  const auto stuck_at = *survey_started_ + options_.timeout;
+  const auto limit = std::min(host_ ? now + (deadline - now) / 2 : deadline, stuck_at);
+  const auto done = [this, before = surveys_done_] {
+    return surveys_done_ != before || interrupted_;
+  };
+  if (!surveyed_.wait_until(lock, limit, done) && Clock::now() >= stuck_at &&
+      !std::exchange(survey_is_late_, true)) {
+    log_.warn("listing the devices does not return");
+  }
+}
+
+// Only this writes host_ and tasks_, and only one runs at a time, so it may read them unlocked.
+void Engine::survey() {
+  const std::shared_ptr<const Host> host = options_.survey();
+  std::shared_ptr<const Tasks> tasks;
+  if (host != host_) {
+    if (host_) log_device_changes(*host_, *host);
+    tasks = std::make_shared<const Tasks>(plan(host));
+  }
+  const std::scoped_lock lock(mutex_);
+  if (tasks) {
+    for (const auto& task : *tasks) task->host = host;
+    host_ = host;
+    tasks_.swap(tasks);
+  }
+  if (std::exchange(survey_is_late_, false)) log_.info("listing the devices works again");
+  survey_started_.reset();
+  ++surveys_done_;
+  surveyed_.notify_all();
+}
+
+Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
+  std::map<std::pair<const Collector*, std::string_view>, std::shared_ptr<Task>> known;
+  for (const auto& task : *tasks_) {
+    known[{&task->source.collector(), task->source.target().device}] = task;
+  }
+  std::erase_if(lanes_, [](const auto& entry) { return entry.second.expired(); });
+
+  Tasks tasks;
+  for (const auto& [collector, min_interval] : options_.collectors) {
+    std::set<std::string> labels_taken;
+    for (Target& target : collector->targets(*host, context_.settings)) {
+      if (!target.device.empty() && !options_.includes(target.device)) continue;
+      if (!labels_taken.emplace(Labels{{"device", target.device}}.text()).second) {
+        log_.warn("two devices have the same name once it is made valid UTF-8; skipping one",
+                  {{"collector", std::string(collector->name)}, {"device", target.device}});
+        continue;
+      }
+      const auto kept = known.find({collector, target.device});
+      if (kept != known.end() && kept->second->source.target() == target) {
+        tasks.push_back(kept->second);
+        continue;
+      }
+      auto lane = lane_for(*collector, target);
+      tasks.push_back(
+          std::make_shared<Task>(Task{Source(*collector, std::move(target), context_, log_),
+                                      min_interval, std::move(lane), host}));
+    }
+  }
+  return tasks;
+}
+
+// An adapter's lane goes by its inode, so that a rename does not get past a stuck read.
+std::shared_ptr<Lane> Engine::lane_for(const Collector& collector, const Target& target) {
+  std::string key = "host/" + std::string(collector.name);
+  if (!target.device.empty()) key = "directory/" + target.device;
+  if (target.adapter) key = "adapter/" + std::to_string(target.adapter->inode);
+  std::shared_ptr<Lane> lane = lanes_[key].lock();
+  if (!lane) lanes_[key] = lane = std::make_shared<Lane>();
+  return lane;
+}
+
+void Engine::log_device_changes(const Host& before, const Host& after) {
+  const auto log_missing = [this](const Host& from, const Host& in, std::string_view message) {
+    std::set<std::string_view> names;
+    for (const auto& device : in.devices) names.insert(device->name);
+    for (const auto& device : from.devices) {
+      if (device->included && !names.contains(device->name)) {
+        log_.info(message, {{"device", device->name}});
+      }
+    }
+  };
+  log_missing(before, after, "device went away");
+  log_missing(after, before, "device appeared");
+}
+
+}  // namespace hca

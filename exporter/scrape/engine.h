@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "exporter/scrape/scheduler.h"
+
+namespace hca {
+
+// Turns "scrape now" into reports: surveys the host, keeps a task for each collector and target,
+// and has the scheduler read them. Nothing is read on the caller's thread. Thread-safe.
+class Engine {
+ public:
+  struct Enabled {
+    const Collector* collector;
+    Duration min_interval;
+  };
+  struct Options {
+    std::vector<Enabled> collectors;
+    Duration timeout;
+    std::function<std::shared_ptr<const Host>()> survey;
+    std::function<bool(std::string_view device)> includes;
+  };
+  using Selection = std::function<bool(const Collector&)>;
+
+  Engine(Options options, const ReaderContext& context, Log& log);
+
+  // Replies within `patience` or the timeout, whichever is shorter.
+  Scrape scrape(Duration patience = Duration::max(), const Selection& wanted = nullptr);
+
+  // After a reset: the next scrape reads this device anew, whatever its min-intervals say.
+  void forget(std::string_view device);
+
+  // Makes waiting scrapes reply at once, and later ones start no reads.
+  void interrupt();
+
+  // Whether every read ended in time. If not, the destructor would block.
+  bool settle(Duration patience) { return pool_.settle(patience); }
+
+  [[nodiscard]] size_t stuck_reads();
+  [[nodiscard]] const std::vector<Enabled>& collectors() const { return options_.collectors; }
+
+ private:
+  using Tasks = std::vector<std::shared_ptr<Task>>;
+
+  void await_survey(Scheduler::Lock& lock, Clock::time_point deadline);
+  void survey();
+  Tasks plan(const std::shared_ptr<const Host>& host);
+  std::shared_ptr<Lane> lane_for(const Collector& collector, const Target& target);
+  void log_device_changes(const Host& before, const Host& after);
+
+  Options options_;
+  ReaderContext context_;
+  Log& log_;
+  std::map<std::string, std::weak_ptr<Lane>> lanes_;  // used only by the one running survey
+
+  std::mutex mutex_;
+  std::condition_variable surveyed_;
+  std::shared_ptr<const Host> host_;
+  std::shared_ptr<const Tasks> tasks_ = std::make_shared<Tasks>();
+  std::optional<Clock::time_point> survey_started_;
+  uint64_t surveys_done_ = 0;
+  bool survey_is_late_ = false;
+  bool interrupted_ = false;
+  Scheduler scheduler_;
+  WorkerPool pool_;  // last, so that its jobs end before what they use
+};
+
+}  // namespace hca

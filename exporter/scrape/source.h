@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "exporter/log/log.h"
+#include "exporter/scrape/report.h"
+
+namespace hca {
+
+inline constexpr Family kCollectorSuccess{
+    "hca_exporter_collector_success", Type::kGauge, "collector device",
+    "0 if the collector timed out or its source as a whole failed. Absent where there is no such "
+    "source."};
+inline constexpr Family kCollectorUnavailable{
+    "hca_exporter_collector_unavailable", Type::kGauge, "collector device reason",
+    "1, in place of success, where debugfs is not_mounted, not_permitted or locked_down."};
+inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCounter,
+                                    "collector device reason",
+                                    "Reads of single files that failed or did not parse."};
+
+// One collector on one target. It owns the reader, makes each read into a Report, and logs each
+// problem when it starts and when it ends.
+class Source {
+ public:
+  Source(const Collector& collector, Target target, const ReaderContext& context, Log& log);
+
+  // May block. One call at a time. With `afresh`, whatever the reader remembers is dropped first.
+  std::shared_ptr<const Report> read(const Host& host, bool afresh);
+
+  // Stands in for a read that is not there in time. Safe to call during read().
+  [[nodiscard]] std::shared_ptr<const Report> unanswered(std::string cause, Clock::duration waited,
+                                                         const Report* earlier) const;
+
+  [[nodiscard]] const Collector& collector() const { return collector_; }
+  [[nodiscard]] const Target& target() const { return target_; }
+  [[nodiscard]] Log::Fields log_fields() const;
+
+ private:
+  [[nodiscard]] std::shared_ptr<Report> start_report() const;
+  void fill(const Host& host, Batch& batch);
+  void add_status(Report& report) const;
+  void log_changes(const Batch& before, const Batch& after);
+
+  const Collector& collector_;
+  Target target_;
+  ReaderContext context_;
+  Log& log_;
+  Labels labels_;
+  std::unique_ptr<Reader> reader_;
+  std::shared_ptr<const Report> previous_ = std::make_shared<Report>();
+};
+
+}  // namespace hca
