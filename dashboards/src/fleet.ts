@@ -1,0 +1,173 @@
+import * as units from "@grafana/grafana-foundation-sdk/units";
+import { anyOf, board, drillDown } from "./board.js";
+import { graph, stat, table } from "./panels.js";
+
+const scope = 'cluster=~"$cluster"';
+const port = ["instance", "device", "port"];
+const onPort = `on (${port.join(", ")})`;
+const link = drillDown("rdma-host", "instance");
+const targets = `up{job="hca-exporter", ${scope}}`;
+const health = `port:rdma_health:remembered{${scope}}`;
+const errors = `port:rdma_errors:increase1h{${scope}} and ${onPort} port:rdma_in_use:present`;
+
+const down = `(rdma_port_up{${scope}} == 0 and ${onPort} ${health} > 0) or ${health} == 2`;
+const degraded =
+  `link:rdma_size:current{${scope}} / on (${port.join(", ")}, measure) group_left ` +
+  `(link:rdma_best:remembered > 0) < 1 or label_replace(label_replace(` +
+  `rdma_pcie_link_width_lanes{${scope}} / rdma_pcie_link_max_width_lanes < 1, ` +
+  `"port", "pcie", "", ""), "measure", "width", "", "")`;
+const alerts = (severity: string): string =>
+  `ALERTS{alertname=~"Rdma.*|HcaExporter.*", alertstate="firing", severity="${severity}", ${scope}}`;
+const ranked = `3 * ${alerts("critical")} or 2 * ${alerts("warning")} or ${alerts("info")}`;
+
+const count = (series: string): string => `count(${series}) or vector(0)`;
+const countPorts = (series: string): string => count(`group by (${port.join(", ")}) (${series})`);
+
+export const fleet = board({
+  uid: "rdma-fleet",
+  help: "What is down, degraded or erring, worst first. Needs hca-exporter.rules.yml.",
+  scope,
+  variables: [anyOf("cluster", "rdma_devices")],
+  from: "now-6h",
+  refresh: "1m",
+  rows: {
+    Now: [
+      stat({ title: "Hosts", help: "Exporters that answer.", expr: count(`${targets} == 1`) }),
+      stat({
+        title: "Hosts not answering",
+        help: "Exporters that Prometheus cannot scrape.",
+        expr: count(`${targets} == 0`),
+        alarm: true,
+      }),
+      stat({
+        title: "Active ports",
+        help: "Ports that can carry traffic, without virtual functions.",
+        expr: `sum(instance:rdma_ports_up:sum{${scope}})`,
+      }),
+      stat({
+        title: "Ports down",
+        help: "Ports that were up once and are not now. Uncabled ports do not count.",
+        expr: countPorts(down),
+        alarm: true,
+      }),
+      stat({
+        title: "Degraded links",
+        help: "Port and PCIe links that are slower or narrower than they should be.",
+        expr: countPorts(degraded),
+        alarm: true,
+      }),
+      stat({
+        title: "Ports with errors",
+        help: "Ports whose error counters rose in the last hour.",
+        expr: countPorts(errors),
+        alarm: true,
+      }),
+    ],
+    "Needs attention": [
+      table({
+        title: "Firing alerts",
+        help: "The 200 most severe, missing adapters among them. Click a host to open it.",
+        width: 24,
+        labels: ["instance", "alertname", "device", "port"],
+        values: {
+          Severity: {
+            expr: `topk(200, ${ranked})`,
+            words: { 3: "critical", 2: "warning", 1: "info" },
+          },
+        },
+        worst: { highest: "Severity" },
+        link,
+        empty: "None",
+      }),
+      table({
+        title: "Ports that are down",
+        help: "Up to 100 ports that were up once, those down for longer first.",
+        labels: port,
+        values: {
+          Down: {
+            expr: `topk(100, ${health} and ${onPort} (${down}))`,
+            words: { 1: "just now", 2: "for minutes or more" },
+          },
+        },
+        worst: { highest: "Down" },
+        link,
+        empty: "None",
+      }),
+      table({
+        title: "Most degraded links",
+        help: "The 50 links with the least left of their best rate or width.",
+        labels: [...port, "measure"],
+        values: { Left: { expr: `bottomk(50, ${degraded})`, unit: units.PercentUnit } },
+        worst: { lowest: "Left" },
+        link,
+        empty: "None",
+      }),
+      table({
+        title: "Flaps in the last day",
+        help: "The 50 links that went down most often since their counters were cleared.",
+        labels: port,
+        values: { Flaps: { expr: `topk(50, port:rdma_flaps:increase1d{${scope}})` } },
+        worst: { highest: "Flaps" },
+        link,
+        empty: "None",
+      }),
+      table({
+        title: "Errors in the last hour",
+        help: "The 50 error counters that rose most.",
+        labels: [...port, "counter"],
+        values: { Errors: { expr: `topk(50, ${errors})`, unit: units.Short } },
+        worst: { highest: "Errors" },
+        link,
+        empty: "None",
+      }),
+    ],
+    Load: [
+      graph({
+        title: "Traffic",
+        help: "RDMA traffic of all hosts together.",
+        unit: units.BitsPerSecondSI,
+        lines: {
+          received: `8 * sum(instance:rdma_receive_bytes:rate5m{${scope}})`,
+          sent: `8 * sum(instance:rdma_transmit_bytes:rate5m{${scope}})`,
+        },
+      }),
+      table({
+        title: "Busiest ports",
+        help: "The 20 ports nearest their link rate over five minutes, in the busier direction.",
+        labels: port,
+        values: {
+          Utilisation: {
+            expr: `topk(20, port:rdma_utilisation:ratio_rate5m{${scope}})`,
+            unit: units.PercentUnit,
+          },
+        },
+        worst: { highest: "Utilisation" },
+        link,
+      }),
+    ],
+    Adapters: [
+      table({
+        title: "Hottest adapters",
+        help: "The 20 highest sensor readings.",
+        labels: ["instance", "device", "sensor"],
+        values: {
+          Temperature: {
+            expr: `topk(20, rdma_device_temperature_celsius{${scope}})`,
+            unit: units.Celsius,
+          },
+        },
+        worst: { highest: "Temperature" },
+        link,
+      }),
+      table({
+        title: "Firmware",
+        help: "How many adapters of each model run each version, the rarest first.",
+        labels: ["board_id", "hca_type", "firmware_version"],
+        values: {
+          Adapters: { expr: `sum without (cluster) (model:rdma_firmware:count{${scope}})` },
+        },
+        worst: { lowest: "Adapters" },
+      }),
+    ],
+  },
+});

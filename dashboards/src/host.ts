@@ -1,0 +1,286 @@
+import * as units from "@grafana/grafana-foundation-sdk/units";
+import { anyOf, board, drillDown, oneOf } from "./board.js";
+import { graph, rate, table } from "./panels.js";
+
+const scope = 'instance="$instance", device=~"$device"';
+const ofDevice = (metric: string): string => `${metric}{${scope}}`;
+const ofPort = (metric: string): string => `${metric}{${scope}, port=~"$port"}`;
+const port = "{{device}}/{{port}}";
+const by = ["device", "port"];
+
+/** A line for each counter: the end of its legend, and its metric. */
+const rates = (prefix: string, counters: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(counters).map(([name, metric]) => [`${prefix} ${name}`, rate(ofPort(metric))]),
+  );
+
+const bothWays = (expr: (bytesPerSecond: string) => string): Record<string, string> => ({
+  [`${port} received`]: expr(rate(ofPort("rdma_port_receive_bytes_total"))),
+  [`${port} sent`]: expr(rate(ofPort("rdma_port_transmit_bytes_total"))),
+});
+
+const identity = [
+  table({
+    title: "Ports",
+    help: "Look the GUID or LID up in the fabric, as with iblinkinfo, to find the cable's far end.",
+    width: 24,
+    labels: ["device", "port", "protocol", "netdev", "port_guid"],
+    values: {
+      State: {
+        expr: `${ofPort("rdma_port_info")} * on (instance, device, port) group_left rdma_port_state`,
+        words: { 1: "down", 2: "init", 3: "armed", 4: "active", 5: "active, deferred" },
+      },
+      Link: {
+        by,
+        expr: ofPort("rdma_port_physical_state"),
+        words: {
+          1: "asleep",
+          2: "polling",
+          3: "disabled",
+          4: "training",
+          5: "up",
+          6: "recovering",
+          7: "test",
+          9: "offline",
+        },
+      },
+      Rate: {
+        by,
+        expr: `8 * ${ofPort("rdma_port_rate_bytes_per_second")}`,
+        unit: units.BitsPerSecondSI,
+      },
+      Lanes: { by, expr: ofPort("rdma_port_width_lanes") },
+      LID: { by, expr: ofPort("rdma_port_lid") },
+      "Manager's LID": { by, expr: ofPort("rdma_port_sm_lid") },
+    },
+    worst: { lowest: "State" },
+  }),
+  table({
+    title: "Adapters",
+    help: "Each adapter and where it sits. Click one for its driver's internals.",
+    width: 24,
+    labels: [
+      "device",
+      "instance",
+      "driver",
+      "board_id",
+      "firmware_version",
+      "pci_address",
+      "numa_node",
+      "node_guid",
+    ],
+    values: {
+      Ports: {
+        expr: `${ofDevice("rdma_device_info")} * on (device) group_left count by (device) (${ofDevice("rdma_port_up")})`,
+      },
+    },
+    link: drillDown("rdma-drivers", "instance", "device"),
+  }),
+];
+
+const traffic = [
+  graph({
+    title: "Utilisation",
+    help: "Traffic as a share of the link rate. Some drivers count packets only.",
+    width: 8,
+    unit: units.PercentUnit,
+    lines: bothWays((bytes) => `${bytes} / (${ofPort("rdma_port_rate_bytes_per_second")} > 0)`),
+  }),
+  graph({
+    title: "Throughput",
+    help: "RDMA traffic, which the network interface's own counters do not see.",
+    width: 8,
+    unit: units.BitsPerSecondSI,
+    lines: bothWays((bytes) => `8 * ${bytes}`),
+  }),
+  graph({
+    title: "Packets",
+    help: "RDMA packets a second.",
+    width: 8,
+    unit: units.PacketsPerSecond,
+    lines: rates(port, {
+      received: "rdma_port_receive_packets_total",
+      sent: "rdma_port_transmit_packets_total",
+    }),
+  }),
+];
+
+const errors = [
+  graph({
+    title: "Link errors",
+    help: "Damage on the wire: suspect the cable or a transceiver.",
+    unit: units.CountsPerSecond,
+    lines: {
+      ...rates(port, {
+        "symbol errors": "rdma_port_symbol_errors_total",
+        "receive errors": "rdma_port_receive_errors_total",
+        recoveries: "rdma_port_link_error_recoveries_total",
+        "link downed": "rdma_port_link_downed_total",
+      }),
+      ...rates("{{interface}}", {
+        "CRC errors": "rdma_ethernet_crc_errors_total",
+        "FEC failures": "rdma_ethernet_fec_failures_total",
+        "link downed": "rdma_ethernet_link_downed_total",
+      }),
+    },
+  }),
+  graph({
+    title: "Transport errors",
+    help: "What lost packets and slow receivers cost reliable connections.",
+    unit: units.CountsPerSecond,
+    lines: rates(port, {
+      "ACK timeouts": "rdma_port_ack_timeouts_total",
+      "sequence NAKs": "rdma_port_sequence_naks_total",
+      "RNR NAKs": "rdma_port_rnr_naks_total",
+      "out of buffer": "rdma_port_out_of_buffer_total",
+      "retries exceeded": "rdma_port_retries_exceeded_total",
+    }),
+  }),
+  graph({
+    title: "Discards",
+    help: "Good packets that the port dropped, mostly for lack of room.",
+    unit: units.PacketsPerSecond,
+    lines: {
+      ...rates(port, { transmit: "rdma_port_transmit_discards_total" }),
+      ...rates("{{interface}}", { "{{direction}}": "rdma_ethernet_discards_total" }),
+    },
+  }),
+  table({
+    title: "Full counters",
+    help: "These are stuck at their ceiling, so their graphs read zero until they are cleared.",
+    labels: ["device", "port", "counter"],
+    values: { State: { expr: ofPort("rdma_port_counters_saturated"), words: { 1: "full" } } },
+    empty: "None",
+  }),
+];
+
+const congestion = [
+  graph({
+    title: "Waiting to send",
+    help: "InfiniBand ticks with data but no credit. A tick's length depends on the adapter.",
+    unit: units.CountsPerSecond,
+    lines: { [port]: rate(ofPort("rdma_port_transmit_wait_ticks_total")) },
+  }),
+  graph({
+    title: "Congestion notifications",
+    help: "RoCE: received ones slow this port, and it sends one when packets arrive marked.",
+    unit: units.PacketsPerSecond,
+    lines: rates(port, {
+      received: "rdma_port_cnp_received_total",
+      sent: "rdma_port_cnp_sent_total",
+      "ECN marks": "rdma_port_ecn_marked_packets_total",
+    }),
+  }),
+  graph({
+    title: "Time paused",
+    help: "Ethernet: receive is the switch stopping this host, transmit the reverse.",
+    unit: units.PercentUnit,
+    lines: rates("{{interface}}", {
+      "{{direction}}, priority {{priority}}": "rdma_ethernet_pause_seconds_total",
+    }),
+  }),
+  graph({
+    title: "Pause frames",
+    help: "Ethernet pause frames, which some drivers give in place of the time paused.",
+    unit: units.PacketsPerSecond,
+    lines: rates("{{interface}}", {
+      "{{direction}}, priority {{priority}}": "rdma_ethernet_pause_frames_total",
+      storms: "rdma_ethernet_pause_storms_total",
+    }),
+  }),
+];
+
+const card = [
+  table({
+    title: "PCIe link",
+    help: "The link now, beside the best that the card can do. The slot may offer less.",
+    width: 8,
+    labels: ["device"],
+    values: {
+      Lanes: { expr: ofDevice("rdma_pcie_link_width_lanes") },
+      "Best lanes": { expr: ofDevice("rdma_pcie_link_max_width_lanes") },
+      "GT/s": { expr: `${ofDevice("rdma_pcie_link_transfers_per_second")} / 1e9` },
+      "Best GT/s": { expr: `${ofDevice("rdma_pcie_link_max_transfers_per_second")} / 1e9` },
+    },
+  }),
+  graph({
+    title: "PCIe errors",
+    help: "Errors that the card reported to the kernel: suspect the slot or riser.",
+    width: 8,
+    unit: units.CountsPerSecond,
+    lines: { "{{device}} {{class}}": rate(ofDevice("rdma_pcie_errors_total")) },
+  }),
+  graph({
+    title: "Temperature",
+    help: "Each sensor, and its critical limit where the driver gives one.",
+    width: 8,
+    unit: units.Celsius,
+    lines: {
+      "{{device}} {{sensor}}": ofDevice("rdma_device_temperature_celsius"),
+      "{{device}} {{sensor}} limit": ofDevice("rdma_device_temperature_critical_celsius"),
+    },
+  }),
+];
+
+const use = [
+  graph({
+    title: "Verbs objects",
+    help: "Live objects as a share of the adapter's limit.",
+    unit: units.PercentUnit,
+    lines: {
+      "{{device}} {{type}}": `${ofDevice("rdma_device_resources")} / (${ofDevice("rdma_device_resource_limit")} > 0)`,
+    },
+  }),
+  graph({
+    title: "Registered memory by workload",
+    help: "Jobs, pods and units that use the adapter. Needs --collector.workloads.",
+    unit: units.BytesIEC,
+    lines: { "{{device}} {{kind}} {{workload}}": ofDevice("rdma_workload_registered_bytes") },
+  }),
+  table({
+    title: "Workloads at a flap",
+    help: "Who was on an adapter when its link went down, within the time range.",
+    labels: ["device", "kind", "workload"],
+    values: {
+      When: {
+        expr: `1000 * last_over_time(${ofDevice("workload:rdma_flap:timestamp")}[$__range])`,
+        unit: units.DatetimeISO,
+      },
+    },
+    worst: { highest: "When" },
+    empty: "None",
+  }),
+  table({
+    title: "Collectors",
+    help: "A panel is empty when its collector fails. On the host, hca-exporter doctor says why.",
+    labels: ["collector", "device"],
+    values: {
+      State: {
+        expr: `${ofDevice("hca_exporter_collector_success")} or ${ofDevice("hca_exporter_collector_unavailable")} / 2`,
+        words: { 0: "failing", 0.5: "no access", 1: "working" },
+      },
+    },
+    worst: { lowest: "State" },
+  }),
+];
+
+export const host = board({
+  uid: "rdma-host",
+  help: "One host's adapters and ports, in the same terms for every vendor.",
+  scope,
+  variables: [
+    oneOf("instance", "rdma_devices"),
+    anyOf("device", 'rdma_device_info{instance="$instance"}'),
+    anyOf("port", ofDevice("rdma_port_up")),
+  ],
+  from: "now-3h",
+  refresh: "30s",
+  rows: {
+    Identity: identity,
+    Traffic: traffic,
+    Errors: errors,
+    "Congestion and pause": congestion,
+    "PCIe and temperature": card,
+    Use: use,
+  },
+});

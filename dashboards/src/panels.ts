@@ -1,0 +1,137 @@
+// The three kinds of panel that the dashboards are made of.
+import * as common from "@grafana/grafana-foundation-sdk/common";
+import * as dashboard from "@grafana/grafana-foundation-sdk/dashboard";
+import { DataqueryBuilder, PromQueryFormat } from "@grafana/grafana-foundation-sdk/prometheus";
+import * as statPanel from "@grafana/grafana-foundation-sdk/stat";
+import * as tablePanel from "@grafana/grafana-foundation-sdk/table";
+import * as timeseriesPanel from "@grafana/grafana-foundation-sdk/timeseries";
+import * as units from "@grafana/grafana-foundation-sdk/units";
+
+export const datasource = { type: "prometheus", uid: "$datasource" };
+
+export type Panel = statPanel.PanelBuilder | tablePanel.PanelBuilder | timeseriesPanel.PanelBuilder;
+
+interface Basics {
+  title: string;
+  help: string;
+  /** Of 24 columns. */
+  width?: number;
+}
+
+interface Column {
+  expr: string;
+  unit?: string;
+  /** Words to show in place of values. */
+  words?: Record<number, string>;
+  /** The labels that its series have, where those are fewer than the table's. */
+  by?: string[];
+}
+
+export const rate = (series: string): string => `rate(${series}[$__rate_interval])`;
+
+const refId = (index: number): string => String.fromCharCode("A".charCodeAt(0) + index);
+
+const query = (expr: string, index: number): DataqueryBuilder =>
+  new DataqueryBuilder().datasource(datasource).refId(refId(index)).expr(expr);
+
+function described<T extends Panel>(panel: T, { title, help }: Basics): T {
+  panel.title(title).description(help).datasource(datasource);
+  return panel;
+}
+
+/** `lines` maps each legend to its query. */
+export function graph(spec: Basics & { unit: string; lines: Record<string, string> }): Panel {
+  const legend = new common.VizLegendOptionsBuilder()
+    .showLegend(true)
+    .displayMode(common.LegendDisplayMode.List)
+    .placement(common.LegendPlacement.Bottom);
+  const tooltip = new common.VizTooltipOptionsBuilder()
+    .mode(common.TooltipDisplayMode.Multi)
+    .sort(common.SortOrder.Descending);
+  const targets = Object.entries(spec.lines).map(([name, expr], index) =>
+    query(expr, index).range().legendFormat(name),
+  );
+  return described(new timeseriesPanel.PanelBuilder(), spec)
+    .span(spec.width ?? 12)
+    .height(8)
+    .unit(spec.unit)
+    .min(0)
+    .legend(legend)
+    .tooltip(tooltip)
+    .targets(targets);
+}
+
+/** One number. With `alarm`, anything above zero is red. */
+export function stat(spec: Basics & { expr: string; unit?: string; alarm?: boolean }): Panel {
+  const steps = [
+    { value: null, color: spec.alarm ? "green" : "text" },
+    ...(spec.alarm ? [{ value: 1, color: "red" }] : []),
+  ];
+  return described(new statPanel.PanelBuilder(), spec)
+    .span(spec.width ?? 4)
+    .height(4)
+    .unit(spec.unit ?? units.NoUnit)
+    .thresholds(
+      new dashboard.ThresholdsConfigBuilder().mode(dashboard.ThresholdsMode.Absolute).steps(steps),
+    )
+    .graphMode(common.BigValueGraphMode.None)
+    .reduceOptions(new common.ReduceDataOptionsBuilder().calcs(["lastNotNull"]))
+    .withTarget(query(spec.expr, 0).instant());
+}
+
+function columnProperties(name: string, { unit, words }: Column): dashboard.DynamicConfigValue[] {
+  const options = Object.fromEntries(
+    Object.entries(words ?? {}).map(([value, text]) => [value, { text }]),
+  );
+  return [
+    { id: "displayName", value: name },
+    { id: "unit", value: unit ?? units.NoUnit },
+    ...(words ? [{ id: "mappings", value: [{ type: "value", options }] }] : []),
+  ];
+}
+
+interface Table extends Basics {
+  /** Shown in this order, before the values. Rows are joined on the labels that they share. */
+  labels: string[];
+  values: Record<string, Column>;
+  /** The value that puts the worst row first. */
+  worst?: { highest: string } | { lowest: string };
+  /** Where a click on the first column leads. */
+  link?: { title: string; url: string };
+  /** What to say when there are no rows. */
+  empty?: string;
+}
+
+export function table(spec: Table): Panel {
+  const panel = described(new tablePanel.PanelBuilder(), spec)
+    .span(spec.width ?? 12)
+    .height(8)
+    .filterable(true)
+    .cellOptions({ type: common.TableCellDisplayMode.Auto })
+    .withTransformation({ id: "merge", options: {} })
+    .withTransformation({
+      id: "organize",
+      options: {
+        excludeByName: { Time: true },
+        indexByName: Object.fromEntries(spec.labels.map((label, index) => [label, index])),
+      },
+    });
+  Object.entries(spec.values).forEach(([name, column], index) => {
+    const expr = `max by (${(column.by ?? spec.labels).join(", ")}) (${column.expr})`;
+    // Grafana adds the query's letter only when there are several.
+    const field = index === 0 ? "^Value( #A)?$" : `^Value #${refId(index)}$`;
+    panel
+      .withTarget(query(expr, index).instant().format(PromQueryFormat.Table))
+      .overrideByRegexp(field, columnProperties(name, column));
+  });
+  if (spec.worst) {
+    const name = "highest" in spec.worst ? spec.worst.highest : spec.worst.lowest;
+    panel.sortBy([
+      new common.TableSortByFieldStateBuilder().displayName(name).desc("highest" in spec.worst),
+    ]);
+  }
+  if (spec.link && spec.labels[0]) {
+    panel.overrideByName(spec.labels[0], [{ id: "links", value: [spec.link] }]);
+  }
+  return spec.empty ? panel.noValue(spec.empty) : panel;
+}

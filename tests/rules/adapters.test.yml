@@ -1,0 +1,181 @@
+rule_files: [../../config/prometheus/hca-exporter.rules.yml]
+tests:
+  - name: one uncorrectable PCIe error fires, and correctable ones only in numbers
+    interval: 1m
+    input_series:
+      - {series: 'rdma_pcie_errors_total{instance="a", device="mlx5_0", class="nonfatal"}', values: 0x9 1x9}
+      - {series: 'rdma_pcie_errors_total{instance="a", device="mlx5_0", class="correctable"}', values: 0+1x19}
+      - {series: 'rdma_pcie_errors_total{instance="b", device="mlx5_0", class="correctable"}', values: 0x9 100x9}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RdmaPcieErrors, exp_alerts: []}
+      - eval_time: 12m
+        alertname: RdmaPcieErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: mlx5_0, class: nonfatal}
+            exp_annotations:
+              summary: mlx5_0 on a had 1 nonfatal PCIe errors in an hour
+              runbook: docs/alerts.md#rdmapcieerrors
+          - exp_labels: {severity: warning, instance: b, device: mlx5_0, class: correctable}
+            exp_annotations:
+              summary: mlx5_0 on b had 100 correctable PCIe errors in an hour
+              runbook: docs/alerts.md#rdmapcieerrors
+
+  - name: heat is judged against the sensor's own limit where it has one
+    interval: 1m
+    input_series:
+      - {series: 'rdma_device_temperature_celsius{instance="a", device="mlx5_0", sensor="asic"}', values: 60x9 72x10}
+      - {series: 'rdma_device_temperature_critical_celsius{instance="a", device="mlx5_0", sensor="asic"}', values: 80x20}
+      - {series: 'rdma_device_temperature_celsius{instance="b", device="mlx5_0", sensor="asic"}', values: 60x9 96x10}
+      - {series: 'rdma_device_temperature_celsius{instance="hardy", device="mlx5_0", sensor="asic"}', values: 96x20}
+      - {series: 'rdma_device_temperature_critical_celsius{instance="hardy", device="mlx5_0", sensor="asic"}', values: 120x20}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: RdmaAdapterHot, exp_alerts: []}
+      - eval_time: 18m
+        alertname: RdmaAdapterHot
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, device: mlx5_0, sensor: asic}
+            exp_annotations:
+              summary: Sensor asic of mlx5_0 on a reads 72 °C
+              runbook: docs/alerts.md#rdmaadapterhot
+          - exp_labels: {severity: critical, instance: b, device: mlx5_0, sensor: asic}
+            exp_annotations:
+              summary: Sensor asic of mlx5_0 on b reads 96 °C
+              runbook: docs/alerts.md#rdmaadapterhot
+
+  - name: a command that keeps failing fires; rare refusals and a burst at driver load do not
+    interval: 1m
+    input_series:
+      - {series: 'rdma_mlx5_command_failures_total{instance="a", device="mlx5_0", command="CREATE_QP"}', values: 0+2x40}
+      - {series: 'rdma_mlx5_commands_total{instance="a", device="mlx5_0", command="CREATE_QP"}', values: 0+4x40}
+      - {series: 'rdma_mlx5_command_failures_total{instance="a", device="mlx5_0", command="ACCESS_REG"}', values: 0+2x40}
+      - {series: 'rdma_mlx5_commands_total{instance="a", device="mlx5_0", command="ACCESS_REG"}', values: 0+400x40}
+      - {series: 'rdma_mlx5_command_failures_total{instance="a", device="mlx5_0", command="QUERY_HCA_CAP"}', values: 0x9 30x30}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: RdmaFirmwareCommandsFailing, exp_alerts: []}
+      - eval_time: 24m
+        alertname: RdmaFirmwareCommandsFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: mlx5_0, command: CREATE_QP}
+            exp_annotations:
+              summary: Firmware command CREATE_QP keeps failing on mlx5_0 of a
+              runbook: docs/alerts.md#rdmafirmwarecommandsfailing
+
+  - name: resources fire at nine tenths of a known limit
+    interval: 1m
+    input_series:
+      - {series: 'rdma_device_resources{instance="a", device="mlx5_0", type="qp"}', values: 899x14 950x15}
+      - {series: 'rdma_device_resource_limit{instance="a", device="mlx5_0", type="qp"}', values: 1000x30}
+      - {series: 'rdma_device_resources{instance="a", device="mlx5_0", type="srq"}', values: 5x30}
+      - {series: 'rdma_device_resource_limit{instance="a", device="mlx5_0", type="srq"}', values: 0x30}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: RdmaResourcesNearLimit, exp_alerts: []}
+      - eval_time: 28m
+        alertname: RdmaResourcesNearLimit
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: mlx5_0, type: qp}
+            exp_annotations:
+              summary: mlx5_0 on a uses 95% of its qp limit
+              runbook: docs/alerts.md#rdmaresourcesnearlimit
+
+  - name: a fault fires with no lease or past it, and not within one
+    interval: 1m
+    input_series:
+      - {series: 'rdma_hfi1_fault_armed{instance="manual", device="hfi1_0"}', values: 0x9 1x10}
+      - {series: 'rdma_hfi1_fault_armed{instance="overdue", device="hfi1_0"}', values: 1x20}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="overdue", device="hfi1_0"}', values: 600x20}
+      - {series: 'rdma_hfi1_fault_armed{instance="leased", device="hfi1_0"}', values: 1x10 0x9}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="leased", device="hfi1_0"}', values: 600x10 stale}
+    alert_rule_test:
+      - {eval_time: 11m, alertname: RdmaFaultUnattended, exp_alerts: []}
+      - eval_time: 13m
+        alertname: RdmaFaultUnattended
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: manual, device: hfi1_0}
+            exp_annotations:
+              summary: hfi1_0 on manual drops packets on purpose, with no lease or past its end
+              runbook: docs/alerts.md#rdmafaultunattended
+          - exp_labels: {severity: critical, instance: overdue, device: hfi1_0}
+            exp_annotations:
+              summary: hfi1_0 on overdue drops packets on purpose, with no lease or past its end
+              runbook: docs/alerts.md#rdmafaultunattended
+
+  - name: a collector that keeps failing fires, and one late read does not
+    interval: 1m
+    input_series:
+      - {series: 'hca_exporter_collector_success{instance="a", device="mlx5_0", collector="counters"}', values: 1 0 1x7 0x10}
+      - {series: 'hca_exporter_collector_success{instance="a", collector="hfi1_driver"}', values: 1x9 0x10}
+    alert_rule_test:
+      - {eval_time: 8m, alertname: HcaExporterCollectorFailing, exp_alerts: []}
+      - eval_time: 16m
+        alertname: HcaExporterCollectorFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: mlx5_0, collector: counters}
+            exp_annotations:
+              summary: Collector counters fails on a for mlx5_0
+              runbook: docs/alerts.md#hcaexportercollectorfailing
+          - exp_labels: {severity: warning, instance: a, collector: hfi1_driver}
+            exp_annotations:
+              summary: Collector hfi1_driver fails on a
+              runbook: docs/alerts.md#hcaexportercollectorfailing
+
+  - name: an unprivileged host is silent
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hca-exporter", instance="a"}', values: 1x40}
+      - {series: 'rdma_devices{instance="a"}', values: 1x40}
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x40}
+      - {series: 'hca_exporter_collector_unavailable{instance="a", device="mlx5_0", collector="mlx5_commands", reason="not_permitted"}', values: 1x40}
+    promql_expr_test:
+      - eval_time: 40m
+        expr: count_over_time(ALERTS[40m])
+        exp_samples: []
+
+  - name: an exporter that stays down fires, and a reboot or another job does not
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hca-exporter", instance="a"}', values: 1x9 0x20}
+      - {series: 'up{job="hca-exporter", instance="rebooted"}', values: 1 0x11 1x17}
+      - {series: 'up{job="node", instance="a"}', values: 0x30}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: HcaExporterDown, exp_alerts: []}
+      - eval_time: 27m
+        alertname: HcaExporterDown
+        exp_alerts:
+          - exp_labels: {severity: warning, job: hca-exporter, instance: a}
+            exp_annotations:
+              summary: Prometheus cannot scrape hca-exporter on a
+              runbook: docs/alerts.md#hcaexporterdown
+
+  - name: a job with no targets fires
+    interval: 1m
+    input_series:
+      - {series: 'up{job="node", instance="a"}', values: 1x20}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: HcaExporterDown
+        exp_alerts:
+          - exp_labels: {severity: warning, job: hca-exporter}
+            exp_annotations:
+              summary: Prometheus cannot scrape hca-exporter on any host
+              runbook: docs/alerts.md#hcaexporterdown
+
+  - name: a host's traffic is summed, and utilisation follows the busier direction
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_receive_bytes_total{instance="a", device="mlx5_0", port="1"}', values: 0+6000x10}
+      - {series: 'rdma_port_transmit_bytes_total{instance="a", device="mlx5_0", port="1"}', values: 0+600x10}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="a", device="mlx5_0", port="1"}', values: 400x10}
+      - {series: 'rdma_port_receive_bytes_total{instance="a", device="mlx5_1", port="1"}', values: 0+1200x10}
+    promql_expr_test:
+      - eval_time: 10m
+        expr: sum(instance:rdma_receive_bytes:rate5m)
+        exp_samples:
+          - {labels: '{}', value: 120}
+      - eval_time: 10m
+        expr: sum(instance:rdma_transmit_bytes:rate5m)
+        exp_samples:
+          - {labels: '{}', value: 10}
+      - eval_time: 10m
+        expr: sum(port:rdma_utilisation:ratio_rate5m)
+        exp_samples:
+          - {labels: '{}', value: 0.25}
