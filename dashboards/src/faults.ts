@@ -96,7 +96,7 @@ export const faults = board({
         lines: {
           [`${device} resends`]: faulted(rate(of("rdma_port_hw_rc_resend_total"))),
           [`${device} timeouts`]: faulted(rate(of("rdma_port_hw_rc_time_out_total"))),
-          [`${device} sequence NAKs`]: faulted(rate(of("rdma_port_hw_seq_nak_total"))),
+          [`${device} sequence NAKs`]: faulted(rate(of("rdma_port_hw_rc_seq_nak_total"))),
         },
       }),
     ],
