@@ -20,9 +20,9 @@ using Path = std::vector<std::string_view>;
 
 // Cleaned here, so that two names which would become one label are one workload.
 Workload named(std::string_view kind, std::string_view name) {
-  // Cleaning makes three bytes of an invalid one.
   std::string text = clean_text(name);
   if (text.size() > Labels::kMaxValueBytes) {
+    // A character that is cut in two becomes a replacement of three bytes.
     text = clean_text(text.substr(0, Labels::kMaxValueBytes - 3));
   }
   return {kind, std::move(text)};
@@ -48,8 +48,9 @@ std::optional<Workload> pod(const Path& path) {
   constexpr long kUidDigits = 32;
   const auto digit = [](unsigned char c) { return std::isxdigit(c) != 0; };
   for (std::string_view part : path) {
-    if (part.ends_with(".slice")) {
-      part = part.substr(0, part.rfind('.')).substr(part.rfind('-') + 1);
+    if (const size_t end = part.find(".slice"); end != std::string_view::npos) {
+      part = part.substr(0, end);
+      part.remove_prefix(part.rfind('-') + 1);
     }
     if (!part.starts_with("pod")) continue;
     std::string uid(part.substr(3));

@@ -1,0 +1,50 @@
+// The input is the kernel's reply to every request but the one that names the device.
+
+#include <linux/netlink.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+#include "collectors/kernel/ethtool.h"
+#include "collectors/kernel/rdma_netlink.h"
+
+namespace {
+
+hca::Datagrams once(std::string_view datagram) {
+  return [datagram, sent = false]() mutable -> hca::Result<std::string_view> {
+    if (std::exchange(sent, true)) return hca::system_failure(EAGAIN);
+    return datagram;
+  };
+}
+
+struct DeviceList {
+  nlmsghdr header{32, NLMSG_MIN_TYPE, 0, 0, 0};
+  nlattr index{8, RDMA_NLDEV_ATTR_DEV_INDEX};
+  uint32_t zero = 0;
+  nlattr name{8, RDMA_NLDEV_ATTR_DEV_NAME};
+  std::array<char, 4> text{'r', 'x', 'e', '0'};
+};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  const auto fuzzed = [&](int, const nlmsghdr&) { return once(input); };
+  (void)hca::RdmaNetlink("rxe0", fuzzed).index();
+  (void)hca::ethtool_fec(fuzzed, "eth0");
+
+  const DeviceList devices;
+  hca::RdmaNetlink netlink("rxe0", [&](int, const nlmsghdr& request) {
+    if (RDMA_NL_GET_OP(request.nlmsg_type) != RDMA_NLDEV_CMD_GET) return once(input);
+    return once({reinterpret_cast<const char*>(&devices), sizeof devices});
+  });
+  if (!netlink.index()) std::abort();
+  (void)netlink.counts();
+  for (const hca::ObjectType& type : hca::kObjectTypes) {
+    const auto objects = netlink.list(type);
+    if (objects && objects->size() * sizeof(nlattr) > size) std::abort();
+  }
+  return 0;
+}

@@ -1,0 +1,56 @@
+#include "collectors/kernel/cgroup.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/support/tree.h"
+
+namespace hca::testing {
+namespace {
+
+std::string named_by(const std::string& cgroups) {
+  const auto workload = parse_cgroups(cgroups);
+  return workload ? std::string(workload->kind) + " " + workload->name : "none";
+}
+
+TEST(Cgroup, SlurmJobs) {
+  EXPECT_EQ(named_by("0::/system.slice/slurmstepd.scope/job_42/step_0/user/task_0\n"), "slurm 42");
+  EXPECT_EQ(named_by("0::/system.slice/node7_slurmstepd.scope/job_42/step_batch\n"), "slurm 42");
+  EXPECT_EQ(named_by("5:cpu,cpuacct:/slurm_node7/uid_1000/job_42/step_0\n"
+                     "1:name=systemd:/system.slice/slurmd.service\n"),
+            "slurm 42");
+  EXPECT_EQ(named_by("0::/batch/job_42\n"), "none");
+  EXPECT_EQ(named_by("0::/system.slice/slurmstepd.scope/job_x\n"), "unit slurmstepd.scope");
+}
+
+TEST(Cgroup, Pods) {
+  const std::string dashed = "0f3c5b1e-7a42-4d0b-9c57-2e6f8a1d4b93";
+  const std::string slice = "kubepods-burstable-pod0f3c5b1e_7a42_4d0b_9c57_2e6f8a1d4b93.slice";
+  for (const std::string& path :
+       {"/kubepods/burstable/pod" + dashed + "/3f9a", "/../../pod" + dashed + "/3f9a",
+        "/kubepods.slice/kubepods-burstable.slice/" + slice + "/cri-containerd-3f9a.scope",
+        "/system.slice/containerd.service/" + slice + ":cri-containerd:3f9a"}) {
+    EXPECT_EQ(named_by("0::" + path), "pod " + dashed) << path;
+  }
+  EXPECT_EQ(named_by("0::/kubepods/pod" + std::string(32, 'a')), "pod " + std::string(32, 'a'));
+  EXPECT_EQ(named_by("0::/system.slice/podman.service"), "unit podman.service");
+  EXPECT_EQ(named_by("0::/kubepods/pod" + dashed + "/slurm/job_7"), "slurm 7");
+}
+
+TEST(Cgroup, UnitsButNotLoginSessions) {
+  EXPECT_EQ(named_by("0::/system.slice/ceph-osd@3.service/payload"), "unit ceph-osd@3.service");
+  EXPECT_EQ(named_by("0::/user.slice/user@1000.service/app.slice/a.service"), "unit a.service");
+  EXPECT_EQ(named_by("0::/user.slice/user-1000.slice/session-3.scope"), "none");
+  EXPECT_EQ(named_by("0::/\n"), "none");
+  EXPECT_EQ(named_by(""), "none");
+}
+
+TEST(Cgroup, AThreadGoesByTheNameOfItsProcess) {
+  Tree proc;
+  proc.file("8/cgroup", "0::/\n").file("8/status", "Name:\tworker\nTgid:\t7\nPid:\t8\n");
+  EXPECT_EQ(workload_of(proc.root(), 8).error().code, ENOENT);
+  proc.file("7/comm", "python3\n");
+  EXPECT_EQ(workload_of(proc.root(), 8), (Workload{"process", "python3"}));
+}
+
+}  // namespace
+}  // namespace hca::testing
