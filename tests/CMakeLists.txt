@@ -12,20 +12,17 @@ endfunction()
 if(HCA_FUZZ)
   add_custom_target(fuzzers)
   add_programs(fuzz/*_fuzzer.cpp fuzzers exporter -fsanitize=fuzzer)
-  return()
+else()
+  # Compiled but not linked, so that clang-tidy finds them in the compilation database.
+  file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
+  add_library(fuzzer-objects OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})
+  target_link_libraries(fuzzer-objects PRIVATE exporter)
 endif()
 
 add_custom_target(test-tools)
 add_programs(kernel/tools/*.cpp test-tools collectors)
 add_programs(bench/*.cpp test-tools collectors)
 add_programs(tools/*.cpp test-tools exporter)
-
-# Compiled but not linked, so that clang-tidy finds them in the compilation database.
-file(GLOB fuzzer_sources CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
-if(fuzzer_sources)
-  add_library(fuzzer-objects OBJECT EXCLUDE_FROM_ALL ${fuzzer_sources})
-  target_link_libraries(fuzzer-objects PRIVATE exporter)
-endif()
 
 # A program for each folder: unit/collectors/core/ gives unit-collectors-core.
 find_package(GTest REQUIRED)

@@ -37,7 +37,7 @@ HwCounters::HwCounters(const std::string& path, const FileNames& names, Level le
   }
   // mlx5 fills the kernel's cache only when this file is read. Before that, every other file
   // costs a refresh of its own.
-  std::ranges::stable_partition(counters_, [](const Counter& counter) {
+  std::stable_partition(counters_.begin(), counters_.end(), [](const Counter& counter) {
     return counter.file.name().ends_with("rx_write_requests");
   });
 }

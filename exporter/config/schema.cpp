@@ -101,8 +101,9 @@ Schema::Schema(std::span<const Collector> collectors)
       if (std::ranges::count(settings_, own) == 0) settings_.push_back(own);
     }
   }
-  std::ranges::stable_partition(
-      settings_, [](const Setting* setting) { return !setting->name.starts_with("collector."); });
+  std::stable_partition(settings_.begin(), settings_.end(), [](const Setting* setting) {
+    return !setting->name.starts_with("collector.");
+  });
 }
 
 std::string flag_name(const Setting& setting) {

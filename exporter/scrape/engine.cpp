@@ -11,9 +11,9 @@ Engine::Engine(Options options, const ReaderContext& context, Log& log)
       log_(log),
       scheduler_(mutex_, pool_, options_.timeout, log) {
   // Cheap reads first, so that they are done before one that can hang.
-  std::ranges::stable_partition(options_.collectors, [](const Enabled& enabled) {
-    return enabled.collector->reach == Reach::kMemory;
-  });
+  std::stable_partition(
+      options_.collectors.begin(), options_.collectors.end(),
+      [](const Enabled& enabled) { return enabled.collector->reach == Reach::kMemory; });
 }
 
 Scrape Engine::scrape(Duration patience, const Selection& wanted) {

@@ -129,8 +129,8 @@ void tidy(Overview& overview) {
   make_printable(overview.summary);
   std::erase_if(overview.tables, [](const auto& table) { return table.rows.empty(); });
   for (Overview::Table& table : overview.tables) {
-    std::ranges::stable_partition(table.rows,
-                                  [](const auto& row) { return row.mood == Mood::kBad; });
+    std::stable_partition(table.rows.begin(), table.rows.end(),
+                          [](const auto& row) { return row.mood == Mood::kBad; });
     for (Overview::Row& row : table.rows) std::ranges::for_each(row.cells, make_printable);
   }
   for (Overview::Obstacle& obstacle : overview.obstacles) {

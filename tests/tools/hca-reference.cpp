@@ -1,0 +1,146 @@
+// Prints the reference pages and the default settings file from the code's own tables.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "collectors/all.h"
+#include "collectors/core/text.h"
+#include "exporter/admin/families.h"
+#include "exporter/config/schema.h"
+#include "exporter/exposition/metrics_page.h"
+
+namespace hca {
+namespace {
+
+constexpr std::string_view kMetricsIntroduction = R"(# Metrics
+
+<!-- Made by scripts/generate from the tables in the code. -->
+
+Values are in base units, and 64-bit counters are printed exactly. What is unknown is absent, never 0.
+[Adapters](adapters.md) says which drivers give which series, and how a driver's counter becomes a
+`<name>`.
+)";
+
+constexpr std::string_view kSettingsIntroduction = R"(# Settings
+
+<!-- Made by scripts/generate from the tables in the code. -->
+
+[Configuration](configuration.md) explains the flags, the file and the kinds of value.
+
+| Flag | Value | Default | |
+|---|---|---|---|
+)";
+
+constexpr std::string_view kConfigIntroduction =
+    R"(# hca-exporter's settings, each at its default. To change one, remove the # in front of it.
+# Flags win over this file. Try it with: hca-exporter check-config --config.file=THIS_FILE
+)";
+
+// In the order of Type.
+constexpr auto kTypeNames =
+    std::to_array<std::string_view>({"counter", "gauge", "info", "untyped"});
+
+std::string cell(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) escaped += c == '|' ? "\\|" : std::string(1, c);
+  return escaped;
+}
+
+std::string code(std::string_view text) { return text.empty() ? "" : "`" + cell(text) + "`"; }
+
+void print_families(std::span<const Family* const> families) {
+  fmt::print("\n| Metric | Type | Labels | |\n|---|---|---|---|\n");
+  for (const Family* family : families) {
+    fmt::print("| `{}` | {} | {} | {} |\n", family->name,
+               kTypeNames.at(static_cast<size_t>(family->type)),
+               fmt::join(split(family->labels, " "), ", "), cell(family->help));
+  }
+}
+
+void print_metrics(std::span<const Collector> collectors) {
+  fmt::print(kMetricsIntroduction);
+  for (const Collector& collector : collectors) {
+    fmt::print("\n## `{}`\n\n{}.{}", collector.name, collector.help,
+               collector.enabled_by_default ? "" : " Off by default.");
+    if (collector.min_interval > Duration{}) {
+      fmt::print(" Read at most every {}.", format_duration(collector.min_interval));
+    }
+    fmt::print("\n");
+    print_families(collector.families);
+  }
+  fmt::print("\n## The exporter\n");
+  print_families(MetricsPage::families());
+  fmt::print("\n## The admin API\n");
+  print_families(kAdminFamilies);
+}
+
+bool is_common_to_collectors(const Setting& setting) {
+  return setting.name.starts_with("collector.") &&
+         (setting.name.ends_with(".enabled") || setting.name.ends_with(".min-interval"));
+}
+
+void print_settings(std::span<const Collector> collectors) {
+  const Schema schema(collectors);
+  fmt::print(kSettingsIntroduction);
+  for (const Setting* setting : schema.settings()) {
+    if (is_common_to_collectors(*setting)) continue;
+    fmt::print("| `--{}` | {} | {} | {} |\n", flag_name(*setting), cell(value_name(*setting)),
+               code(setting->fallback), cell(setting->help));
+  }
+  fmt::print(
+      "\n## Collectors\n\nEach has `--collector.<name>`, `--no-collector.<name>` and "
+      "`--collector.<name>.min-interval`.\n\n| Name | Default | `min-interval` | "
+      "|\n|---|---|---|---|\n");
+  for (const Collector& collector : collectors) {
+    fmt::print("| `{}` | {} | {} | {} |\n", collector.name,
+               collector.enabled_by_default ? "on" : "off", format_duration(collector.min_interval),
+               cell(collector.help));
+  }
+}
+
+std::string yaml_value(const Setting& setting) {
+  if (setting.kind == SettingKind::kList) return fmt::format("[{}]", setting.fallback);
+  if (setting.kind == SettingKind::kPairs) return "{}";
+  const bool needs_quotes = setting.fallback.empty() || setting.kind == SettingKind::kAddress;
+  return fmt::format(fmt::runtime(needs_quotes ? "\"{}\"" : "{}"), setting.fallback);
+}
+
+void print_config(std::span<const Collector> collectors) {
+  const Schema schema(collectors);
+  fmt::print(kConfigIntroduction);
+  std::vector<std::string> open_sections;
+  for (const Setting* setting : schema.settings()) {
+    const std::string key = file_key(*setting);
+    const auto parts = split(key, ".");
+    const std::vector<std::string> sections(parts.begin(), parts.end() - 1);
+    size_t depth = std::ranges::mismatch(sections, open_sections).in1 - sections.begin();
+    for (; depth < sections.size(); ++depth) {
+      fmt::print("{}{:{}}{}:\n", depth == 0 ? "\n" : "", "", 2 * depth, sections[depth]);
+    }
+    open_sections = sections;
+    const std::string indent(2 * depth, ' ');
+    const std::string choices =
+        setting->choices.empty()
+            ? ""
+            : fmt::format(": {}", fmt::join(split(setting->choices, " "), ", "));
+    if (!key.ends_with(".min_interval") || !is_common_to_collectors(*setting)) {
+      fmt::print("{}## {}{}\n", indent, setting->help, choices);
+    }
+    fmt::print("{}#{}: {}\n", indent, parts.back(), yaml_value(*setting));
+  }
+}
+
+}  // namespace
+}  // namespace hca
+
+int main(int argc, char** argv) try {
+  const std::map<std::string_view, void (*)(std::span<const hca::Collector>)> pages{
+      {"metrics", hca::print_metrics},
+      {"settings", hca::print_settings},
+      {"config", hca::print_config}};
+  pages.at(argc == 2 ? argv[1] : "")(hca::all_collectors());
+} catch (const std::exception&) {
+  std::fputs("usage: hca-reference metrics|settings|config\n", stderr);
+  return 2;
+}
