@@ -26,7 +26,9 @@ constexpr std::string_view kAllowNetlink =
 
 constexpr auto kExplanations = std::to_array<Explanation>({
     {EINVAL, Reason::kUnsupported, "the kernel or the driver refuses the request",
-     "counts need Linux 4.16, and lists of contexts and SRQs 5.13"},
+     "none, unless the kernel is older than Linux 5.13"},
+    {ENOSYS, Reason::kNotApplicable, "this kernel does not report it",
+     "use Linux 4.16 or later for counts, and 5.13 or later for every type"},
     {EPROTONOSUPPORT, Reason::kNotApplicable, "this kernel has no RDMA netlink",
      "run the exporter on the host's own kernel, not in a sandbox that imitates one"},
     {EAFNOSUPPORT, Reason::kDenied, "netlink sockets are forbidden here", kAllowNetlink},
@@ -39,7 +41,9 @@ constexpr auto kExplanations = std::to_array<Explanation>({
 VerbsObject object_in(const NetlinkAttributes& entry) {
   return {.in_kernel = entry.text(RDMA_NLDEV_ATTR_RES_KERN_NAME).has_value(),
           .thread = entry.number<uint32_t>(RDMA_NLDEV_ATTR_RES_PID).value_or(0),
-          .bytes = entry.number<uint64_t>(RDMA_NLDEV_ATTR_RES_MRLEN).value_or(0)};
+          .bytes = entry.number<uint64_t>(RDMA_NLDEV_ATTR_RES_MRLEN).value_or(0),
+          .context = entry.number<uint32_t>(RDMA_NLDEV_ATTR_RES_CTXN),
+          .domain = entry.number<uint32_t>(RDMA_NLDEV_ATTR_RES_PDN)};
 }
 
 }  // namespace
@@ -67,7 +71,7 @@ Result<ObjectCounts> RdmaNetlink::counts() {
       if (name && count) counts.emplace(*name, *count);
     }
   });
-  if (!done) return failure(done.error());
+  if (!done) return done.error().code == EINVAL ? system_failure(ENOSYS) : failure(done.error());
   if (counts.empty()) return failure("the kernel's reply holds no counts");
   return counts;
 }

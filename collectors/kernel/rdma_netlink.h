@@ -49,8 +49,8 @@ struct VerbsObject {
   bool in_kernel = false;
   uint32_t thread = 0;  // its creator; 0 if that has exited or is outside our pid namespace
   uint64_t bytes = 0;   // of a memory region
-
-  bool operator==(const VerbsObject&) const = default;
+  std::optional<uint32_t> context{};  // the context that it is, or is in
+  std::optional<uint32_t> domain{};   // likewise the protection domain
 };
 
 // Asks the kernel's RDMA core about one device. It only reads, and needs no privilege.
@@ -62,7 +62,7 @@ class RdmaNetlink {
   // The kernel's number for the device.
   Result<uint32_t> index();
 
-  // Served from kernel memory.
+  // Served from kernel memory. ENOSYS if the kernel has no such command.
   Result<ObjectCounts> counts();
 
   // Each object once. For QPs this costs a firmware command each on most adapters.

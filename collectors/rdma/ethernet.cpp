@@ -47,7 +47,8 @@ EthernetReader::EthernetReader(const Target& target, const ReaderContext& contex
       descriptors_(context.descriptors),
       ethtool_(std::move(ethtool)),
       netlink_(std::move(netlink)) {
-  if (!device_->parent_pci_address.empty()) return;
+  const bool sub_function = device_->bus_name.find(".sf.") != std::string::npos;
+  if (sub_function || !device_->parent_pci_address.empty()) return;
   const SysfsDirectory ports(device_->path + "/ports", descriptors_);
   for (const uint32_t port : device_->ports) {
     ports_.push_back(
@@ -59,7 +60,10 @@ void EthernetReader::read(const Host& host, Batch& batch) {
   Interfaces found;
   for (Port& port : ports_) {
     if (!port.layer) port.layer = port.link_layer.text(batch);
-    if (port.layer == "Ethernet") find_interfaces(host, port.number, found, batch);
+    // In switchdev mode there can be hundreds of ports, and all but one are representors.
+    if (port.layer == "Ethernet" && (port.has_wire || port.wire_search.due())) {
+      port.has_wire = find_interfaces(host, port.number, found, batch) || port.has_wire;
+    }
   }
   interfaces_ = std::move(found);
   for (const auto& [key, interface] : interfaces_) {
@@ -76,18 +80,25 @@ void EthernetReader::read(const Host& host, Batch& batch) {
   if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
 }
 
-void EthernetReader::find_interfaces(const Host& host, uint32_t port, Interfaces& found,
+// False if the port has no wire, as far as we can tell.
+bool EthernetReader::find_interfaces(const Host& host, uint32_t port, Interfaces& found,
                                      Batch& batch) {
   const std::string top = port_netdev(*device_, port);
-  if (top.empty()) return;
-  if (netdev_path(host, *device_, top).empty()) return batch.standing_error(elsewhere(top));
+  if (top.empty()) return false;
+  if (netdev_path(host, *device_, top).empty()) {
+    batch.standing_error(elsewhere(top));
+    return true;
+  }
+  bool has_wire = false;
   for (const std::string& name : lowest_interfaces(host.paths.sysfs + "/class/net", top)) {
     const std::string path = netdev_path(host, *device_, name);
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) continue;
     const Interfaces::key_type key{port, name, status.st_ino};
     if (!found.insert(interfaces_.extract(key)).inserted) found[key] = describe(port, name, path);
+    has_wire = has_wire || found[key] != nullptr;
   }
+  return has_wire;
 }
 
 std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t port,

@@ -2,11 +2,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include "collectors/core/collector.h"
+#include "collectors/core/periodic.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/rdma/ethernet_counters.h"
@@ -27,6 +29,8 @@ class EthernetReader : public Reader {
     uint32_t number;
     Attribute link_layer;
     std::optional<std::string> layer{};
+    bool has_wire = false;
+    Periodic wire_search{};
   };
 
   // A physical interface under one of the ports.
@@ -45,7 +49,7 @@ class EthernetReader : public Reader {
   using Interfaces =
       std::map<std::tuple<uint32_t, std::string, uint64_t>, std::unique_ptr<Interface>>;
 
-  void find_interfaces(const Host& host, uint32_t port, Interfaces& found, Batch& batch);
+  bool find_interfaces(const Host& host, uint32_t port, Interfaces& found, Batch& batch);
   std::unique_ptr<Interface> describe(uint32_t port, const std::string& name,
                                       const std::string& path);
   bool add_statistics(Interface& interface, Batch& batch);

@@ -51,7 +51,7 @@ class Ledger {
   Ledger(const std::string& procfs, Batch& batch) : procfs_(procfs), batch_(batch) {}
 
   void add(size_t type, const VerbsObject& object) {
-    Usage& usage = usage_[object.in_kernel ? Workload{kKernel} : owner(object.thread)];
+    Usage& usage = usage_[object.in_kernel ? Workload{kKernel} : owner(object)];
     ++usage.objects.at(type);
     // An implicit on-demand region covers the whole address space: that is not a size.
     if (object.bytes != UINT64_MAX) usage.bytes += object.bytes;
@@ -60,8 +60,24 @@ class Ledger {
   UsageByWorkload take() { return std::move(usage_); }
 
  private:
-  const Workload& owner(uint32_t thread) {
-    const auto [known, is_new] = owners_.try_emplace(thread, Workload{kUnknown});
+  using Owners = std::map<uint32_t, Workload>;
+
+  // The kernel knows only the creating thread, and helper threads exit. What one leaves behind
+  // goes to the owner of its protection domain or context, which are listed earlier.
+  Workload owner(const VerbsObject& object) {
+    Workload workload = creator(object.thread);
+    const auto inherit = [&](Owners& owners, std::optional<uint32_t> id) {
+      if (!id) return;
+      const Workload& shared = owners.try_emplace(*id, workload).first->second;
+      if (workload.kind == kUnknown) workload = shared;
+    };
+    inherit(contexts_, object.context);
+    inherit(domains_, object.domain);
+    return workload;
+  }
+
+  const Workload& creator(uint32_t thread) {
+    const auto [known, is_new] = threads_.try_emplace(thread, Workload{kUnknown});
     if (!is_new) return known->second;
     if (thread == 0) {
       explain_invisible();
@@ -91,7 +107,9 @@ class Ledger {
 
   const std::string& procfs_;
   Batch& batch_;
-  std::map<uint32_t, Workload> owners_;
+  Owners threads_;
+  Owners contexts_;
+  Owners domains_;
   UsageByWorkload usage_;
 };
 
@@ -157,7 +175,7 @@ bool WorkloadsReader::may_list(const ObjectType& type, const ObjectCounts& count
                                Batch& batch) const {
   const auto count = counts.find(type.name);
   if (count == counts.end()) {
-    batch.note(netlink_.explain(std::string(type.name) + " list", system_failure(EINVAL).value()));
+    batch.note(netlink_.explain(std::string(type.name) + " list", system_failure(ENOSYS).value()));
     return false;
   }
   if (type.name != "qp") return true;

@@ -4,11 +4,11 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <utility>
 
 #include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/rdma_netlink.h"
+#include "tests/fuzz/fuzzing.h"
 
 namespace {
 
@@ -30,7 +30,7 @@ struct DeviceList {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  const std::string_view input = hca::fuzzing::text_of(data, size);
   const auto fuzzed = [&](int, const nlmsghdr&) { return once(input); };
   (void)hca::RdmaNetlink("rxe0", fuzzed).index();
   (void)hca::ethtool_fec(fuzzed, "eth0");
@@ -40,11 +40,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (RDMA_NL_GET_OP(request.nlmsg_type) != RDMA_NLDEV_CMD_GET) return once(input);
     return once({reinterpret_cast<const char*>(&devices), sizeof devices});
   });
-  if (!netlink.index()) std::abort();
+  hca::fuzzing::require(netlink.index().has_value());
   (void)netlink.counts();
   for (const hca::ObjectType& type : hca::kObjectTypes) {
     const auto objects = netlink.list(type);
-    if (objects && objects->size() * sizeof(nlattr) > size) std::abort();
+    hca::fuzzing::require(!objects || objects->size() * sizeof(nlattr) <= size);
   }
   return 0;
 }

@@ -42,6 +42,8 @@ class Guest:
                 env=os.environ
                 | {
                     "VM_CHANNEL": str(theirs.fileno()),
+                    # With two, a busy host stalls one while the other's timers run out.
+                    "VM_CPUS": "1",
                     "VM_SYSTEMD": str(int(systemd)),
                     "VM_TIMEOUT": str(LIFE_SECONDS),
                 },

@@ -8,7 +8,7 @@ from kernel.daemon import AS_NOBODY, exporter
 
 @pytest.fixture
 def bonded(guest, network):
-    """rxe1 on VLAN 7 of a bond of left0 and left1, whose peers are right0 and right1."""
+    """rxe1 and VLAN 7 on a bond of left0 and left1, whose peers are right0 and right1."""
     guest.run(
         """
         ip link add team type bond mode active-backup

@@ -92,11 +92,11 @@ def test_a_job_and_a_pod_are_told_apart_until_they_exit(guest, job, pod):
 def test_units_process_names_and_threads(guest):
     with (
         holder(guest, "rxe0 1 1000", "v2/system.slice/storage.service"),
-        holder(guest, "rxe0 1 2000 trainer thread", "v2/user.slice/session-3.scope"),
-        holder(guest, "rxe0 1 4000 trainer"),
+        holder(guest, "rxe0 1 2000 trainer stays", "v2/user.slice/session-3.scope"),
+        holder(guest, "rxe0 1 4000 trainer helps"),
         holder(guest, r"""rxe0 1 8000 $'a"b\\\n\xff'"""),
         holder(guest, r"""rxe0 1 16000 $'a"b\\\n\xfe'"""),
-        holder(guest, "rxe0 1 32000 orphan exited-thread"),
+        holder(guest, "rxe0 1 32000 orphan exits"),
         exporter(guest, "--collector.workloads") as daemon,
     ):
         scrape = daemon.scrape()
@@ -107,6 +107,7 @@ def test_units_process_names_and_threads(guest):
         ("unknown", None): 32000,
         ("kernel", None): 0,
     }
+    assert objects(scrape, workload="trainer") == {type: 2 * n for type, n in HELD.items()}
     assert not scrape.has("rdma_workload_resources", type="qp"), "QPs are listed by default"
 
 
@@ -129,9 +130,17 @@ def test_caps_keep_the_largest_and_totals_still_add_up(guest):
 
 
 def test_processes_that_exit_during_scrapes_are_not_errors(guest):
-    churn = "while :; do timeout 0.3 hold-verbs rxe0 20 4096 brief || :; done"
-    with exporter(guest, WORKLOADS) as daemon, guest.running(churn, until="ready"):
+    churn = """
+        until [ -e /run/enough ]; do
+          exec 3< <(exec hold-verbs rxe0 20 4096)
+          head -n 1 <&3
+          kill $!
+        done
+        """
+    with exporter(guest, WORKLOADS) as daemon, guest.running(churn, until="ready") as loop:
         scrapes = [daemon.scrape() for _ in range(15)]
+        guest.run("touch /run/enough")
+        wait_until(lambda: loop.status() is not None)
     wait_until(lambda: iproute2_counts(guest)["ctx"] == 0)
     for scrape in scrapes:
         assert scrape.value("hca_exporter_collector_success", collector="workloads") == 1

@@ -1,9 +1,10 @@
 // Holds a known set of verbs objects until it is killed, and prints "ready" once it has them:
 // one context, PD, CQ and SRQ, two MRs of BYTES / 2 each, and QPS queue pairs.
 //
-//   hold-verbs DEVICE QPS BYTES [NAME [thread|exited-thread]]
+//   hold-verbs DEVICE QPS BYTES [NAME [THREAD]]
 //
-// NAME becomes the process's name. The last word makes a second thread create the objects.
+// NAME becomes the process's name. With THREAD a second thread creates the objects: `stays` alive,
+// `exits`, or `helps`, which exits too but leaves the context to the first thread.
 
 #include <infiniband/verbs.h>
 #include <sys/prctl.h>
@@ -32,8 +33,7 @@ ibv_context* open_device(std::string_view name) {
   return must(ibv_open_device(must(*device, "no such device")), "context");
 }
 
-void create_objects(std::string_view device, int qps, std::span<char> memory) {
-  ibv_context* context = open_device(device);
+void create_objects(ibv_context* context, int qps, std::span<char> memory) {
   ibv_pd* pd = must(ibv_alloc_pd(context), "PD");
   ibv_cq* cq = must(ibv_create_cq(context, 4, nullptr, nullptr, 0), "CQ");
   ibv_srq_init_attr srq{};
@@ -63,17 +63,21 @@ void announce_and_wait() {
 int main(int argc, char** argv) {
   const std::vector<std::string> args(argv + 1, argv + argc);
   if (args.size() < 3) {
-    std::fputs("usage: hold-verbs DEVICE QPS BYTES [NAME [thread|exited-thread]]\n", stderr);
+    std::fputs("usage: hold-verbs DEVICE QPS BYTES [NAME [THREAD]]\n", stderr);
     return 2;
   }
   if (args.size() > 3) prctl(PR_SET_NAME, args[3].c_str());
   std::vector<char> memory(std::stoul(args[2]));
-  const auto create = [&] { create_objects(args[0], std::stoi(args[1]), memory); };
-  if (args.size() > 4) {
+  const std::string thread = args.size() > 4 ? args[4] : "";
+  ibv_context* context = thread == "helps" ? open_device(args[0]) : nullptr;
+  const auto create = [&] {
+    create_objects(context != nullptr ? context : open_device(args[0]), std::stoi(args[1]), memory);
+  };
+  if (!thread.empty()) {
     std::thread([&] {
       prctl(PR_SET_NAME, "worker");
       create();
-      if (args[4] == "thread") announce_and_wait();
+      if (thread == "stays") announce_and_wait();
     }).join();
   } else {
     create();

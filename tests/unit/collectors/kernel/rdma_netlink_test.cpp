@@ -43,10 +43,10 @@ TEST_P(RecordedNetlink, ObjectsHaveTheirOwnerAndSize) {
   const auto regions = netlink_.list(type_named("mr")).value();
   const uint32_t thread = regions.at(0).thread;
   EXPECT_GT(thread, 1U);
-  EXPECT_EQ(regions, std::vector(2, VerbsObject{false, thread, 524288}));
+  EXPECT_EQ(std::ranges::count(regions, 524288U, &VerbsObject::bytes), 2);
   const auto qps = netlink_.list(type_named("qp")).value();
-  EXPECT_EQ(std::ranges::count(qps, VerbsObject{true, 0, 0}), 1);
-  EXPECT_EQ(std::ranges::count(qps, VerbsObject{false, thread, 0}), 3);
+  EXPECT_EQ(std::ranges::count(qps, true, &VerbsObject::in_kernel), 1);
+  EXPECT_EQ(std::ranges::count(qps, thread, &VerbsObject::thread), 3);
 }
 
 TEST_P(RecordedNetlink, AsksForDriverSpecificQps) {
@@ -90,7 +90,7 @@ TEST_P(RecordedNetlink, AReplyCutAnywhereIsRefused) {
 
 TEST_P(RecordedNetlink, AnUnknownCommandIsToldFromADeviceThatHasGone) {
   reply_to(RDMA_NLDEV_CMD_RES_GET) = recorded(GetParam(), "refusal");
-  EXPECT_EQ(netlink_.explain("counts", netlink_.counts().error()).reason, Reason::kUnsupported);
+  EXPECT_EQ(netlink_.explain("counts", netlink_.counts().error()).reason, Reason::kNotApplicable);
   reply_to(RDMA_NLDEV_CMD_GET) = end_of_dump();
   EXPECT_EQ(netlink_.explain("counts", netlink_.counts().error()).reason, Reason::kNotFound);
 }

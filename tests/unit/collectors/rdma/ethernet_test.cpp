@@ -190,6 +190,11 @@ TEST_F(Ethernet, AVirtualFunctionIsSkipped) {
   EXPECT_EQ(read().outcome(), Outcome::kAbsent);
 }
 
+TEST_F(Ethernet, ASubFunctionIsSkipped) {
+  device_->bus_name = "mlx5_core.sf.2";
+  EXPECT_EQ(read().outcome(), Outcome::kAbsent);
+}
+
 TEST_F(Ethernet, AVirtualFunctionInAGuestIsSkipped) {
   bind("mlx5_core");
   sys_.file(nic_.bus_name + "/device", "0x101e\n");
