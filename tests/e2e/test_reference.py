@@ -1,0 +1,41 @@
+"""The generated pages and the default settings file say what the code does."""
+
+import re
+
+import pytest
+
+from harness import PROJECT, run, run_exporter
+
+GENERATED = {
+    "metrics": "docs/metrics.md",
+    "settings": "docs/settings.md",
+    "config": "config/hca-exporter.yml",
+}
+
+
+@pytest.mark.parametrize("page, path", GENERATED.items())
+def test_a_generated_file_is_up_to_date(page, path):
+    printed = run(PROJECT / "build/hca-reference", page).stdout
+    assert (PROJECT / path).read_text() == printed, "run scripts/generate"
+
+
+@pytest.mark.parametrize("uncommented", [False, True])
+def test_the_default_settings_file_is_valid(uncommented, tmp_path):
+    text = (PROJECT / "config/hca-exporter.yml").read_text()
+    if uncommented:
+        text, count = re.subn(r"(?m)^( +)#(?=\w)", r"\1", text)
+        assert count > 40
+    (tmp_path / "settings.yml").write_text(text)
+    result = run_exporter("check-config", f"--config.file={tmp_path / 'settings.yml'}")
+    assert result.returncode == 0, result.stderr
+
+
+def test_every_link_between_pages_leads_somewhere():
+    pages = [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]
+    broken = [
+        f"{page.name}: {target}"
+        for page in pages
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+        if not (page.parent / target).exists()
+    ]
+    assert broken == []

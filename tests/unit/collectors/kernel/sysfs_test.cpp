@@ -1,0 +1,96 @@
+#include <gtest/gtest.h>
+
+#include "collectors/kernel/attribute.h"
+#include "collectors/kernel/stub_device.h"
+#include "collectors/kernel/surveyor.h"
+#include "tests/unit/support/tree.h"
+
+namespace hca {
+namespace {
+
+using testing::Tree;
+
+Surveyor surveyor_of(const Tree& sys) {
+  return {{sys.root(), sys.path("kernel/debug"), sys.path("proc")},
+          [](std::string_view name) { return name != "excluded"; },
+          {}};
+}
+
+TEST(SysfsAttribute, IsFreshWithOrWithoutRoomForItsDescriptor) {
+  for (const size_t room : {0, 10}) {
+    Tree sys;
+    DescriptorBudget budget(room);
+    Attribute attribute({sys.root(), budget}, "count");
+    Batch batch;
+    EXPECT_EQ(attribute.number(batch), std::nullopt);
+    for (const uint64_t value : {1000, 7}) {
+      sys.file("count", std::to_string(value) + "\n");
+      EXPECT_EQ(attribute.number(batch), value);
+    }
+    EXPECT_TRUE(batch.problems().empty());
+  }
+}
+
+TEST(SysfsAttribute, BacksOffWhileItsProblemStandsAndThenRecovers) {
+  Tree sys;
+  sys.file("count", "junk\n");
+  DescriptorBudget budget(10);
+  Attribute attribute({sys.root(), budget}, "count");
+  std::vector<int> attempts;
+  for (int read = 1; read <= 48; ++read) {
+    Batch batch;
+    EXPECT_EQ(attribute.number(batch), std::nullopt);
+    EXPECT_EQ(batch.problems().size(), 1U);
+    if (batch.error_counts() != ErrorCounts{}) attempts.push_back(read);
+  }
+  EXPECT_EQ(attempts, (std::vector{1, 2, 4, 8, 16, 32, 48}));
+
+  sys.file("count", "5\n");
+  Batch batch;
+  for (int read = 1; read < 16; ++read) attribute.number(batch);
+  EXPECT_EQ(attribute.number(batch), 5U);
+}
+
+TEST(Survey, FindsTheDriverAndFunctionAboveASubFunction) {
+  Tree sys;
+  const std::string function = "devices/pci0000:3a/0000:3a:00.0/0000:3b:00.2";
+  sys.link(function + "/physfn", "../0000:3b:00.0")
+      .link(function + "/mlx5_core.sf.2/driver", "../nowhere/mlx5_core.sf")
+      .link("class/infiniband/any/device", sys.path(function + "/mlx5_core.sf.2"))
+      .directory("class/infiniband/any/ports/10")
+      .directory("class/infiniband/any/ports/2");
+  const Device device = *surveyor_of(sys).survey()->devices.at(0);
+  EXPECT_EQ(device.driver, "mlx5");
+  EXPECT_EQ(device.bus_name, "mlx5_core.sf.2");
+  EXPECT_EQ(device.pci_address, "0000:3b:00.2");
+  EXPECT_EQ(device.parent_pci_address, "0000:3b:00.0");
+  EXPECT_EQ(device.ports, (std::vector<uint32_t>{2, 10}));
+}
+
+TEST(Survey, GivesTheSameHostUntilAPortAppears) {
+  Tree sys;
+  sys.directory("class/infiniband/mlx5_0").directory("class/infiniband/excluded/ports/1");
+  Surveyor surveyor = surveyor_of(sys);
+  const auto first = surveyor.survey();
+  EXPECT_EQ(surveyor.survey(), first);
+
+  sys.directory("class/infiniband/mlx5_0/ports/1");
+  const auto second = surveyor.survey();
+  EXPECT_EQ(second->devices.at(0), first->devices.at(0));
+  EXPECT_TRUE(second->devices.at(0)->ports.empty());
+  EXPECT_EQ(second->devices.at(1)->ports.size(), 1U);
+}
+
+TEST(StubDevice, Cxgb4OnALiveMountIsReadOnlyInTheFirstNetworkNamespace) {
+  Tree sys;
+  sys.directory("class/infiniband/cxgb4_0/ports/1").directory("class/infiniband/efa_0/ports/1");
+  Host host = *surveyor_of(sys).survey();
+  host.live = true;
+  EXPECT_TRUE(stub_hazard(host, *host.devices.at(0)));
+  sys.file("proc/sys/net/core/netdev_max_backlog", "1000\n");
+  EXPECT_FALSE(stub_hazard(host, *host.devices.at(0)));
+  EXPECT_TRUE(stub_hazard(host, *host.devices.at(1)));
+}
+
+}  // namespace
+}  // namespace hca
