@@ -32,6 +32,7 @@ def test_every_model_is_laid_out_like_sysfs(any_host):
         assert device.is_symlink()
         assert (device / "ports/1/state").read_text().strip() == "4: ACTIVE"
         if model.pci_driver:
+            assert (device / "device").readlink().name == (device / "device").resolve().name
             assert (device / "device/driver").resolve(True).name.startswith(model.pci_driver)
 
 

@@ -7,14 +7,18 @@ import threading
 from pathlib import Path
 from typing import Any
 
-import fusepy
-
 _LIMIT_SECONDS = 30
+
+
+def _fusepy() -> Any:
+    import fusepy  # Only when a mount is made: the demo runs without it.
+
+    return fusepy
 
 
 def caller_was_interrupted() -> bool:
     """Whether the process behind the current request has had a signal, as when it is killed."""
-    return bool(fusepy._libfuse.fuse_interrupted())
+    return bool(_fusepy()._libfuse.fuse_interrupted())
 
 
 class Mount:
@@ -56,12 +60,12 @@ class Mount:
 
     def statfs(self, _path: str) -> dict[str, int]:
         if self._leaving:
-            fusepy.fuse_exit()
+            _fusepy().fuse_exit()
         return {"f_bsize": 4096, "f_namemax": 255}
 
     def _serve(self) -> None:
         try:
-            fusepy.FUSE(
+            _fusepy().FUSE(
                 self,
                 str(self._place),
                 raw_fi=True,

@@ -103,9 +103,9 @@ _LANES = "{0|1|2|3|4|5|6|7|15}"
 # Fewer than the chip's 460, yet with every shape of name, and over a page when listed.
 HFI1_DEVICE = expand(
     f"""RcvOverflow,32 Rx{{TIDFullEr|TIDInvalid|TidFLGMs|CtxRHQS|CtxEgrS}},32 RxTidFlowGenMis,32
-    Dc{{RecvErr|FmCfgErr|RmtPhyErr|DroppedPkt|UnctblErr|LinkErrorRecovery|TotCrc|FltCrdts}}
+    Dc{{RecvErr|FmCfgErr|RmtPhyErr|DroppedPkt|UnctblErr|TotCrc|FltCrdts}}
     Dc{{Xmit|Rcv}}{{Flits|Pkts}} DcMc{{Xmit|Rcv}}Pkts Dc{{Rx|Tx}}Replay DcCrcLn{{0..3}}
-    Dc{{CrcMultLn|LinkSeqCrc|ReinitPeer|StsTxSbe|StsTxMbe|Esc0|Esc0Plus1|Esc0Plus2}} SeqDrop0
+    Dc{{MultLn|LinkSeqCrc|ReinitPeer|StsTxSbe|StsTxMbe|Esc0|Esc1|Esc0Plus2}} SeqDrop0
     Dc{{RxFlit|RxPkt|RcvFcn|RcvBcn|RcvBbl|MarkFcn}}Vl{_LANES} Dc{{RcvFcn|RcvBcn|RcvBbl|MarkFcn}}
     {{SDEDscFdCn|SDMAInt|SDMAErrCt|SDMAIdInt|SDMAPrIntCn}}{{0..15}},32 SDmaHaltErr
     Cce~LATriggered Pio~Reserved~{{30|31}} Tx~Egress~Reserved~{{2|6|9|10}} SDma~Reserved~9
@@ -120,7 +120,7 @@ HFI1_PORT = expand(
     f"""Tx{{UnVLErr|InvalLen|MmLenErr|Underrun|FlowStall|Dropped|HdrErr}},32 {{Tx|Rx}}{{Pkt|Words}}
     TxWait {{TxFlitVL|TxPktVL|TxWaitVL}}{_LANES} Rx{{LenErr|ShrErr|ICrcErr|Ebp}},32
     SwLink{{Down|Up}},32 XmitDscd,32 XmitDscdVl{_LANES},32 RcvHdrOvr{{0..3}}
-    Rc{{Resend|SeqNak|Timeout|Acks}} RnrNak"""
+    Rc{{Resend|SeqNak|TimeOut|Acks}} RnrNak"""
 )
 HFI1_DRIVER = expand(
     "KernIntr ErrorIntr {Tx|Rcv|H/W}_Errs NoPIOBufs CtxtsOpen RcvLen_Errs Egr{Buf|Hdr}Full"

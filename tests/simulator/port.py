@@ -114,6 +114,8 @@ class Port:
         )
         if adapter.function:
             netdev.link("device", adapter.function)
+        else:
+            adapter.set("parent", self.netdev)
         adapter.owned += [adapter.host.root.link(f"class/net/{self.netdev}", netdev), netdev]
         if link_layer == "Ethernet":
             self.directory.fill(

@@ -17,7 +17,7 @@ _inodes = itertools.count(1)
 
 
 def encode(value: Value) -> bytes:
-    return value if isinstance(value, bytes) else f"{value}\n".encode()
+    return value if isinstance(value, bytes) else os.fsencode(f"{value}\n")
 
 
 def error(code: int) -> OSError:
@@ -179,8 +179,10 @@ class Directory(Node):
         return found
 
     def link(self, path: str, target: Node) -> Link:
+        """Like the kernel's, the link's text ends in the target's name, even an ancestor's."""
         above = self.directory(os.path.dirname(path))
-        return self.add(path, Link(os.path.relpath(f"/{target.path}", f"/{above.path}")))
+        way = os.path.relpath(os.path.dirname(f"/{target.path}"), f"/{above.path}")
+        return self.add(path, Link(os.path.join(way, target.name).removeprefix("./")))
 
     def fill(self, files: Mapping[str, Source]) -> None:
         for path, source in files.items():
