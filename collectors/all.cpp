@@ -1,15 +1,45 @@
 #include "collectors/all.h"
 
+#include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hns/stats.h"
+#include "collectors/mlx4/diag.h"
+#include "collectors/mlx5/mlx5_collectors.h"
+#include "collectors/rdma/ethernet.h"
+#include "collectors/rdma/pcie.h"
 #include "collectors/rdma/rdma_collectors.h"
+#include "collectors/rdma/resources.h"
+#include "collectors/rdma/temperature.h"
+#include "collectors/rdma/workloads.h"
 
 namespace hca {
 
 std::vector<Collector> all_collectors() {
-  std::vector<Collector> all{device_collector(), ports_collector(), counters_collector()};
-  for (const auto& more : {driver_collectors(), surroundings_collectors()}) {
-    all.insert(all.end(), more.begin(), more.end());
-  }
-  return all;
+  return {
+      // Every adapter.
+      device_collector(),
+      ports_collector(),
+      counters_collector(),
+      hfi1::counters_collector(),
+      // Use and surroundings.
+      pcie_collector(),
+      resources_collector(),
+      temperature_collector(),
+      ethernet_collector(),
+      workloads_collector(),
+      // Driver debug files.
+      hfi1::opcodes_collector(),
+      hfi1::contexts_collector(),
+      hfi1::driver_collector(),
+      hfi1::cable_collector(),
+      hfi1::fault_collector(),
+      hfi1::qps_collector(),
+      hfi1::sdma_collector(),
+      mlx5::commands_collector(),
+      mlx5::resources_collector(),
+      mlx5::objects_collector(),
+      mlx4::diag_collector(),
+      hns::stats_collector(),
+  };
 }
 
 }  // namespace hca

@@ -9,7 +9,4 @@ namespace hca {
 // Every collector, in the order in which one device's are read.
 std::vector<Collector> all_collectors();
 
-std::vector<Collector> driver_collectors();
-std::vector<Collector> surroundings_collectors();
-
 }  // namespace hca

@@ -86,12 +86,18 @@ Result<std::vector<DirectoryEntry>> list_directory(const std::string& path, int 
   return entries;
 }
 
+std::string resolved(const std::string& path) {
+  std::array<char, PATH_MAX> buffer;
+  return ::realpath(path.c_str(), buffer.data()) == nullptr ? "" : buffer.data();
+}
+
 std::string link_name(const std::string& path) {
   std::array<char, PATH_MAX> buffer;
   const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
-  std::string_view target(buffer.data(), std::max<ssize_t>(size, 0));
-  while (target.ends_with('/')) target.remove_suffix(1);
-  return std::string(target.substr(target.rfind('/') + 1));
+  std::string target(buffer.data(), std::max<ssize_t>(size, 0));
+  while (target.ends_with('/')) target.pop_back();
+  if (target.ends_with('.')) target = resolved(path);  // `../..` names nothing by itself
+  return target.substr(target.rfind('/') + 1);
 }
 
 bool exists(const std::string& path, int at) {

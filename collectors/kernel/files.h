@@ -40,6 +40,9 @@ struct DirectoryEntry {
 // Sorted by name, without `.` and `..`.
 Result<std::vector<DirectoryEntry>> list_directory(const std::string& path, int at = AT_FDCWD);
 
+// With every link followed. Empty if that leads nowhere.
+std::string resolved(const std::string& path);
+
 // The last component of a link's target, which need not exist. Empty if it is not a link.
 std::string link_name(const std::string& path);
 

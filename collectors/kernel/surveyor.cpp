@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <set>
 
 #include "collectors/core/numbers.h"
@@ -25,9 +24,7 @@ bool is_mount_of(const std::string& path, long magic) {
 
 // A sub-function's parent is not the PCI function itself, so walk up until one is found.
 void find_pci_function(Device& device) {
-  std::array<char, PATH_MAX> buffer;
-  if (::realpath((device.path + "/device").c_str(), buffer.data()) == nullptr) return;
-  for (std::string path = buffer.data(); !path.empty(); path.resize(path.rfind('/'))) {
+  for (std::string path = resolved(device.path + "/device"); !path.empty(); path.resize(path.rfind('/'))) {
     const std::string name = path.substr(path.rfind('/') + 1);
     if (::fnmatch("[0-9a-f]*:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]", name.c_str(), 0) != 0) {
       continue;

@@ -54,7 +54,7 @@ Result<Invocation> parse(const std::vector<std::string>& arguments, const Schema
   app.get_formatter()->column_width(48);
   std::string command_name(commands().front().name);
   std::string settings_file;
-  app.add_option("command", command_name, "One of the commands above")->type_name("");
+  app.add_option("COMMAND", command_name, "One of the commands above")->type_name("");
   app.set_version_flag("--version", fmt::format("hca-exporter {}\n", version()));
   app.add_option("--config.file", settings_file, "A YAML file of settings; flags win over it")
       ->type_name("PATH");
@@ -65,7 +65,7 @@ Result<Invocation> parse(const std::vector<std::string>& arguments, const Schema
   try {
     app.parse(for_cli11(arguments));
   } catch (const CLI::CallForHelp&) {
-    return Invocation{.text = app.help()};
+    return Invocation{.text = CLI::detail::find_and_replace(app.help(), "{false}", "")};
   } catch (const CLI::CallForVersion& request) {
     return Invocation{.text = request.what()};
   }
