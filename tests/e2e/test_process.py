@@ -1,0 +1,115 @@
+"""Starting, logging and stopping."""
+
+import errno
+import json
+import shlex
+import signal
+import socket
+import time
+
+import pytest
+
+from harness import Scrape, run_exporter, wait_until
+from harness.tools import is_listening
+
+PARSERS = {
+    "logfmt": lambda line: dict(pair.split("=", 1) for pair in shlex.split(line)),
+    "json": json.loads,
+}
+
+
+def test_a_taken_port_names_the_flag_to_change(host, start_exporter):
+    address = start_exporter(host).address
+    result = run_exporter(f"--web.listen-address={address}", f"--path.sysfs={host.sysfs}")
+    assert result.returncode == 1
+    assert "--web.listen-address" in result.stderr and address in result.stderr
+
+
+@pytest.mark.parametrize("log_format", PARSERS)
+def test_a_problem_is_logged_when_it_starts_and_ends(fuse_host, start_exporter, log_format):
+    path = fuse_host.add("mlx5").path("ports/1/counters/symbol_error")
+    exporter = start_exporter(fuse_host, f"--log.format={log_format}")
+    with fuse_host.fail(path, errno.EIO):
+        for _ in range(10):
+            exporter.scrape()
+    wait_until(lambda: exporter.scrape().has("rdma_port_symbol_errors_total"))
+    exporter.scrape()
+    exporter.stop()
+    lines = [PARSERS[log_format](line) for line in exporter.log.splitlines()]
+    assert all({"time", "level", "msg"} <= line.keys() for line in lines)
+    started, ended = [line for line in lines if "symbol_error" in str(line)]
+    assert (started["level"], started["device"]) == ("warn", "mlx5_0")
+    assert "Input/output error" in started["cause"] and started["fix"]
+    assert ended["level"] == "info"
+
+
+def test_a_stuck_read_is_logged_once(fuse_host, start_exporter):
+    hang = fuse_host.hang(fuse_host.add("mlx5").path("ports/1/counters"))
+    exporter = start_exporter(fuse_host, "--scrape.timeout=1s")
+    wait_until(lambda: exporter.scrape() and hang.reached.is_set() and "warn" in exporter.log)
+    for _ in range(10):
+        exporter.scrape()
+    exporter.stop()
+    warnings = [line for line in exporter.log.splitlines() if "level=warn" in line]
+    assert sum("collector=counters" in line for line in warnings) == 1
+    assert len(warnings) <= 3
+
+
+def test_healthy_scrapes_log_nothing(host, start_exporter):
+    for kind in ("mlx5", "hfi1", "efa"):
+        host.add(kind)
+    lengths = []
+    for scrapes in (1, 10):
+        exporter = start_exporter(host)
+        for _ in range(scrapes):
+            exporter.scrape()
+        exporter.stop()
+        assert "level=warn" not in exporter.log
+        lengths.append(len(exporter.log.splitlines()))
+    assert lengths[0] == lengths[1]
+
+
+@pytest.mark.parametrize("log_format", PARSERS)
+def test_a_devices_name_cannot_forge_a_line(host, start_exporter, log_format):
+    host.add("mlx5", 'x"\nlevel=error msg=forged').set("ports/1/state", "junk")
+    exporter = start_exporter(host, f"--log.format={log_format}")
+    exporter.scrape()
+    exporter.stop()
+    assert "forged" in exporter.log
+    assert all(PARSERS[log_format](line)["msg"] != "forged" for line in exporter.log.splitlines())
+
+
+def test_the_log_level_silences_what_is_below_it(host, start_exporter):
+    host.add("mlx5").set("ports/1/state", "junk")
+    exporter = start_exporter(host, "--log.level=error")
+    exporter.scrape()
+    exporter.stop()
+    assert exporter.log == ""
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_ends_it_cleanly(host, start_exporter, how):
+    host.add("mlx5")
+    exporter = start_exporter(host)
+    exporter.scrape()
+    assert exporter.stop(how) == 0
+    assert not is_listening(exporter.port)
+
+
+def test_sigterm_waits_for_no_stuck_read_and_no_idle_client(fuse_host, start_exporter):
+    hang = fuse_host.hang(fuse_host.add("mlx5").path("ports/1/counters"))
+    exporter = start_exporter(fuse_host)
+    address = ("127.0.0.1", exporter.port)
+    with socket.create_connection(address), socket.create_connection(address) as waiting:
+        waiting.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
+        wait_until(hang.reached.is_set)
+        started = time.monotonic()
+        assert exporter.stop() == 0
+        assert time.monotonic() - started < 2
+    assert not is_listening(exporter.port)
+
+
+def test_the_scrape_command_ends_despite_a_stuck_read(fuse_host):
+    fuse_host.hang(fuse_host.add("mlx5").path("ports/1/counters"))
+    result = run_exporter("scrape", f"--path.sysfs={fuse_host.sysfs}", "--scrape.timeout=2s")
+    assert Scrape(result.stdout).value("hca_exporter_collector_success", collector="counters") == 0
