@@ -102,7 +102,7 @@ IONIC = expand(
 _LANES = "{0|1|2|3|4|5|6|7|15}"
 # Fewer than the chip's 460, yet with every shape of name, and over a page when listed.
 HFI1_DEVICE = expand(
-    f"""RcvOverflow,32 Rx{{TIDFullEr|TIDInvalid|TidFLGMs|CtxRHQS|CtxEgrS}},32 RxTidFlowGenMis,32
+    f"""RcvOverflow,32 Rx{{TIDFullEr|TIDInvalid|TidFLSMs|TidFLGMs|CtxEgrS}},32
     Dc{{RecvErr|FmCfgErr|RmtPhyErr|DroppedPkt|UnctblErr|TotCrc|FltCrdts}}
     Dc{{Xmit|Rcv}}{{Flits|Pkts}} DcMc{{Xmit|Rcv}}Pkts Dc{{Rx|Tx}}Replay DcCrcLn{{0..3}}
     Dc{{MultLn|LinkSeqCrc|ReinitPeer|StsTxSbe|StsTxMbe|Esc0|Esc1|Esc0Plus2}} SeqDrop0
@@ -113,12 +113,13 @@ HFI1_DEVICE = expand(
     TxSdma{{0..15}}DisallowedPacketErr TxRead{{Sdma|Pio}}Memory{{Unc|Cor|CsrUnc}}Err
     RxRbuf{{LookupDes|FreeList|Data|DescPart1|DescPart2}}{{Unc|Cor}}Err
     RxRcv{{Hdr|Data|QpMapTable}}{{Unc|Cor}}Err RxDma{{Flag|HdrFifoRd|DataFifoRd}}{{Unc|Cor}}Err
-    RxRbuf{{CsrQ|Fl}}{{Head|Tail|Next|Init}}ParityErr TxPioLaunchIntfParityErr
+    RxRbufCsrQ{{EntCnt|HdPtr|TlPtr|NextBuf|HeadBufNum|NumOfPkt|VldBit}}ParityErr
+    RxRbufFl{{Rd|Wr|InitWr}}AddrParityErr TxPioLaunchIntfParityErr
     PcicPost{{Hd|Dat}}Q{{Cor|Unc}}Err PcicCpl{{Hd|Dat}}Q{{Cor|Unc}}Err"""
 )
 HFI1_PORT = expand(
-    f"""Tx{{UnVLErr|InvalLen|MmLenErr|Underrun|FlowStall|Dropped|HdrErr}},32 {{Tx|Rx}}{{Pkt|Words}}
-    TxWait {{TxFlitVL|TxPktVL|TxWaitVL}}{_LANES} Rx{{LenErr|ShrErr|ICrcErr|Ebp}},32
+    f"""Tx{{UnVLErr|InvalLen|Underrun|FlowStall|Dropped|HdrErr}},32 {{Tx|Rx}}{{Pkt|Words}}
+    TxWait {{TxFlitVL|TxPktVL|TxWaitVL}}{_LANES} Rx{{LenErr|ShrErr|ICrcErr|EbpCnt}},32
     SwLink{{Down|Up}},32 XmitDscd,32 XmitDscdVl{_LANES},32 RcvHdrOvr{{0..3}}
     Rc{{Resend|SeqNak|TimeOut|Acks}} RnrNak"""
 )
