@@ -1,0 +1,16 @@
+#include "collectors/controls.h"
+
+#include "collectors/hfi1/fault_control.h"
+#include "collectors/mlx4/diag_reset.h"
+#include "collectors/mlx5/commands_reset.h"
+#include "collectors/rdma/port_reset.h"
+
+namespace hca {
+
+Controls all_controls() {
+  return {.faults = {hfi1::fault_control()},
+          .resets = {mlx5::commands_reset(), mlx4::diag_reset(), port_errors_reset(),
+                     port_wait_reset(), port_all_reset()}};
+}
+
+}  // namespace hca

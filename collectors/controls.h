@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "collectors/core/control.h"
+
+namespace hca {
+
+struct Controls {
+  std::vector<FaultControl> faults;
+  std::vector<ResetControl> resets;
+};
+
+Controls all_controls();
+
+}  // namespace hca

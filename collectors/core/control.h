@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/collector.h"
+#include "collectors/core/fields.h"
+#include "collectors/core/refusal.h"
+
+namespace hca {
+
+// A control changes something in the kernel. It checks its own fields and returns steps; whoever
+// asked decides whether to list them or run them. Everything here but `targets` may block.
+
+// One write.
+struct Step {
+  std::string destination;  // usually a path
+  std::string value;
+  std::function<Result<void>()> check;  // would it be let through? Writes nothing
+  std::function<Result<void>()> run;
+};
+
+// As Collector::targets. A target with an obstacle is known to the control, but out of its reach.
+using ListTargets = std::vector<Target> (*)(const Host& host, const Settings& settings);
+
+using Readings = std::map<std::string, uint64_t>;
+
+struct ResetPlan {
+  std::vector<Step> steps{};
+  std::function<Readings()> read{};  // the counters that the steps should clear, if readable
+  std::vector<uint32_t> ports{};     // empty for a reset of the whole device
+  std::string note{};
+};
+
+struct ResetControl {
+  std::string_view name;
+  std::string_view needs;  // completes "<name> needs ..."
+  std::string_view debug_root{};
+  ListTargets targets = nullptr;
+  Result<ResetPlan> (*plan)(const Target& target, Fields& fields) = nullptr;
+};
+
+using Description = Fields::List;
+
+struct FaultPlan {
+  std::vector<Step> steps;  // only the last one starts the injection
+  uint64_t budget = 0;      // the most packets that it can drop
+  Description description;  // the request, with its defaults filled in
+};
+
+struct FaultState {
+  bool enabled = false;
+  bool armed = false;  // enabled, and able to drop a packet
+  Description description;
+};
+
+// Target::path is the `directory` of the other functions. It must survive a rename of the device.
+struct FaultControl {
+  std::string_view name;
+  std::string_view never_faulted;
+  std::string_view debug_root{};
+  ListTargets targets = nullptr;
+  Result<FaultPlan> (*plan)(const std::string& directory, Fields& fields, Duration) = nullptr;
+  Result<FaultState> (*state)(const std::string& directory) = nullptr;
+  // What is left of the budget. It fails once the settings have been wiped, by anyone.
+  Result<uint64_t> (*remaining)(const std::string& directory) = nullptr;
+  // The device is disarmed once the first step succeeds. The others tidy up.
+  std::vector<Step> (*disarm)(const std::string& directory) = nullptr;
+  // Where a directory that an earlier run recorded is now. Fails if it cannot be one of ours.
+  Result<std::string> (*relocate)(const Paths& paths, const std::string& recorded) = nullptr;
+};
+
+}  // namespace hca

@@ -1,0 +1,208 @@
+#include "collectors/hfi1/fault_control.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+
+#include "collectors/core/numbers.h"
+#include "collectors/hfi1/fault_request.h"
+#include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/files.h"
+#include "collectors/kernel/write.h"
+
+namespace hca::hfi1 {
+namespace {
+
+using Knobs = std::vector<std::pair<std::string_view, std::string>>;
+
+std::string knob(const std::string& directory, std::string_view name) {
+  return directory + "/fault/" + std::string(name);
+}
+
+Result<int64_t> read_number(const std::string& directory, std::string_view name) {
+  const std::string path = knob(directory, name);
+  return read_value(path).and_then([&](const std::string& text) -> Result<int64_t> {
+    if (text == "Y" || text == "N") return text == "Y";
+    // Some kernels print a `times` of -1 unsigned.
+    if (const auto number = parse_decimal(text)) return static_cast<int64_t>(*number);
+    if (auto number = parse_signed(text)) return number;
+    return failure(path + " reads " + in_quotes(text));
+  });
+}
+
+std::optional<Problem> lack_of_injection(const std::string& directory) {
+  if (exists(directory + "/fault")) return std::nullopt;
+  if (exists(directory + "/fault_opcode")) {
+    return Problem{Reason::kUnsupported, directory,
+                   "this driver has the older fault_opcode/ layout, which is not supported",
+                   "use a driver that has the fault/ directory"};
+  }
+  return Problem{Reason::kUnsupported, directory, "this kernel was built without fault injection",
+                 "boot one with CONFIG_FAULT_INJECTION and CONFIG_FAULT_INJECTION_DEBUG_FS"};
+}
+
+std::vector<Target> targets(const Host& host, const Settings& settings) {
+  std::vector<Target> found = hfi1_targets(host, settings);
+  for (Target& target : found) {
+    if (!target.obstacle) target.obstacle = lack_of_injection(target.path);
+  }
+  for (Target& adapter : adapters_where(host, [](const Device& d) { return d.driver == "hfi1"; })) {
+    if (std::ranges::count(found, adapter.device, &Target::device) > 0) continue;
+    adapter.obstacle = Problem{Reason::kNotFound, host.paths.debugfs,
+                               "debugfs has no directory for it", "check path.debugfs"};
+    found.push_back(std::move(adapter));
+  }
+  return found;
+}
+
+// Writes accumulate, so the complement is removed; after adding, so that the set is never empty.
+// Neither write can reach the 1279 bytes at which the kernel stops parsing.
+void add_opcode_steps(std::vector<Step>& steps, const std::string& path, const OpcodeSet& opcodes) {
+  steps.push_back(write_step(path, fmt::format("{}", fmt::join(opcode_ranges(opcodes), ","))));
+  if (opcodes.all()) return;
+  steps.push_back(write_step(path, fmt::format("-{}", fmt::join(opcode_ranges(~opcodes), ",-"))));
+}
+
+// The last look: nobody else may have changed a knob since it was written.
+Step enable_step(const std::string& directory, Knobs expected) {
+  Step step = verified_write_step(knob(directory, "enable"), "Y");
+  step.run = [directory, expected = std::move(expected), enable = step.run] {
+    for (const auto& [name, value] : expected) {
+      if (auto same = expect_value(knob(directory, name), value); !same) return same;
+    }
+    return enable();
+  };
+  return step;
+}
+
+std::vector<Step> arming_steps(const std::string& directory, const FaultRequest& request) {
+  Knobs how{{"verbose", "0"},
+            {"task-filter", "N"},
+            {"space", "0"},
+            {"interval", std::to_string(request.interval)},
+            {"skip_pkts", std::to_string(request.skip_packets)},
+            {"skip_usec", std::to_string(request.skip_microseconds)},
+            {"direction", std::to_string(request.direction)},
+            {"suppress_err", request.suppress_errors ? "Y" : "N"}};
+  const Knobs how_many{{"opcode_mode", "Y"},
+                       {"times", std::to_string(request.times)},
+                       {"probability", std::to_string(request.probability)}};
+  std::vector<Step> steps;
+  const auto set = [&](const Knobs& knobs) {
+    for (const auto& [name, value] : knobs) {
+      steps.push_back(verified_write_step(knob(directory, name), value));
+    }
+  };
+  set({{"enable", "N"}, {"probability", "0"}});
+  set(how);
+  add_opcode_steps(steps, knob(directory, "opcodes"), request.opcodes);
+  set(how_many);
+  how.insert(how.end(), how_many.begin(), how_many.end());
+  steps.push_back(enable_step(directory, std::move(how)));
+  return steps;
+}
+
+Result<FaultPlan> plan(const std::string& directory, Fields& fields, Duration duration) {
+  return parse_fault_request(fields, duration).map([&](const FaultRequest& request) {
+    return FaultPlan{arming_steps(directory, request), static_cast<uint64_t>(request.times),
+                     describe(request)};
+  });
+}
+
+tl::unexpected<Error> unreadable(const Error& error) {
+  if (error.code != EPERM) return refuse(Refusal::kKernel, error.message);
+  return refuse(Refusal::kUnable,
+                "kernel lockdown closes the fault injection files, even to root; boot without "
+                "lockdown= and without Secure Boot");
+}
+
+Result<FaultState> state(const std::string& directory) {
+  std::map<std::string_view, int64_t> now;
+  for (const char* name : {"enable", "direction", "probability", "times", "interval", "skip_pkts",
+                           "skip_usec", "suppress_err", "opcode_mode"}) {
+    const auto number = read_number(directory, name);
+    if (!number) return unreadable(number.error());
+    now[name] = *number;
+  }
+  const bool enabled = now["enable"] != 0;
+  return FaultState{.enabled = enabled,
+                    .armed = enabled && now["probability"] != 0 && now["times"] != 0,
+                    .description = {{"enable", enabled},
+                                    {"every_opcode", now["opcode_mode"] == 0},
+                                    {"direction", direction_name(now["direction"])},
+                                    {"probability", now["probability"]},
+                                    {"times", int64_t{static_cast<int32_t>(now["times"])}},
+                                    {"interval", now["interval"]},
+                                    {"skip_packets", now["skip_pkts"]},
+                                    {"skip_microseconds", now["skip_usec"]},
+                                    {"suppress_errors", now["suppress_err"] != 0}}};
+}
+
+// A disarm zeroes `probability` before `times`, so reading in the other order tells a spent budget
+// from a wiped one.
+Result<uint64_t> remaining(const std::string& directory) {
+  const auto times = read_number(directory, "times");
+  if (!times || *times < 0 || read_number(directory, "probability").value_or(0) == 0) {
+    return failure("the fault's settings are gone");
+  }
+  return *times;
+}
+
+// The driver has let go of the adapter, and the fault went with it. An empty or missing debugfs
+// proves nothing: it may only not be mounted here.
+bool is_gone(const std::string& directory) {
+  const auto handle = open_directory(directory + "/fault");
+  if (handle || handle.error().code != ENOENT) return false;
+  const auto debugfs = list_directory(std::filesystem::path(directory).parent_path().parent_path());
+  return debugfs && !debugfs->empty();
+}
+
+Step disable_step(const std::string& directory) {
+  Step step = write_step(knob(directory, "enable"), "N");
+  step.run = [directory, disable = step.run]() -> Result<void> {
+    const auto written = disable();
+    const auto off = expect_value(knob(directory, "enable"), "N");
+    if (off || is_gone(directory)) return {};
+    return written ? off : written;
+  };
+  return step;
+}
+
+// `opcodes` stays as it is, so that a later `cat` of it is harmless.
+std::vector<Step> disarm(const std::string& directory) {
+  if (is_gone(directory)) return {disable_step(directory)};
+  return {disable_step(directory), verified_write_step(knob(directory, "probability"), "0"),
+          verified_write_step(knob(directory, "times"), "0"),
+          verified_write_step(knob(directory, "suppress_err"), "N")};
+}
+
+Result<std::string> relocate(const Paths& paths, const std::string& recorded) {
+  constexpr std::string_view kStem = "/hfi1/hfi1_";
+  const size_t stem = recorded.rfind(kStem);
+  if (stem == recorded.npos ||
+      recorded.find_first_not_of("0123456789", stem + kStem.size()) != recorded.npos) {
+    return failure(in_quotes(recorded) + " is not an hfi1 directory");
+  }
+  return exists(recorded) ? recorded : paths.debugfs + recorded.substr(stem);
+}
+
+}  // namespace
+
+FaultControl fault_control() {
+  return {.name = "hfi1",
+          .never_faulted =
+              "Only traffic through the kernel's verbs path is dropped. PSM and OPX traffic, "
+              "accelerated IPoIB and 16B receives, and directly sent ACKs are never faulted.",
+          .debug_root = kHfi1Root,
+          .targets = targets,
+          .plan = plan,
+          .state = state,
+          .remaining = remaining,
+          .disarm = disarm,
+          .relocate = relocate};
+}
+
+}  // namespace hca::hfi1

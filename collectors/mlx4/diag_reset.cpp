@@ -1,0 +1,39 @@
+#include "collectors/mlx4/diag_reset.h"
+
+#include "collectors/kernel/files.h"
+#include "collectors/kernel/signed_counter.h"
+#include "collectors/kernel/write.h"
+
+namespace hca::mlx4 {
+namespace {
+
+constexpr const char* kDirectory = "/diag_counters/";
+constexpr const char* kClear = "clear_diag";
+
+std::vector<Target> targets(const Host& host, const Settings& /*settings*/) {
+  return adapters_where(host, [](const Device& device) {
+    return device.driver == "mlx4" && exists(device.path + kDirectory + kClear);
+  });
+}
+
+Result<ResetPlan> plan(const Target& target, Fields& fields) {
+  if (auto checked = fields.finish(); !checked) return failure(checked.error());
+  const std::string root = target.path + kDirectory;
+  std::vector<std::string> counters;
+  for (const DirectoryEntry& entry : list_directory(root).value_or(std::vector<DirectoryEntry>())) {
+    if (entry.name != kClear) counters.push_back(entry.name);
+  }
+  return ResetPlan{.steps = {write_step(root + kClear, "1")},
+                   .read = counter_reader(root, std::move(counters), parse_signed_counter)};
+}
+
+}  // namespace
+
+ResetControl diag_reset() {
+  return {.name = "mlx4_diag",
+          .needs = "an mlx4 device with diag_counters/, which only old vendor drivers have",
+          .targets = targets,
+          .plan = plan};
+}
+
+}  // namespace hca::mlx4

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "collectors/core/control.h"
+
+namespace hca {
+
+// Clear an InfiniBand port's counters/ as `perfquery -R` does.
+ResetControl port_errors_reset();
+ResetControl port_wait_reset();
+ResetControl port_all_reset();
+
+}  // namespace hca
