@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "exporter/cli/check_config.h"
+#include "exporter/cli/disarm.h"
 #include "exporter/cli/serve.h"
 #include "exporter/status/doctor_text.h"
 
@@ -32,6 +33,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {"scrape", "Print one scrape in classic text", scrape_once},
     {"check-config", "Validate the settings and the files that they name", check_config},
     {"doctor", "List adapters and what each collector can read, with each obstacle's fix", doctor},
+    {"disarm", "Switch off the faults in the journal; needs no running daemon", disarm},
 });
 
 }  // namespace

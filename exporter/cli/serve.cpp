@@ -2,6 +2,11 @@
 
 #include <systemd/sd-daemon.h>
 
+#include <algorithm>
+#include <csignal>
+
+#include "exporter/admin/admin.h"
+#include "exporter/cli/check_config.h"
 #include "exporter/cli/process.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
@@ -11,8 +16,15 @@
 namespace hca {
 namespace {
 
+using Servers = std::vector<std::unique_ptr<Server>>;
+
 // An idle client holds a thread until it times out, so most of these are spares.
 constexpr unsigned kScrapeThreads = 64;
+constexpr unsigned kAdminThreads = 16;
+
+// With what exit_if_stuck waits, these keep a stop under two seconds.
+constexpr Duration kDisarmPatience(900);
+constexpr Duration kConnectionPatience(400);
 
 void wait_for_stop(Runtime& runtime) {
   uint64_t watchdog_microseconds = 0;
@@ -25,29 +37,74 @@ void wait_for_stop(Runtime& runtime) {
   }
 }
 
+// The admin listener, if there is one, and then the scrape listener.
+Result<void> listen(Runtime& runtime, Admin& admin, ScrapeRoutes& routes, const TlsContext& tls,
+                    Servers& servers) {
+  const auto start = [&](const Setting& address, unsigned threads, std::string_view event,
+                         auto& handler) {
+    return Server::start(
+               {*parse_address(runtime.settings.text(address)), address.name, threads, tls},
+               [&handler](const Request& request) { return handler.handle(request); }, runtime.log)
+        .map([&](std::unique_ptr<Server> server) {
+          runtime.log.info(event, {{"address", server->address().text()},
+                                   {"tls", tls ? "true" : "false"},
+                                   {"version", std::string(version())}});
+          servers.push_back(std::move(server));
+        });
+  };
+  if (admin.enabled) {
+    auto started = start(setting::kAdminListenAddress, kAdminThreads, "admin API on", admin.api);
+    if (!started) return started;
+  } else if (!runtime.settings.list(setting::kAdminAllow).empty()) {
+    runtime.log.warn("admin.allow has no effect without admin.token-file");
+  }
+  return start(setting::kListenAddress, kScrapeThreads, "listening", routes);
+}
+
+ExitCode stop(Runtime& runtime, Admin& admin, Servers& servers, ExitCode code) {
+  for (const auto& server : servers) server->stop(Duration(0));
+  if (const auto disarmed = admin.faults.stop(kDisarmPatience); !disarmed) {
+    runtime.log.error("run `hca-exporter disarm`", {{"cause", disarmed.error().message}});
+    if (code == kSuccess) code = kRunFailed;
+  }
+  const auto give_up = Clock::now() + kConnectionPatience;
+  const bool closed = std::ranges::all_of(servers, [&](const auto& server) {
+    return server->stop(std::chrono::duration_cast<Duration>(give_up - Clock::now()));
+  });
+  runtime.exit_if_stuck(code, closed && admin.idle());
+  return code;
+}
+
 }  // namespace
 
 ExitCode serve(Runtime& runtime) {
   block_stop_signals();
-  const Settings& settings = runtime.settings;
+  // A log file that reaches its size limit must not end a process that holds a lease.
+  std::signal(SIGXFSZ, SIG_IGN);
+  Admin admin(runtime.settings, runtime.engine, runtime.own_metrics, runtime.log);
+  if (const auto replayed = admin.faults.start().result; !replayed) {
+    runtime.log.error("the journal's faults are not all ended",
+                      {{"cause", replayed.error().message}});
+  }
+  const auto access = open_named_files(runtime);
+  if (!access) {
+    runtime.exit_if_stuck(runtime.refuse(kBadSettings, access.error()), admin.idle());
+    return kBadSettings;
+  }
   ScrapeRoutes routes({runtime.collectors, runtime.engine, runtime.page, runtime.own_metrics,
-                       settings.text(setting::kTelemetryPath), version()});
-  const auto server = Server::start(
-      {*parse_address(settings.text(setting::kListenAddress)), setting::kListenAddress.name,
-       kScrapeThreads},
-      [&routes](const Request& request) { return routes.handle(request); }, runtime.log);
-  if (!server) return runtime.refuse(kRunFailed, server.error());
-
-  runtime.log.info("listening",
-                   {{"address", (*server)->address().text()}, {"version", std::string(version())}});
+                       **access, std::bind_front(&Admin::amend, &admin),
+                       runtime.settings.text(setting::kTelemetryPath), version()});
+  Servers servers;
+  if (auto ready = listen(runtime, admin, routes, (*access)->listener_context(), servers); !ready) {
+    return stop(runtime, admin, servers, runtime.refuse(kRunFailed, ready.error()));
+  }
   sd_notify(0, "READY=1");
   wait_for_stop(runtime);
 
   sd_notify(0, "STOPPING=1");
   runtime.log.info("stopping");
-  runtime.engine.interrupt();
-  runtime.exit_if_stuck(kSuccess, (*server)->stop(Duration(500)));
-  return kSuccess;
+  routes.stop();
+  return stop(runtime, admin, servers, kSuccess);
 }
 
 }  // namespace hca

@@ -12,10 +12,16 @@
 namespace hca {
 
 Response ScrapeRoutes::handle(const Request& request) {
-  Response response = route(request);
+  Response response = parts_.access.serve(request, [&] { return route(request); });
+  if (stopping_) response = {503, "The exporter is stopping.\n"};
   parts_.own_metrics.counter(kHttpRequests, {{"code", std::to_string(response.status)}})
       .Increment();
   return response;
+}
+
+void ScrapeRoutes::stop() {
+  stopping_ = true;
+  parts_.engine.interrupt();
 }
 
 Response ScrapeRoutes::route(const Request& request) {
@@ -31,10 +37,14 @@ Response ScrapeRoutes::route(const Request& request) {
 }
 
 Response ScrapeRoutes::metrics(const Request& request) {
-  const auto selection = selection_of(request.query());
+  const NameValues query = request.query();
+  const auto selection = selection_of(query);
   if (!selection) return {400, clean_text(selection.error().message) + "\n"};
-  const Scrape scrape = parts_.engine.scrape(
+  const auto since = std::ranges::find(query, "since", &NameValues::value_type::first);
+  if (since != query.end() && since->second != "baseline") return {400, "Use since=baseline.\n"};
+  Scrape scrape = parts_.engine.scrape(
       patience_of(request.header("X-Prometheus-Scrape-Timeout-Seconds")), *selection);
+  parts_.amend(scrape, since != query.end());
 
   const Format format = choose_format(request.header("Accept"));
   const bool gzip = accepts_gzip(request.header("Accept-Encoding"));

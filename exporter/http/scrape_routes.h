@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <string>
 
 #include "exporter/exposition/metrics_page.h"
-#include "exporter/http/message.h"
+#include "exporter/http/web_access.h"
 
 namespace hca {
 
@@ -15,6 +17,8 @@ class ScrapeRoutes {
     Engine& engine;
     MetricsPage& page;
     OwnMetrics& own_metrics;
+    WebAccess& access;
+    std::function<void(Scrape&, bool since_baseline)> amend;
     std::string telemetry_path;
     std::string_view version;
   };
@@ -23,6 +27,9 @@ class ScrapeRoutes {
 
   Response handle(const Request& request);
 
+  // Cuts waiting scrapes short. They and later ones get 503, not a page of failed collectors.
+  void stop();
+
  private:
   Response route(const Request& request);
   Response metrics(const Request& request);
@@ -30,6 +37,7 @@ class ScrapeRoutes {
   [[nodiscard]] Result<Engine::Selection> selection_of(const NameValues& query) const;
 
   Parts parts_;
+  std::atomic<bool> stopping_ = false;
 };
 
 }  // namespace hca

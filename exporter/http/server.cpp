@@ -40,9 +40,9 @@ void wake(const Address& address) {
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler handler, Log& log) {
-  std::unique_ptr<Server> server(new Server(options.address, std::move(handler), log));
+  std::unique_ptr<Server> server(new Server(options, std::move(handler), log));
   const NameValues settings{
-      {"listening_ports", options.address.text()},
+      {"listening_ports", options.address.text() + (options.tls ? "s" : "")},
       {"num_threads", std::to_string(options.threads)},
       {"request_timeout_ms", std::to_string(kClientTimeout.count())},
       {"tcp_nodelay", "1"},
@@ -56,6 +56,10 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler ha
   mg_callbacks callbacks{};
   // CivetWeb's own handlers match paths loosely, so all routing is ours.
   callbacks.begin_request = on_request;
+  callbacks.external_ssl_ctx = [](void** context, void* self) {
+    *context = static_cast<Server*>(self)->tls_.get();
+    return *context == nullptr ? 0 : 1;
+  };
   server->context_ = mg_start(&callbacks, server.get(), texts.data());
   if (server->context_ == nullptr) {
     const Error cause = why_unusable(options.address);

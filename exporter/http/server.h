@@ -6,6 +6,7 @@
 
 #include "exporter/config/address.h"
 #include "exporter/http/message.h"
+#include "exporter/http/tls.h"
 #include "exporter/log/log.h"
 
 struct mg_context;
@@ -22,6 +23,7 @@ class Server {
     Address address;
     std::string_view address_flag;  // named when the address cannot be used
     unsigned threads;
+    TlsContext tls{};  // null for plain HTTP
   };
 
   // How long a client may take over its headers, or stay silent, or not read.
@@ -41,12 +43,13 @@ class Server {
   bool stop(Duration patience);
 
  private:
-  Server(Address address, Handler handler, Log& log)
-      : address_(std::move(address)), handler_(std::move(handler)), log_(log) {}
+  Server(const Options& options, Handler handler, Log& log)
+      : address_(options.address), tls_(options.tls), handler_(std::move(handler)), log_(log) {}
 
   static int on_request(mg_connection* connection);
 
   Address address_;
+  TlsContext tls_;
   Handler handler_;
   Log& log_;
   mg_context* context_ = nullptr;

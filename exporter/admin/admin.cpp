@@ -1,0 +1,47 @@
+#include "exporter/admin/admin.h"
+
+#include <algorithm>
+
+#include "exporter/config/address.h"
+#include "exporter/config/daemon_settings.h"
+
+namespace hca {
+namespace {
+
+const Collector& admin_source() {
+  static const Collector source{.name = "admin", .help = "Faults and resets"};
+  return source;
+}
+
+}  // namespace
+
+Result<void> check_admin_settings(const Settings& settings, bool has_tls) {
+  const std::string token_file = settings.text(setting::kAdminTokenFile);
+  if (token_file.empty()) return {};
+  if (auto token = read_token(token_file); !token) return failure(token.error());
+  const Address address = *parse_address(settings.text(setting::kAdminListenAddress));
+  if (address.is_loopback() || has_tls) return {};
+  return failure("admin.listen-address: " + address.text() +
+                 " is not loopback, so it needs TLS: set tls_server_config in web.config.file");
+}
+
+Admin::Admin(const Settings& settings, Engine& engine, OwnMetrics& own_metrics, Log& log)
+    : enabled(!settings.text(setting::kAdminTokenFile).empty()),
+      inventory(all_controls(), settings),
+      faults(inventory, setting::state_directory(settings),
+             enabled && std::ranges::count(settings.list(setting::kAdminAllow), "fault") > 0,
+             audit_to(log)),
+      resets(inventory, baselines, engine),
+      api({faults, resets, own_metrics, audit_to(log), settings.text(setting::kAdminTokenFile),
+           settings.list(setting::kAdminAllow), settings.duration(setting::kMaxFaultDuration)}) {}
+
+void Admin::amend(Scrape& scrape, bool since_baseline) {
+  baselines.apply(scrape, since_baseline);
+  auto report = std::make_shared<Report>();
+  report->collector = &admin_source();
+  faults.collect(report->batch);
+  resets.collect(report->batch);
+  if (!report->batch.samples().empty()) scrape.reports.push_back(std::move(report));
+}
+
+}  // namespace hca

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "exporter/admin/faults.h"
+#include "exporter/admin/resets.h"
+#include "exporter/admin/token.h"
+#include "exporter/exposition/own_metrics.h"
+#include "exporter/http/message.h"
+
+namespace hca {
+
+// What the admin listener serves: the guard, then the route, then one audit line. Thread-safe.
+class AdminApi {
+ public:
+  static constexpr size_t kMaxBodyBytes = size_t{64} * 1024;
+
+  struct Parts {
+    Faults& faults;
+    Resets& resets;
+    OwnMetrics& own_metrics;
+    Audit audit;
+    std::string token_file;
+    std::vector<std::string> allowed;  // as in admin.allow
+    Duration max_fault_duration;
+  };
+
+  explicit AdminApi(Parts parts) : parts_(std::move(parts)), guard_(parts_.token_file) {}
+
+  Response handle(const Request& request);
+
+ private:
+  Result<Answer> admit(const Request& request, AuditRecord& record, Response& response);
+  Result<Answer> dispatch(std::string_view action, Call& call);
+
+  Parts parts_;
+  TokenGuard guard_;
+};
+
+}  // namespace hca

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "exporter/admin/json.h"
+
+namespace hca {
+
+// A request that has passed the guard, with the fields that every POST shares taken out.
+struct Call {
+  Fields fields{};
+  std::string device{};
+  std::string reason{};
+  bool dry_run = false;
+};
+
+struct Answer {
+  Json body;
+  std::string detail{};  // for the audit log
+  bool ignored = false;  // accepted by the kernel, but with no effect
+};
+
+// A dry run's share of the work.
+inline Result<void> check_steps(const std::vector<Step>& steps) {
+  for (const Step& step : steps) {
+    if (auto allowed = step.check(); !allowed) return as_refusal(allowed.error());
+  }
+  return {};
+}
+
+}  // namespace hca

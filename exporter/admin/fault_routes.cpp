@@ -1,0 +1,137 @@
+#include "exporter/admin/fault_routes.h"
+
+#include <algorithm>
+
+namespace hca {
+namespace {
+
+constexpr Duration kDefaultDuration = std::chrono::seconds(60);
+
+Duration take_duration(Fields& fields, Duration longest) {
+  const auto text = fields.text("duration");
+  const auto duration = text ? parse_duration(*text) : std::min(kDefaultDuration, longest);
+  if (duration && *duration > Duration(0) && *duration <= longest) return *duration;
+  fields.reject("duration", "expected a time such as 30s, above 0 and at most " +
+                                format_duration(longest) + " (admin.max-fault-duration)");
+  return longest;
+}
+
+Json describe(const Lease& lease) {
+  const Lease::Status status = lease.status();
+  const auto left = std::chrono::duration_cast<Duration>(status.deadline - Clock::now());
+  Json json{{"expiry_timestamp_seconds", status.expiry_timestamp},
+            {"remaining_seconds", to_seconds(std::max(left, Duration(0)))},
+            {"drops", status.drops}};
+  if (const auto& terms = lease.terms()) {
+    json["duration"] = format_duration(terms->duration);
+    json["reason"] = terms->reason;
+    json["fault"] = to_json(terms->plan.description);
+  }
+  if (status.disarming_error) json["disarm_error"] = status.disarming_error->message;
+  return json;
+}
+
+// A kernel that has closed its files for good would be retried for ever.
+Result<void> check_not_closed(const FaultSite& site) {
+  const auto state = site.control->state(site.directory);
+  if (!state && is(state.error(), Refusal::kUnable)) return failure(state.error());
+  return {};
+}
+
+Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool dry_run) {
+  Answer answer{{{"dry_run", dry_run}, {"devices", Json::array()}}};
+  Json& devices = answer.body["devices"];
+  if (dry_run) {
+    for (const FaultSite& site : sites) {
+      const std::vector<Step> steps = site.control->disarm(site.directory);
+      if (auto allowed = check_steps(steps); !allowed) return failure(allowed.error());
+      devices.push_back({{"device", site.device}, {"writes", to_json(steps)}});
+    }
+    return answer;
+  }
+  const auto [leases, result] = faults.leases().disarm(sites, "disarm", kKernelPatience);
+  if (!result) return failure(result.error().message + "; still trying", result.error().code);
+  for (size_t i = 0; i < sites.size(); ++i) {
+    const Lease::Status status = leases[i]->status();
+    Json device{{"device", sites[i].device}, {"armed", false}};
+    if (leases[i]->terms()) device["drops"] = status.drops;
+    if (!status.untidy.empty()) device["warnings"] = status.untidy;
+    devices.push_back(std::move(device));
+  }
+  answer.detail = print(devices);
+  return answer;
+}
+
+}  // namespace
+
+Result<Answer> list_faults(Faults& faults) {
+  const Leases::Records records = faults.leases().records();
+  Json devices = Json::array();
+  for (const FaultSite& site : faults.sites()) {
+    Json device{{"device", site.device}};
+    if (const auto state = site.control->state(site.directory)) {
+      device["armed"] = state->armed;
+      device["settings"] = to_json(state->description);
+    } else {
+      device["error"] = state.error().message;
+    }
+    device["lease"] = nullptr;
+    if (const auto record = records.find(site.key()); record != records.end()) {
+      Lease& lease = *record->second.latest;
+      lease.count_drops();
+      if (lease.status().phase != Lease::Phase::kOver) device["lease"] = describe(lease);
+    }
+    devices.push_back(std::move(device));
+  }
+  return Answer{{{"devices", std::move(devices)}}};
+}
+
+Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
+  const auto site = faults.find(call.device);
+  if (!site) return failure(site.error());
+  const Duration duration = take_duration(call.fields, longest);
+  auto plan = site->control->plan(site->directory, call.fields, duration);
+  if (!plan) return failure(plan.error());
+
+  Answer answer{{{"device", call.device},
+                 {"dry_run", call.dry_run},
+                 {"armed", !call.dry_run},
+                 {"duration", format_duration(duration)},
+                 {"fault", to_json(plan->description)},
+                 {"note", site->control->never_faulted}}};
+  answer.detail = "for " + format_duration(duration) + ": " + print(answer.body["fault"]);
+  if (auto claimed = faults.claim_journal(); !claimed) return failure(claimed.error());
+  if (call.dry_run) {
+    answer.body["writes"] = to_json(plan->steps);
+    return faults.leases()
+        .check_vacant(*site)
+        .and_then([&] { return check_steps(plan->steps); })
+        .map([&] { return answer; });
+  }
+  const auto lease = faults.leases().arm(*site, {std::move(*plan), duration, call.reason});
+  if (!lease) return failure(lease.error());
+  answer.body["expiry_timestamp_seconds"] = (*lease)->status().expiry_timestamp;
+  return answer;
+}
+
+Result<Answer> disarm_fault(Faults& faults, const Call& call) {
+  const auto site = faults.find(call.device);
+  if (!site) return failure(site.error());
+  if (auto open = check_not_closed(*site); !open) return failure(open.error());
+  return disarm(faults, {*site}, call.dry_run).map([&](Answer answer) {
+    answer.body = Json(answer.body["devices"].front());
+    answer.body["dry_run"] = call.dry_run;
+    return answer;
+  });
+}
+
+Result<Answer> disarm_every_fault(Faults& faults, const Call& call) {
+  std::vector<FaultSite> sites = faults.sites();
+  std::erase_if(sites, [](const FaultSite& site) { return !check_not_closed(site); });
+  for (const FaultSite& held : faults.leases().held()) {
+    if (std::ranges::count(sites, held.key(), &FaultSite::key) == 0) sites.push_back(held);
+  }
+  return disarm(faults, sites, call.dry_run);
+}
+
+}  // namespace hca

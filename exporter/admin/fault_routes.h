@@ -1,0 +1,14 @@
+#pragma once
+
+#include "exporter/admin/call.h"
+#include "exporter/admin/faults.h"
+
+namespace hca {
+
+// The four requests to /admin/fault.
+Result<Answer> list_faults(Faults& faults);
+Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest);
+Result<Answer> disarm_fault(Faults& faults, const Call& call);
+Result<Answer> disarm_every_fault(Faults& faults, const Call& call);
+
+}  // namespace hca

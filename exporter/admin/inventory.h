@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "collectors/controls.h"
+#include "collectors/kernel/surveyor.h"
+
+namespace hca {
+
+// What the controls can act on. A caller's device name is only ever compared with these. It surveys
+// the host by itself, so that a disarm never queues behind a scrape. Thread-safe.
+class Inventory {
+ public:
+  Inventory(Controls controls, const Settings& settings);
+
+  [[nodiscard]] const Controls& controls() const { return controls_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  std::shared_ptr<const Host> host();
+
+  // Those that pass the device filter.
+  [[nodiscard]] std::vector<Target> targets(const Host& host, ListTargets list) const;
+
+  // Nothing if `list` has no such device; Refusal::kUnable if it is out of reach.
+  [[nodiscard]] std::optional<Result<Target>> find(const Host& host, ListTargets list,
+                                                   const std::string& device) const;
+
+  // The adapter, or just the name of a debugfs directory that has none; else Refusal::kUnknown.
+  [[nodiscard]] Result<Target> find_anywhere(const Host& host, const std::string& device) const;
+
+ private:
+  Controls controls_;
+  const Settings& settings_;
+  Surveyor::Filter includes_;
+  std::mutex mutex_;
+  Surveyor surveyor_;
+};
+
+}  // namespace hca

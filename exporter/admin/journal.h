@@ -1,0 +1,62 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/result.h"
+#include "collectors/kernel/fd.h"
+
+namespace hca {
+
+struct JournalEntry {
+  std::string control;
+  std::string directory;
+  std::string device;
+
+  bool operator==(const JournalEntry&) const = default;
+};
+
+Result<JournalEntry> parse_journal_entry(std::string_view text);
+
+// The faults that may be armed, a file each, so that removing one needs no free space. Anyone may
+// read it; only the holder of the directory's lock changes it. Thread-safe.
+class Journal {
+ public:
+  struct File {
+    std::string name;
+    Result<JournalEntry> entry;
+  };
+
+  explicit Journal(std::string directory) : directory_(std::move(directory)) {}
+
+  [[nodiscard]] const std::string& directory() const { return directory_; }
+
+  // One name for a driver's directory, wherever debugfs is mounted.
+  static std::string file_name(std::string_view control, std::string_view directory);
+
+  Result<void> create() const;
+
+  // True if it was taken just now, false if it was ours already. Refusal::kBusy if another's.
+  Result<bool> lock();
+  void unlock();
+
+  // A directory that does not exist is an empty journal.
+  [[nodiscard]] Result<std::vector<File>> read() const;
+
+  // On disk when it returns.
+  Result<void> record(const JournalEntry& entry);
+
+  // Does nothing without the lock.
+  void remove(const std::string& name);
+
+ private:
+  Fd locked_directory();
+
+  std::string directory_;
+  std::mutex mutex_;
+  Fd lock_;
+};
+
+}  // namespace hca

@@ -1,0 +1,193 @@
+#include "exporter/admin/lease.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hca {
+namespace {
+
+constexpr std::chrono::seconds kRetryInterval(1);
+
+double timestamp_of(Clock::time_point moment) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::round(1000 * (to_seconds(now) + to_seconds(moment - Clock::now()))) / 1000;
+}
+
+}  // namespace
+
+Lease::Lease(FaultSite site, LeaseTerms terms, Journal& journal, Audit audit)
+    : site_(std::move(site)),
+      terms_(std::move(terms)),
+      journal_(journal),
+      audit_(std::move(audit)) {
+  start_clock(terms_->duration);
+  thread_ = std::thread(&Lease::run, this);
+}
+
+Lease::Lease(FaultSite site, std::string cause, Journal& journal, Audit audit)
+    : site_(std::move(site)),
+      journal_(journal),
+      audit_(std::move(audit)),
+      status_{.phase = Phase::kEnding},
+      cause_(std::move(cause)),
+      attempt_wanted_(true) {
+  start_clock(Duration(0));
+  thread_ = std::thread(&Lease::run, this);
+}
+
+Lease::~Lease() {
+  end("shutdown");
+  update([this] { abandoned_ = true; });
+  thread_.join();
+}
+
+template <class Change>
+void Lease::update(Change change) {
+  const std::scoped_lock lock(mutex_);
+  change();
+  changed_.notify_all();
+}
+
+void Lease::start_clock(Duration duration) {
+  status_.deadline = Clock::now() + duration;
+  status_.expiry_timestamp = timestamp_of(status_.deadline);
+}
+
+Lease::Status Lease::status() const {
+  const std::scoped_lock lock(mutex_);
+  Status status = status_;
+  // The timestamp follows a wall clock that was set, and is otherwise steady to the last digit.
+  const double fresh = timestamp_of(status.deadline);
+  if (std::abs(fresh - status.expiry_timestamp) > 1) status.expiry_timestamp = std::round(fresh);
+  return status;
+}
+
+Result<void> Lease::wait_until_armed(Clock::time_point give_up) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, give_up, [this] {
+    return status_.arming_error ? status_.phase == Phase::kOver || status_.attempts > 0
+                                : status_.phase != Phase::kArming;
+  });
+  if (status_.arming_error) return failure(*status_.arming_error);
+  if (status_.phase != Phase::kArming) return {};
+  lock.unlock();
+  end("arming_failed");
+  return refuse(Refusal::kKernel, "a write has not returned; the fault is withdrawn");
+}
+
+void Lease::end(const std::string& cause) {
+  update([&] {
+    if (cause_.empty()) cause_ = cause;
+    attempt_wanted_ = true;
+  });
+}
+
+Result<void> Lease::wait_until_disarmed(Clock::time_point give_up) {
+  std::unique_lock lock(mutex_);
+  const bool answered = changed_.wait_until(
+      lock, give_up, [this] { return status_.phase == Phase::kOver || !attempt_wanted_; });
+  if (status_.phase == Phase::kOver) return {};
+  const bool failed = answered && status_.disarming_error;
+  return refuse(Refusal::kKernel,
+                site_.device + " may still be armed: " +
+                    (failed ? status_.disarming_error->message : "a write has not returned"));
+}
+
+void Lease::count_drops() {
+  if (const std::scoped_lock lock(mutex_); !counting_ || !terms_) return;
+  const uint64_t budget = terms_->plan.budget;
+  const auto remaining = site_.control->remaining(site_.directory);
+  update([&] {
+    if (counting_ && remaining && *remaining <= budget) {
+      status_.drops = std::max(status_.drops, budget - *remaining);
+    }
+  });
+}
+
+void Lease::run() {
+  if (terms_) {
+    const auto recorded =
+        journal_.record({std::string(site_.control->name), site_.directory, site_.device});
+    const auto armed = recorded.and_then([this] { return arm(*terms_); });
+    update([&] {
+      if (!armed) status_.arming_error = armed.error();
+      if (!armed && cause_.empty()) cause_ = "arming_failed";
+      status_.phase = armed ? Phase::kArmed : recorded ? Phase::kEnding : Phase::kOver;
+    });
+    if (!recorded) return;
+  }
+
+  std::unique_lock lock(mutex_);
+  if (!changed_.wait_until(lock, status_.deadline, [this] { return !cause_.empty(); })) {
+    cause_ = "expire";
+  }
+  status_.phase = Phase::kEnding;
+  attempt_wanted_ = true;
+  do {
+    lock.unlock();
+    if (disarm()) return;
+    lock.lock();
+    changed_.wait_for(lock, kRetryInterval, [this] { return attempt_wanted_ || abandoned_; });
+  } while (!abandoned_);
+}
+
+Result<void> Lease::arm(const LeaseTerms& terms) {
+  for (const Step& step : terms.plan.steps) {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (!cause_.empty()) return refuse(Refusal::kBusy, "it was disarmed while being armed");
+      if (&step == &terms.plan.steps.back()) {
+        counting_ = true;
+        start_clock(terms.duration);
+      }
+    }
+    if (auto done = step.run(); !done) return as_refusal(done.error());
+  }
+  return {};
+}
+
+// Every step is tried, since any of them may be the one that stops the drops.
+bool Lease::disarm() {
+  const std::vector<Step> steps = site_.control->disarm(site_.directory);
+  const Result<void> stopped = steps.front().run();
+  count_drops();
+  update([this] { counting_ = false; });
+  Status outcome = status();
+  outcome.untidy.clear();
+  for (size_t i = 1; i < steps.size(); ++i) {
+    if (const auto done = steps[i].run(); !done) outcome.untidy.push_back(done.error().message);
+  }
+
+  ++outcome.attempts;
+  if (stopped) {
+    journal_.remove(site_.key());
+    outcome.phase = Phase::kOver;
+    outcome.disarming_error.reset();
+  } else {
+    ++outcome.failed_attempts;
+    outcome.disarming_error = stopped.error();
+  }
+  update([&] {
+    report(outcome, cause_);
+    status_ = std::move(outcome);
+    attempt_wanted_ = false;
+  });
+  return stopped.has_value();
+}
+
+// A request has a line of its own, and that is enough if its disarm works at once.
+void Lease::report(const Status& status, const std::string& cause) const {
+  const bool by_request = cause == "disarm" || cause == "arming_failed";
+  const bool over = status.phase == Phase::kOver;
+  if (by_request ? !over || status.attempts == 1 : !over && status.attempts > 1) return;
+  std::string detail = status.disarming_error ? status.disarming_error->message
+                                              : std::to_string(status.drops) + " packets dropped";
+  for (const std::string& leftover : status.untidy) detail += "; " + leftover;
+  audit_({.action = by_request ? "retry_disarm" : cause,
+          .device = site_.device,
+          .reason = terms_ ? terms_->reason : "",
+          .result = over ? "ok" : "kernel_refused",
+          .detail = terms_ || !over ? detail : ""});
+}
+
+}  // namespace hca

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "collectors/core/control.h"
+#include "exporter/admin/audit.h"
+#include "exporter/admin/journal.h"
+
+namespace hca {
+
+struct FaultSite {
+  const FaultControl* control;
+  std::string directory;
+  std::string device;
+
+  // The same for one adapter under any name and any mount of debugfs.
+  [[nodiscard]] std::string key() const { return Journal::file_name(control->name, directory); }
+};
+
+struct LeaseTerms {
+  FaultPlan plan;
+  Duration duration;
+  std::string reason;
+};
+
+// One fault from its journal entry to its end. Every write to the device is made by the lease's own
+// thread, so they cannot interleave, and nothing that is stuck elsewhere delays the end.
+class Lease {
+ public:
+  enum class Phase { kArming, kArmed, kEnding, kOver };
+
+  struct Status {
+    Phase phase = Phase::kArming;
+    Clock::time_point deadline{};
+    double expiry_timestamp = 0;
+    uint64_t drops = 0;
+    uint64_t attempts = 0;         // to disarm
+    uint64_t failed_attempts = 0;  // likewise
+    std::optional<Error> arming_error{};
+    std::optional<Error> disarming_error{};  // of the last attempt
+    std::vector<std::string> untidy{};       // what could not be put back after disarming
+  };
+
+  // Arms a fault.
+  Lease(FaultSite site, LeaseTerms terms, Journal& journal, Audit audit);
+  // Takes over a fault that may be armed, only to end it.
+  Lease(FaultSite site, std::string cause, Journal& journal, Audit audit);
+  ~Lease();
+
+  [[nodiscard]] const FaultSite& site() const { return site_; }
+  [[nodiscard]] const std::optional<LeaseTerms>& terms() const { return terms_; }
+  [[nodiscard]] Status status() const;
+
+  // If arming failed, this also waits for the disarm that follows.
+  Result<void> wait_until_armed(Clock::time_point give_up);
+
+  // Asks for a disarm now. `cause` is the audit log's action.
+  void end(const std::string& cause);
+  // For the attempt that end() asked for. After a failure the lease goes on trying.
+  Result<void> wait_until_disarmed(Clock::time_point give_up);
+
+  // Reads how much of the budget is used.
+  void count_drops();
+
+ private:
+  void run();
+  Result<void> arm(const LeaseTerms& terms);
+  void start_clock(Duration duration);
+  bool disarm();
+  void report(const Status& status, const std::string& cause) const;
+
+  template <class Change>
+  void update(Change change);
+
+  const FaultSite site_;
+  const std::optional<LeaseTerms> terms_;
+  Journal& journal_;
+  const Audit audit_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Status status_;
+  std::string cause_;            // of the end, once there is one
+  bool attempt_wanted_ = false;  // until an attempt has finished since end()
+  bool counting_ = false;        // the budget in the kernel is ours
+  bool abandoned_ = false;
+  std::thread thread_;
+};
+
+}  // namespace hca

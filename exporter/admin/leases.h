@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "exporter/admin/lease.h"
+
+namespace hca {
+
+// Every fault that this process answers for, at most one for each device. Thread-safe.
+class Leases {
+ public:
+  struct Record {
+    std::shared_ptr<Lease> latest;
+    uint64_t earlier_drops = 0;
+    uint64_t earlier_failed_attempts = 0;
+  };
+  using Records = std::map<std::string, Record>;  // by FaultSite::key
+
+  struct Disarmed {
+    std::vector<std::shared_ptr<Lease>> leases;
+    Result<void> result;
+  };
+
+  Leases(std::string state_directory, Audit audit)
+      : journal_(std::move(state_directory)), audit_(std::move(audit)) {}
+
+  Journal& journal() { return journal_; }
+  [[nodiscard]] Records records() const;
+
+  // Refusal::kBusy if a fault of ours or anyone's is armed there.
+  Result<void> check_vacant(const FaultSite& site);
+  Result<std::shared_ptr<Lease>> arm(const FaultSite& site, LeaseTerms terms);
+
+  // Disarms them all at once, whoever armed them. Those that fail go on being retried.
+  Disarmed disarm(std::span<const FaultSite> sites, const std::string& cause, Duration patience);
+
+  // Where a lease is not over yet.
+  [[nodiscard]] std::vector<FaultSite> held() const;
+
+  // Refuses to arm from now on.
+  void close();
+
+ private:
+  std::shared_ptr<Lease> live_lease(const FaultSite& site) const;
+  std::shared_ptr<Lease> replace(const FaultSite& site, std::shared_ptr<Lease> lease);
+
+  Journal journal_;
+  Audit audit_;
+  mutable std::mutex mutex_;
+  Records records_;
+  bool closed_ = false;
+};
+
+// How long a request waits for the kernel.
+inline constexpr Duration kKernelPatience = std::chrono::seconds(10);
+
+}  // namespace hca

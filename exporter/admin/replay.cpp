@@ -1,0 +1,68 @@
+#include "exporter/admin/replay.h"
+
+#include <algorithm>
+
+namespace hca {
+namespace {
+
+Result<FaultSite> site_of(const JournalEntry& entry, const Controls& controls, const Paths& paths) {
+  const auto control = std::ranges::find(controls.faults, entry.control, &FaultControl::name);
+  if (control == controls.faults.end()) return failure("no control " + in_quotes(entry.control));
+  return control->relocate(paths, entry.directory).map([&](const std::string& directory) {
+    return FaultSite{&*control, directory, entry.device};
+  });
+}
+
+// With no adapters to filter or to tell apart, every directory is listed under its own name.
+void add_every_site(std::map<std::string, FaultSite>& sites, const Inventory& inventory,
+                    Host host) {
+  host.devices.clear();
+  for (const FaultControl& control : inventory.controls().faults) {
+    for (const Target& target : control.targets(host, inventory.settings())) {
+      const FaultSite site{&control, target.path, target.device};
+      if (!target.obstacle) sites.emplace(site.key(), site);
+    }
+  }
+}
+
+}  // namespace
+
+Leases::Disarmed replay_journal(Leases& leases, Inventory& inventory, const Audit& audit) {
+  Journal& journal = leases.journal();
+  const auto files = journal.read();
+  if (files && files->empty()) return {};
+
+  const auto host = inventory.host();
+  std::map<std::string, FaultSite> by_key;
+  std::string damage = files ? "" : files.error().message;
+  const std::vector<Journal::File> found = files.value_or(std::vector<Journal::File>());
+  std::vector<std::string> damaged;
+  for (const auto& [name, entry] : found) {
+    const auto site = entry.and_then(
+        [&](const JournalEntry& read) { return site_of(read, inventory.controls(), host->paths); });
+    if (site && site->key() == name) {
+      by_key.emplace(name, *site);
+      continue;
+    }
+    damaged.push_back(name);
+    damage = journal.directory() + "/" + name + ": " + (site ? "misnamed" : site.error().message);
+  }
+  if (!damage.empty()) {
+    audit({.action = "replay", .result = "error", .detail = damage + "; disarming every device"});
+    add_every_site(by_key, inventory, *host);
+  }
+
+  std::vector<FaultSite> sites;
+  sites.reserve(by_key.size());
+  for (const auto& [key, site] : by_key) sites.push_back(site);
+  Leases::Disarmed disarmed = leases.disarm(sites, "replay", kKernelPatience);
+  if (!damage.empty() && host->debugfs != DebugfsState::kMounted) {
+    disarmed.result = failure(damage + "; and debugfs is out of reach at " + host->paths.debugfs);
+  }
+  if (disarmed.result) {
+    for (const std::string& name : damaged) journal.remove(name);
+  }
+  return disarmed;
+}
+
+}  // namespace hca

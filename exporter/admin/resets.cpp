@@ -1,0 +1,186 @@
+#include "exporter/admin/resets.h"
+
+#include <algorithm>
+
+#include "exporter/admin/background.h"
+#include "exporter/admin/call.h"
+#include "exporter/admin/families.h"
+#include "exporter/admin/leases.h"
+#include "exporter/scrape/engine.h"
+
+namespace hca {
+namespace {
+
+constexpr std::string_view kBaseline = "baseline";
+
+// Traffic goes on, so a cleared counter need not read 0; but it must have fallen.
+std::vector<std::string> not_cleared(const Readings& before, const Readings& after) {
+  std::vector<std::string> names;
+  for (const auto& [name, was] : before) {
+    const auto now = after.find(name);
+    if (was > 0 && now != after.end() && now->second >= was) names.push_back(name);
+  }
+  return names;
+}
+
+void compare(Answer& answer, const Readings& before, const Readings& after) {
+  const std::vector<std::string> ignored = not_cleared(before, after);
+  answer.ignored = !ignored.empty();
+  answer.body["before"] = before;
+  answer.body["after"] = after;
+  answer.body["ignored"] = ignored;
+  answer.body["cleared"] = !answer.ignored && !after.empty();
+  if (answer.ignored) {
+    answer.detail = "the device accepted the reset, but ignored it for " + print(Json(ignored));
+  } else if (after.empty()) {
+    answer.detail = "no counter could be read back";
+  }
+  if (!answer.detail.empty()) answer.body["warning"] = answer.detail;
+}
+
+Answer answer_for(const Call& call, std::string_view target) {
+  return {{{"device", call.device}, {"target", target}, {"dry_run", call.dry_run}}};
+}
+
+}  // namespace
+
+Result<Answer> Resets::list() {
+  const auto host = inventory_.host();
+  std::map<std::string, std::vector<std::string_view>> offered;
+  for (const Target& adapter : inventory_.targets(*host, every_adapter)) offered[adapter.device];
+  for (const ResetControl& control : inventory_.controls().resets) {
+    for (const Target& target : inventory_.targets(*host, control.targets)) {
+      if (!target.obstacle) offered[target.device].push_back(control.name);
+    }
+  }
+  Json devices = Json::array();
+  for (auto& [device, targets] : offered) {
+    targets.push_back(kBaseline);
+    devices.push_back({{"device", device}, {"targets", targets}});
+  }
+  return Answer{{{"devices", std::move(devices)}}};
+}
+
+Result<Answer> Resets::reset(Call& call) {
+  call.fields.require("target");
+  const std::string name = call.fields.text("target").value_or("");
+  const std::vector<ResetControl>& controls = inventory_.controls().resets;
+  const auto control = std::ranges::find(controls, name, &ResetControl::name);
+  if (control == controls.end() && name != kBaseline) {
+    std::string expected = "expected ";
+    for (const ResetControl& known : controls) expected.append(known.name).append(", ");
+    call.fields.reject("target", expected.append("or ").append(kBaseline));
+  }
+  if (auto checked = call.fields.status(); !checked) return failure(checked.error());
+
+  const auto host = inventory_.host();
+  if (auto known = inventory_.find_anywhere(*host, call.device); !known) {
+    return failure(known.error());
+  }
+  if (name == kBaseline) return take_baseline(call);
+  const auto target = inventory_.find(*host, control->targets, call.device);
+  if (!target) {
+    return refuse(Refusal::kUnable, call.device + ": " + name + " needs " +
+                                        std::string(control->needs) + "; baseline works anywhere");
+  }
+  if (!*target) return failure(target->error());
+  return run_with_deadline(*control, **target, call);
+}
+
+// Stuck firmware must not keep a thread of the admin listener, which a disarm may need.
+Result<Answer> Resets::run_with_deadline(const ResetControl& control, const Target& target,
+                                         const Call& call) {
+  if (const std::scoped_lock lock(mutex_); !busy_.insert(target.device).second) {
+    return refuse(Refusal::kBusy, "another reset of " + target.device + " has not finished");
+  }
+  const auto give_up = Clock::now() + kKernelPatience;
+  const auto answer = in_background([this, &control, target, own = call, give_up]() mutable {
+    auto result = run(control, target, own, give_up);
+    const std::scoped_lock lock(mutex_);
+    busy_.erase(target.device);
+    return result;
+  });
+  if (ready_within(answer, kKernelPatience)) return answer.get();
+  return refuse(Refusal::kKernel, target.device + " did not answer within " +
+                                      format_duration(kKernelPatience) +
+                                      "; a write that was under way may still take effect");
+}
+
+Result<Answer> Resets::run(const ResetControl& control, const Target& target, Call& call,
+                           Clock::time_point give_up) {
+  const auto plan = control.plan(target, call.fields);
+  if (!plan) return failure(plan.error());
+  Answer answer = answer_for(call, control.name);
+  if (!plan->note.empty()) answer.body["note"] = plan->note;
+  const Readings before = plan->read();
+  if (call.dry_run) {
+    answer.body["before"] = before;
+    answer.body["writes"] = to_json(plan->steps);
+    return check_steps(plan->steps).map([&] { return answer; });
+  }
+
+  size_t done = 0;
+  Result<void> result;
+  while (result && done < plan->steps.size()) {
+    result = Clock::now() < give_up ? plan->steps[done].run() : failure("out of time");
+    if (result) ++done;
+  }
+  engine_.forget(target.device);
+  if (!result) {
+    Error error = result.error();
+    if (done > 0) error.message += "; " + std::to_string(done) + " earlier writes took effect";
+    return as_refusal(error);
+  }
+  const Readings after = plan->read();
+  compare(answer, before, after);
+  const bool any_fell = std::ranges::any_of(after, [&](const auto& now) {
+    return before.contains(now.first) && now.second < before.at(now.first);
+  });
+  if (any_fell || !answer.ignored) mark(target.device, plan->ports, control.name);
+  return answer;
+}
+
+Result<Answer> Resets::take_baseline(Call& call) {
+  if (auto checked = call.fields.finish(); !checked) return failure(checked.error());
+  Answer answer = answer_for(call, kBaseline);
+  answer.body["note"] = "Nothing changes in the kernel: ask for /metrics?since=baseline.";
+  if (call.dry_run) {
+    answer.body["writes"] = Json::array();
+    return answer;
+  }
+  engine_.forget(call.device);
+  const auto before = baselines_.take(call.device, engine_.scrape());
+  if (!before) return failure(before.error());
+  Readings after = *before;
+  for (auto& [name, value] : after) value = 0;
+  compare(answer, *before, after);
+  mark(call.device, {}, kBaseline);
+  return answer;
+}
+
+void Resets::mark(const std::string& device, const std::vector<uint32_t>& ports,
+                  std::string_view target) {
+  const double now = to_seconds(std::chrono::system_clock::now().time_since_epoch());
+  const std::scoped_lock lock(mutex_);
+  if (ports.empty()) timestamps_[{device, "", std::string(target)}] = now;
+  for (const uint32_t port : ports) {
+    timestamps_[{device, std::to_string(port), std::string(target)}] = now;
+  }
+}
+
+bool Resets::idle() {
+  const std::scoped_lock lock(mutex_);
+  return busy_.empty();
+}
+
+void Resets::collect(Batch& batch) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [key, timestamp] : timestamps_) {
+    const auto& [device, port, target] = key;
+    const Labels where =
+        port.empty() ? Labels{{"device", device}} : Labels{{"device", device}, {"port", port}};
+    batch.add(kResetTimestamp, where.with("target", target), Value(timestamp));
+  }
+}
+
+}  // namespace hca

@@ -1,0 +1,70 @@
+#include "exporter/admin/token.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
+#include "exporter/http/credentials.h"
+
+namespace hca {
+namespace {
+
+constexpr size_t kShortestToken = 16;
+constexpr size_t kLargestFile = 4096;
+constexpr size_t kFailuresAllowed = 10;
+constexpr std::chrono::minutes kFailureWindow(1);
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// The group may read it: that is how systemd's credentials, which use an ACL, appear.
+Result<void> check_private(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return system_failure(errno);
+  if (!S_ISREG(status.st_mode)) return failure("not a regular file");
+  if ((status.st_mode & (S_IROTH | S_IWOTH)) != 0) {
+    return failure("others can read or write it; run chmod o-rw on it");
+  }
+  return {};
+}
+
+Result<std::string> token_in(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = trim(text);
+  if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
+    return failure("the token must be one line of ASCII with no spaces, saved as UTF-8");
+  }
+  if (text.size() < kShortestToken) {
+    return failure("the token must have at least 16 characters; try: openssl rand -hex 32");
+  }
+  return std::string(text);
+}
+
+}  // namespace
+
+Result<std::string> read_token(const std::string& path) {
+  auto token =
+      check_private(path).and_then([&] { return read_all(path, kLargestFile); }).and_then(token_in);
+  if (!token) return failure_in("admin.token-file: " + path, token.error());
+  return token;
+}
+
+TokenGuard::Verdict TokenGuard::check(std::string_view authorization, Clock::time_point now) {
+  const std::string_view offered = credentials_in(authorization, "Bearer");
+  const auto token = read_token(path_);
+  if (token && same_secret(offered, *token)) return {.accepted = true};
+  const char* mistake = offered.empty() ? "no token" : "wrong token";
+  return {.throttled = count_failure(now), .cause = token ? mistake : token.error().message};
+}
+
+bool TokenGuard::count_failure(Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  failures_.push_back(now);
+  if (failures_.size() <= kFailuresAllowed) return false;
+  const bool recent = now - failures_.front() < kFailureWindow;
+  failures_.pop_front();
+  return recent;
+}
+
+}  // namespace hca

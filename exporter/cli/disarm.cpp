@@ -1,0 +1,26 @@
+#include "exporter/cli/disarm.h"
+
+#include <cstdio>
+
+#include "exporter/admin/faults.h"
+#include "exporter/config/daemon_settings.h"
+
+namespace hca {
+
+ExitCode disarm(Runtime& runtime) {
+  const std::string state = setting::state_directory(runtime.settings);
+  Inventory inventory(all_controls(), runtime.settings);
+  Faults faults(inventory, state, false, audit_to(runtime.log));
+  const auto [leases, result] = faults.start();
+  for (const auto& lease : leases) {
+    if (lease->status().phase != Lease::Phase::kOver) continue;
+    std::printf("%s: disarmed\n", lease->site().device.c_str());
+  }
+  if (result && leases.empty()) std::printf("No fault is recorded in %s.\n", state.c_str());
+  std::fflush(stdout);
+  const ExitCode code = result ? kSuccess : runtime.refuse(kRunFailed, result.error());
+  runtime.exit_if_stuck(code, faults.idle());
+  return code;
+}
+
+}  // namespace hca

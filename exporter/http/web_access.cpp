@@ -1,0 +1,84 @@
+#include "exporter/http/web_access.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <future>
+
+#include "exporter/http/tls_library.h"
+
+namespace hca {
+
+Result<std::unique_ptr<WebAccess>> WebAccess::open(const std::string& path, Log& log) {
+  std::unique_ptr<WebAccess> access(new WebAccess(path, log));
+  if (path.empty()) return access;
+  if (auto loaded = access->load(); !loaded) return failure(loaded.error());
+  if (access->config_->tls) {
+    if (auto usable = load_tls_library(); !usable) return failure(usable.error());
+    access->listener_context_ =
+        make_listener_context([self = access.get()] { return self->current()->tls; });
+  }
+  return access;
+}
+
+Response WebAccess::serve(const Request& request, const std::function<Response()>& handler) {
+  const auto config = current();
+  Response response;
+  switch (passwords_.check(config->users, request.header("Authorization"))) {
+    case BasicAuth::Verdict::kAccepted:
+      response = handler();
+      break;
+    case BasicAuth::Verdict::kRefused:
+      response = {.status = 401,
+                  .body = "A user name and password are needed.\n",
+                  .headers = {{"WWW-Authenticate", "Basic realm=\"hca-exporter\""}}};
+      break;
+    case BasicAuth::Verdict::kBusy:
+      response = {.status = 429,
+                  .body = "Too many passwords are being checked.\n",
+                  .headers = {{"Retry-After", "1"}}};
+      break;
+  }
+  response.headers.insert(response.headers.end(), config->headers.begin(), config->headers.end());
+  return response;
+}
+
+WebAccess::Stamp WebAccess::stamp_of(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return {};
+  return {static_cast<int64_t>(status.st_dev), static_cast<int64_t>(status.st_ino), status.st_size,
+          status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+}
+
+std::shared_ptr<const WebConfig> WebAccess::current() {
+  const std::scoped_lock lock(mutex_);
+  const auto unchanged = [](const auto& file) { return stamp_of(file.first) == file.second; };
+  if (std::ranges::all_of(stamps_, unchanged)) return config_;
+  // On a thread with a full-sized stack.
+  if (const auto loaded = std::async(std::launch::async, &WebAccess::load, this).get()) {
+    log_.info("web.config.file reloaded");
+  } else {
+    log_.error("web.config.file not reloaded; keeping what it said before",
+               {{"cause", loaded.error().message}});
+  }
+  return config_;
+}
+
+Result<void> WebAccess::load() {
+  const bool first = stamps_.empty();
+  stamps_.clear();
+  auto config =
+      load_web_config(path_, [this](const std::string& file) { stamps_[file] = stamp_of(file); });
+  if (!config) return failure(config.error());
+  if (!first && (config->tls == nullptr) != (config_->tls == nullptr)) {
+    return failure("turning TLS on or off needs a restart");
+  }
+  // An editor that truncates the file before writing it must not open the door meanwhile.
+  if (config->users.empty() && !config_->users.empty()) {
+    return failure("turning basic auth off needs a restart");
+  }
+  config_ = std::make_shared<WebConfig>(std::move(*config));
+  return {};
+}
+
+}  // namespace hca

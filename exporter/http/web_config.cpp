@@ -1,0 +1,211 @@
+#include "exporter/http/web_config.h"
+
+#include <openssl/prov_ssl.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
+#include "exporter/config/yaml_file.h"
+
+namespace hca {
+namespace {
+
+constexpr size_t kLargestPemFile = size_t{1024} * 1024;
+
+const std::map<std::string, int>& versions() {
+  static const std::map<std::string, int> table{{"TLS12", TLS1_2_VERSION},
+                                                {"TLS13", TLS1_3_VERSION}};
+  return table;
+}
+
+const std::map<std::string, ClientAuth>& client_auth_types() {
+  static const std::map<std::string, ClientAuth> table{
+      {"NoClientCert", {}},
+      {"RequestClientCert", {.request = true}},
+      {"RequireAnyClientCert", {.request = true, .require = true}},
+      {"VerifyClientCertIfGiven", {.request = true, .verify = true}},
+      {"RequireAndVerifyClientCert", {.request = true, .require = true, .verify = true}}};
+  return table;
+}
+
+bool given(const YAML::Node& node) { return node.IsDefined() && !node.IsNull(); }
+
+bool is_among(std::string_view word, std::string_view words) {
+  return std::ranges::count(split(words, " "), word) > 0;
+}
+
+// Reads on past a mistake, and keeps the first.
+class Parser {
+ public:
+  Parser(const YamlFile& file, const std::string& path,
+         const std::function<void(const std::string&)>& about_to_read)
+      : file_(file),
+        directory_(std::filesystem::path(path).parent_path()),
+        about_to_read_(about_to_read) {}
+
+  Result<WebConfig> parse() {
+    const YAML::Node& root = file_.root();
+    WebConfig config;
+    if (is_section(root, "", "tls_server_config http_server_config basic_auth_users",
+                   "rate_limit")) {
+      config = {tls(root["tls_server_config"]), users(root["basic_auth_users"]),
+                http(root["http_server_config"])};
+    }
+    if (mistake_) return failure(*mistake_);
+    return config;
+  }
+
+ private:
+  void reject(const YAML::Node& at, std::string_view key, std::string_view message) {
+    if (!mistake_) mistake_ = file_.mistake(at, key, message).value();
+  }
+
+  bool is_mapping(const YAML::Node& node, std::string_view key) {
+    if (given(node) && !node.IsMap()) reject(node, key, "expected keys and values");
+    return given(node) && node.IsMap() && node.size() > 0;
+  }
+
+  bool is_section(const YAML::Node& node, std::string_view key, std::string_view known,
+                  std::string_view not_implemented = "") {
+    if (!is_mapping(node, key)) return false;
+    for (const auto& entry : node) {
+      const std::string& name = entry.first.Scalar();
+      if (is_among(name, not_implemented)) {
+        reject(entry.first, name, "hca-exporter does not implement this key");
+      } else if (!is_among(name, known)) {
+        reject(entry.first, name, "unknown key; expected one of: " + std::string(known));
+      }
+    }
+    return true;
+  }
+
+  std::string line(const YAML::Node& node, std::string_view key) {
+    if (!given(node)) return "";
+    auto text = file_.line_of(node, key);
+    if (!text && !mistake_) mistake_ = text.error();
+    return text.value_or("");
+  }
+
+  template <class T>
+  T choice(const YAML::Node& section, const char* key, const std::map<std::string, T>& choices,
+           const char* fallback) {
+    const std::string name = line(section[key], key);
+    if (const auto found = choices.find(name); found != choices.end()) return found->second;
+    std::string expected = "expected one of:";
+    for (const auto& known : choices) expected += " " + known.first;
+    if (!name.empty()) reject(section[key], key, expected);
+    return choices.at(fallback);
+  }
+
+  // Written out under `key`, or in the file that `key`_file names, relative to this one.
+  std::string pem(const YAML::Node& section, const std::string& key, bool needed) {
+    const std::string file_key = key + "_file";
+    const std::string name = line(section[file_key], file_key);
+    if (given(section[key])) {
+      if (!name.empty()) reject(section[key], key, "give this or " + file_key + ", not both");
+      return section[key].Scalar();
+    }
+    if (name.empty()) {
+      if (needed) reject(section, file_key, "missing");
+      return "";
+    }
+    const std::string path = directory_ / name;
+    about_to_read_(path);
+    auto text = read_all(path, kLargestPemFile);
+    if (!text) reject(section[file_key], file_key, path + ": " + text.error().message);
+    return text.value_or("");
+  }
+
+  std::vector<std::string> allowed_names(const YAML::Node& list, const ClientAuth& auth) {
+    constexpr std::string_view kKey = "client_allowed_sans";
+    std::vector<std::string> names;
+    if (!given(list)) return names;
+    if (!list.IsSequence() || list.size() == 0) {
+      reject(list, kKey, "expected a list of names");
+      return names;
+    }
+    if (!auth.require || !auth.verify) {
+      reject(list, kKey, "needs client_auth_type: RequireAndVerifyClientCert");
+    }
+    for (const YAML::Node& name : list) names.push_back(line(name, kKey));
+    return names;
+  }
+
+  TlsContext tls(const YAML::Node& section) {
+    if (!is_section(section, "tls_server_config",
+                    "cert_file key_file client_ca_file cert key client_ca client_auth_type "
+                    "client_allowed_sans min_version max_version",
+                    "cipher_suites curve_preferences prefer_server_cipher_suites")) {
+      return nullptr;
+    }
+    const auto auth = choice(section, "client_auth_type", client_auth_types(), "NoClientCert");
+    const TlsSettings settings{.certificate = pem(section, "cert", true),
+                               .key = pem(section, "key", true),
+                               .client_ca = pem(section, "client_ca", auth.verify),
+                               .client_auth = auth,
+                               .allowed_names = allowed_names(section["client_allowed_sans"], auth),
+                               .min_version = choice(section, "min_version", versions(), "TLS12"),
+                               .max_version = choice(section, "max_version", versions(), "TLS13")};
+    if (!settings.client_ca.empty() && !auth.request) {
+      reject(section, "client_auth_type", "a client CA has no effect unless this asks for one");
+    }
+    if (settings.min_version > settings.max_version) {
+      reject(section["max_version"], "max_version", "is below min_version");
+    }
+    const auto context = make_tls_context(settings);
+    if (!context) reject(section, "tls_server_config", context.error().message);
+    return context.value_or(nullptr);
+  }
+
+  BasicAuth::Users users(const YAML::Node& section) {
+    BasicAuth::Users hashes;
+    if (!is_mapping(section, "basic_auth_users")) return hashes;
+    for (const auto& entry : section) {
+      const std::string& user = entry.first.Scalar();
+      hashes[user] = line(entry.second, user);
+      if (user.find(':') != user.npos) reject(entry.first, user, "a name cannot hold a colon");
+      if (!is_bcrypt_hash(hashes[user])) {
+        reject(entry.first, user, "expected a bcrypt hash, as from: htpasswd -nBC 10 NAME");
+      }
+    }
+    return hashes;
+  }
+
+  NameValues http(const YAML::Node& section) {
+    NameValues headers;
+    if (!is_section(section, "http_server_config", "headers http2")) return headers;
+    if (given(section["http2"]) && line(section["http2"], "http2") != "false") {
+      reject(section["http2"], "http2", "hca-exporter does not implement HTTP/2");
+    }
+    if (!is_section(section["headers"], "headers",
+                    "Content-Security-Policy Strict-Transport-Security X-Content-Type-Options "
+                    "X-Frame-Options X-XSS-Protection")) {
+      return headers;
+    }
+    for (const auto& entry : section["headers"]) {
+      const std::string& name = entry.first.Scalar();
+      const std::string value = line(entry.second, name);
+      // Every reply has that one already, with the only value that it can have.
+      if (!value.empty() && name != "X-Content-Type-Options") headers.emplace_back(name, value);
+    }
+    return headers;
+  }
+
+  const YamlFile& file_;
+  std::filesystem::path directory_;
+  const std::function<void(const std::string&)>& about_to_read_;
+  std::optional<Error> mistake_;
+};
+
+}  // namespace
+
+Result<WebConfig> load_web_config(const std::string& path,
+                                  const std::function<void(const std::string&)>& about_to_read) {
+  about_to_read(path);
+  return YamlFile::load(path).and_then(
+      [&](const YamlFile& file) { return Parser(file, path, about_to_read).parse(); });
+}
+
+}  // namespace hca

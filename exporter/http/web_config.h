@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "exporter/http/basic_auth.h"
+#include "exporter/http/message.h"
+#include "exporter/http/tls.h"
+
+namespace hca {
+
+// What a file in the format of Prometheus's exporter-toolkit asks for.
+struct WebConfig {
+  TlsContext tls;  // null for plain HTTP
+  BasicAuth::Users users;
+  NameValues headers;
+};
+
+// `about_to_read` is told of the file, and of each that it names. Not for an HTTP worker's stack.
+Result<WebConfig> load_web_config(const std::string& path,
+                                  const std::function<void(const std::string&)>& about_to_read);
+
+}  // namespace hca

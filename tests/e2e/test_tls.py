@@ -1,0 +1,273 @@
+"""web.config.file: HTTPS, client certificates and basic auth."""
+
+import base64
+import json
+import os
+import shutil
+import socket
+import ssl
+from concurrent.futures import ThreadPoolExecutor
+
+import bcrypt
+import pytest
+
+from harness import fetch, require_tool, run, run_exporter, wait_until
+from harness.admin import ok, write_token
+from harness.certificates import make_authority
+from harness.exporter import BINARY
+from harness.server import Server
+from harness.tools import free_port, unavailable
+
+SERVER = {"cert_file": "server.crt", "key_file": "server.key"}
+MUTUAL = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca_file": "authority.crt"}
+
+
+@pytest.fixture
+def authority(tmp_path):
+    made = make_authority(tmp_path)
+    made.issue("server")
+    return made
+
+
+@pytest.fixture
+def configure(tmp_path):
+    """Writes web.yml, beside the certificates, and returns the flag that names it."""
+
+    def write(text=None, **sections):
+        (tmp_path / "next.yml").write_text(json.dumps(sections) if text is None else text)
+        return f"--web.config.file={(tmp_path / 'next.yml').rename(tmp_path / 'web.yml')}"
+
+    return write
+
+
+@pytest.fixture
+def start_https(host, start_exporter, authority, configure):
+    return lambda **tls: start_exporter(host, configure(tls_server_config=SERVER | tls))
+
+
+def curl(server, authority, *arguments, identity=None):
+    """Whether it got the metrics."""
+    shown = ["--cert", identity.certificate, "--key", identity.key] if identity else []
+    options = ["--noproxy", "*", "-sf", "--cacert", authority.certificate, *shown, *arguments]
+    result = run(require_tool("curl"), *options, f"https://{server.address}/metrics")
+    return result.returncode == 0 and "rdma_devices 0" in result.stdout
+
+
+def hashed(password, cost=4):
+    return bcrypt.hashpw(password.encode(), bcrypt.gensalt(cost)).decode()
+
+
+def login(exporter, credentials, path="/metrics"):
+    encoded = base64.b64encode(credentials.encode()).decode()
+    return exporter.get(path, {"Authorization": f"Basic {encoded}"}).status
+
+
+def test_https_survives_clients_that_fail(start_https, authority, tmp_path):
+    exporter = start_https()
+    assert curl(exporter, authority, "--tlsv1.3") and curl(exporter, authority, "--tls-max", "1.2")
+    assert not curl(exporter, authority, "--tls-max", "1.1", "--ciphers", "ALL:@SECLEVEL=0")
+    assert not curl(exporter, make_authority(tmp_path, "stranger"))
+    with pytest.raises(OSError):
+        exporter.get("/metrics")
+    with socket.create_connection(("127.0.0.1", exporter.port), timeout=60) as silent:
+        silent.sendall(b"\x16\x03\x01\x02\x00\x01")
+        assert curl(exporter, authority)
+        assert silent.recv(100) == b""
+    assert exporter.stop() == 0
+
+
+def test_version_limits(start_https, authority):
+    newest = start_https(min_version="TLS13")
+    assert curl(newest, authority) and not curl(newest, authority, "--tls-max", "1.2")
+    older = start_https(max_version="TLS12")
+    assert curl(older, authority) and not curl(older, authority, "--tlsv1.3")
+
+
+@pytest.mark.parametrize(
+    "kind, admitted",
+    [
+        ("RequestClientCert", ["none", "ours", "foreign"]),
+        ("RequireAnyClientCert", ["ours", "foreign"]),
+        ("VerifyClientCertIfGiven", ["none", "ours"]),
+        ("RequireAndVerifyClientCert", ["ours"]),
+    ],
+)
+def test_client_certificates(start_https, authority, tmp_path, kind, admitted):
+    foreign = make_authority(tmp_path, "stranger").issue("foreign")
+    clients = {"none": None, "ours": authority.issue("client"), "foreign": foreign}
+    exporter = start_https(**MUTUAL | {"client_auth_type": kind})
+    for version in ("1.2", "1.3"):
+        results = {
+            name: curl(exporter, authority, "--tls-max", version, identity=identity)
+            for name, identity in clients.items()
+        }
+        assert [name for name in clients if results[name]] == admitted
+
+
+def test_allowed_names(start_https, authority):
+    allowed = ["prometheus.example", "192.0.2.7", "spiffe://example/prom"]
+    exporter = start_https(**MUTUAL, client_allowed_sans=allowed)
+    for names, admitted in {
+        "DNS:x.example,DNS:prometheus.example": True,
+        "IP:192.0.2.7": True,
+        "URI:spiffe://example/prom": True,
+        "DNS:*.example": False,
+        "DNS:prometheus.example.net": False,
+    }.items():
+        assert curl(exporter, authority, identity=authority.issue("client", names)) == admitted
+
+
+def test_a_chain_written_inline(host, start_exporter, authority, configure):
+    intermediate = authority.intermediate("intermediate")
+    leaf = intermediate.issue("leaf")
+    chain = leaf.certificate.read_text() + intermediate.certificate.read_text()
+    inline = {"cert": "\ufeff" + chain.replace("\n", "\r\n"), "key": leaf.key.read_text()}
+    assert curl(start_exporter(host, configure(tls_server_config=inline)), authority)
+
+
+def test_renewal_needs_no_restart(start_https, authority, configure, tmp_path):
+    exporter = start_https()
+    successor = make_authority(tmp_path, "successor")
+    renewed = successor.issue("renewed")
+    shutil.copy(renewed.certificate, tmp_path / "server.crt")
+    assert curl(exporter, authority)  # the key does not match yet
+    wait_until(lambda: "cannot be used together" in exporter.log)
+    shutil.copy(renewed.key, tmp_path / "server.key")
+    assert curl(exporter, successor) and not curl(exporter, authority)
+
+    configure(tls_server_config=SERVER | MUTUAL)
+    client = authority.issue("client")
+    assert curl(exporter, successor, identity=client) and not curl(exporter, successor)
+    for broken in ("", "[" * 1000):
+        configure(broken)
+        assert curl(exporter, successor, identity=client) and not curl(exporter, successor)
+
+
+def test_prometheus_scrapes_with_and_without_a_certificate(
+    host, start_exporter, start_prometheus, authority, tmp_path
+):
+    def start(name, **sections):
+        (tmp_path / name).write_text(json.dumps(sections))
+        return start_exporter(host, f"--web.config.file={tmp_path / name}").address
+
+    users = {"prometheus": hashed("secret")}
+    plain = start("plain.yml", tls_server_config=SERVER, basic_auth_users=users)
+    mutual = start("mutual.yml", tls_server_config=SERVER | MUTUAL)
+    client = authority.issue("client")
+    job = {"scheme": "https", "basic_auth": {"username": "prometheus", "password": "secret"}}
+    trust = {"ca_file": str(authority.certificate)}
+    identity = {"cert_file": str(client.certificate), "key_file": str(client.key)}
+    without = start_prometheus([plain, mutual], job=job | {"tls_config": trust})
+    known = start_prometheus([mutual], job=job | {"tls_config": trust | identity})
+    known.wait_for("rdma_devices")
+    without.wait_for(f'rdma_devices{{instance="{plain}"}}')
+    without.wait_for(f'up{{instance="{mutual}"}} == 0')
+    assert not without.query(f'rdma_devices{{instance="{mutual}"}}')
+
+
+def test_the_admin_listener_takes_tls_but_not_passwords(host, start_admin, authority, configure):
+    flag = configure(tls_server_config=SERVER | MUTUAL, basic_auth_users={"a": hashed("b")})
+    admin = start_admin(host, flag)
+    for refused in (None, authority.client()):
+        admin.tls = refused
+        with pytest.raises((ssl.SSLError, ConnectionError)):
+            admin.request("GET", "/admin/reset")
+    admin.tls = authority.client(authority.issue("client"))
+    ok(admin.request("GET", "/admin/reset"))
+    assert admin.request("GET", "/admin/reset", token=None).status == 401
+
+    beyond = [f"--admin.token-file={write_token(admin.token_file)}", "--admin.listen-address=:9792"]
+    assert run_exporter("check-config", flag, *beyond).returncode == 0
+
+
+def test_basic_auth(host, start_exporter, configure):
+    users = {"ann": hashed("pä:ss"), "bob": hashed("word").replace("$2b$", "$2y$")}
+    headers = {"headers": {"X-Frame-Options": "deny"}, "http2": False}
+    exporter = start_exporter(host, configure(basic_auth_users=users, http_server_config=headers))
+    for path in ("/metrics", "/", "/-/healthy", "/nowhere"):
+        reply = exporter.get(path)
+        assert (reply.status, reply.headers["X-Frame-Options"]) == (401, "deny")
+        assert reply.headers["WWW-Authenticate"].startswith("Basic")
+    for _ in range(2):
+        assert login(exporter, "ann:pä:ss") == login(exporter, "bob:word") == 200
+        for wrong in ("ann:word", "eve:pä:ss", "bob:", "bob", "bob:word\0x", f"bob:{users['bob']}"):
+            assert login(exporter, wrong) == 401
+
+    configure(basic_auth_users={"bob": hashed("new")})
+    assert [login(exporter, one) for one in ("bob:new", "bob:word", "ann:pä:ss")] == [200, 401, 401]
+    configure("")
+    assert exporter.get("/metrics").status == 401
+
+
+def test_wrong_passwords_do_not_keep_out_a_known_one(host, start_exporter, configure):
+    exporter = start_exporter(host, configure(basic_auth_users={"ann": hashed("right", 11)}))
+    with ThreadPoolExecutor(24) as pool:
+        assert set(pool.map(lambda _: login(exporter, "ann:right"), range(24))) == {200}
+        guesses = [pool.submit(login, exporter, f"ann:{n}") for n in range(24)]
+        assert login(exporter, "ann:right") == 200
+        assert {guess.result() for guess in guesses} == {401, 429}
+
+
+def test_mistakes_are_named(authority, configure, tmp_path):
+    def tls(**keys):
+        return {"tls_server_config": SERVER | keys}
+
+    encrypt = [
+        "pkey",
+        "-aes128",
+        "-passout",
+        "pass:word",
+        "-in",
+        "server.key",
+        "-out",
+        "locked.key",
+    ]
+    assert run("openssl", *encrypt, cwd=tmp_path).returncode == 0
+    for sections, words in [
+        ({"rate_limit": {"burst": 1}}, "rate_limit: hca-exporter does not implement"),
+        (tls(cipher_suites=[]), "cipher_suites: hca-exporter does not implement"),
+        (tls(curve_preferences=[]), "curve_preferences: hca-exporter does not implement"),
+        ({"http_server_config": {"http2": True}}, "http2: hca-exporter does not implement"),
+        ({"http_server_config": {"headers": {"Server": "x"}}}, "Server: unknown key"),
+        ({"tls_config": SERVER}, "tls_config: unknown key"),
+        ({"tls_server_config": ["x"]}, "expected keys and values"),
+        ({"tls_server_config": {"cert_file": "server.crt"}}, "key_file: missing"),
+        (tls(cert_file="lost.crt"), "lost.crt: No such file"),
+        (tls(cert_file="server.key"), "not a series of PEM certificates"),
+        (tls(cert="x"), "not both"),
+        (tls(key_file="authority.key"), "cannot be used together"),
+        (tls(key_file="locked.key"), "without a passphrase"),
+        (tls(min_version="TLS10"), "min_version: expected one of: TLS12 TLS13"),
+        (tls(min_version="TLS13", max_version="TLS12"), "is below min_version"),
+        (tls(client_auth_type="Require"), "client_auth_type: expected one of"),
+        (tls(client_auth_type=MUTUAL["client_auth_type"]), "client_ca_file: missing"),
+        (tls(client_ca_file="authority.crt"), "no effect"),
+        (tls(client_allowed_sans=["x"]), "needs client_auth_type"),
+        ({"basic_auth_users": {"ann": "hunter2"}}, "ann: expected a bcrypt hash"),
+        ({"basic_auth_users": {"ann": None}}, "ann: expected a bcrypt hash"),
+        ({"basic_auth_users": ["ann"]}, "expected keys and values"),
+    ]:
+        result = run_exporter("check-config", configure(**sections))
+        assert result.returncode == 2 and "web.yml:1: " in result.stderr, result.stderr
+        assert words in result.stderr and "hunter2" not in result.stderr
+    for harmless in ("", "# nothing yet\n", "tls_server_config:\nbasic_auth_users: {}\n"):
+        assert run_exporter("check-config", configure(harmless)).returncode == 0
+
+
+def test_https_from_an_installed_tree_that_was_moved(host, authority, configure, tmp_path):
+    if not (BINARY.parent / "cmake_install.cmake").exists():
+        unavailable(f"{BINARY} is not in a build directory")
+    stage = {"DESTDIR": str(tmp_path / "stage")}
+    result = run("cmake", "--install", BINARY.parent, env=os.environ | stage)
+    assert result.returncode == 0, result.stderr
+    (program,) = (tmp_path / "stage").rename(tmp_path / "moved").glob("**/bin/hca-exporter")
+    port, flag = free_port(), configure(tls_server_config=SERVER)
+    flags = [flag, f"--path.sysfs={host.sysfs}", f"--path.state={tmp_path}/state"]
+    command = [program, *flags, f"--web.listen-address=127.0.0.1:{port}"]
+    with Server(command, port, tmp_path / "installed.log") as server:
+        assert fetch(f"https://{server.address}/metrics", tls=authority.client()).status == 200
+
+    if shims := list((tmp_path / "moved").glob("**/libssl.so")):
+        shims[0].unlink()
+        result = run(*command)
+        assert result.returncode == 2 and "TLS needs the two libraries" in result.stderr
