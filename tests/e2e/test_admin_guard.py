@@ -219,8 +219,8 @@ def test_a_flooded_scrape_listener_cannot_delay_a_disarm(admin, fault, fuse_host
 
 
 def test_a_trickled_body_is_given_up_on(admin):
-    head = f"POST /admin/fault HTTP/1.0\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 999\r\n\r\n"
-    with connect(admin.port, head) as connection:
+    head = f"POST /admin/fault HTTP/1.0\r\nAuthorization: Bearer {TOKEN}\r\n"
+    with connect(admin.port, head + "Content-Length: 999\r\n\r\n") as connection:
         while not admin.audit():
             connection.send(b" ")
             time.sleep(0.5)

@@ -10,7 +10,12 @@ from harness.exporter import Exporter
 from harness.tools import Response, fetch, wait_until
 
 TOKEN = "not-a-secret-0123456789abcdef"
-FAULT = {"device": "hfi1_0", "opcodes": ["RC_SEND_ONLY"], "probability": 10, "duration": "5m"}
+FAULT: dict[str, object] = {
+    "device": "hfi1_0",
+    "opcodes": ["RC_SEND_ONLY"],
+    "probability": 10,
+    "duration": "5m",
+}
 
 
 def write_token(path: Path, content: str | bytes = TOKEN + "\n", mode: int = 0o600) -> Path:

@@ -1,0 +1,153 @@
+"""Port resets through the real libibmad, on a fabric of ibsim and opensm."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import require_tool, run, wait_until
+from harness.admin import ok, refusal
+
+TOPOLOGY = """
+Switch 8 "S"
+[1] "Own"[1]
+[2] "Other"[1]
+
+Hca 1 "Own"
+[1] "S"[1]
+
+Hca 1 "Other"
+[1] "S"[2]
+"""
+# A file of counters/, with its attribute and field for ibsim and perfquery.
+COUNTERS = {
+    "symbol_error": ("PortCounters", "SymbolErrorCounter"),
+    "link_downed": ("PortCounters", "LinkDownedCounter"),
+    "VL15_dropped": ("PortCounters", "VL15Dropped"),
+    "port_xmit_wait": ("PortCounters", "PortXmitWait"),
+    "port_xmit_data": ("PortCountersExtended", "PortXmitData"),
+}
+START = dict(zip(COUNTERS, (42, 3, 5, 7, 10**9)))
+ERRORS = {"symbol_error", "link_downed", "VL15_dropped"}
+
+
+class Fabric:
+    def __init__(self, directory):
+        self.directory = directory
+        self.name = {"IBSIM_SOCKNAME": f"hca-{os.getpid()}-{directory.name}"}
+        (directory / "topology").write_text(TOPOLOGY)
+        self.log = directory / "ibsim.log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [require_tool("ibsim"), "-s", directory / "topology"],
+                env=self.name,
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+            )
+
+    def bring_up(self):
+        wait_until(lambda: "simulator ready" in self.log.read_text(), "ibsim")
+        self.tool("Own", "opensm", "-o", "-f", self.directory / "opensm.log")
+        for node in ("Own", "Other"):
+            for name, (attribute, field) in COUNTERS.items():
+                command = f'PerformanceSet "{node}"[1] {attribute}.{field}={START[name]}\n'
+                self.process.stdin.write(command.encode())
+        self.process.stdin.flush()
+        wait_until(lambda: self.log.read_text().count("has been set") == 2 * len(COUNTERS))
+
+    def environment(self, node):
+        """The preloaded library makes libibumad talk to ibsim, as an adapter named ibsim0."""
+        library = re.search(r"sim_so=(\S+)", open(require_tool("ibsim-run")).read())[1]
+        own = {"LD_PRELOAD": library, "SIM_HOST": node, **self.name}
+        own |= dict.fromkeys(("OSM_TMP_DIR", "OSM_CACHE_DIR"), str(self.directory))
+        asan = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        return os.environ | own | {"ASAN_OPTIONS": asan}
+
+    def tool(self, node, name, *arguments):
+        result = run(require_tool(name), *arguments, env=self.environment(node), cwd=self.directory)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def lid(self, node):
+        return int(re.search(r"Base lid: (\d+)", self.tool(node, "ibstat"))[1])
+
+    def counter(self, node, name):
+        attribute, field = COUNTERS[name]
+        text = self.tool(node, "perfquery", *["-x"] * attribute.endswith("Extended"))
+        return int(re.search(rf"^{field}:\.*(\d+)", text, re.MULTILINE)[1])
+
+    def cleared(self, node):
+        return {name for name in COUNTERS if self.counter(node, name) < START[name]}
+
+
+@pytest.fixture
+def fabric(tmp_path):
+    made = Fabric(tmp_path)
+    with made.process:
+        try:
+            made.bring_up()
+            yield made
+        finally:
+            made.process.kill()
+
+
+@pytest.fixture
+def adapter(fabric, fuse_host):
+    """The fabric's node Own in sysfs, where each read of a counter asks the port."""
+    adapter = fuse_host.add("mlx5", "ibsim0")
+    adapter.delete("ports/1/counters")
+    adapter.set("ports/1/lid", hex(fabric.lid("Own")))
+    for name in COUNTERS:
+        adapter.set(f"ports/1/counters/{name}", lambda name=name: fabric.counter("Own", name))
+    return adapter
+
+
+@pytest.fixture
+def admin(fabric, adapter, fuse_host, start_admin, tmp_path):
+    environment = fabric.environment("Own")
+    return start_admin(fuse_host, "--scrape.min-interval=1h", env=environment, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "target, expected",
+    [("port_errors", ERRORS), ("port_wait", {"port_xmit_wait"}), ("port_all", set(COUNTERS))],
+)
+def test_a_target_clears_its_counters_on_our_port_alone(fabric, admin, target, expected):
+    assert admin.exporter.scrape().value("rdma_port_symbol_errors_total") == 42
+    assert len(ok(admin.reset("ibsim0", target, dry_run=True))["writes"]) == 1
+    assert not fabric.cleared("Own")
+
+    reply = ok(admin.reset("ibsim0", target, port=1))
+    assert (fabric.cleared("Own"), fabric.cleared("Other")) == (expected, set())
+    assert reply["cleared"] and set(reply["after"]) == {f"ports/1/counters/{n}" for n in expected}
+    assert all(reply["before"][f"ports/1/counters/{name}"] >= START[name] for name in expected)
+    scrape = admin.exporter.scrape()
+    assert scrape.value("rdma_port_symbol_errors_total") == (42 if target == "port_wait" else 0)
+    assert scrape.has("hca_exporter_reset_timestamp_seconds", port=1, target=target)
+
+
+def test_a_counter_that_the_driver_keeps_elsewhere_is_reported(admin, adapter):
+    adapter.set("ports/1/counters/port_xmit_data", 10**9)
+    reply = ok(admin.reset("ibsim0", "port_all"))
+    assert (reply["cleared"], reply["ignored"]) == (False, ["ports/1/counters/port_xmit_data"])
+
+
+def test_nothing_is_sent_to_a_lid_that_is_not_ours(fabric, admin, adapter):
+    adapter.set("ports/1/lid", hex(fabric.lid("Other")))
+    assert "LID is now" in refusal(admin.reset("ibsim0", "port_all"), 502)
+    for lid in ("0x0", "0xc000", "0xffff"):
+        adapter.set("ports/1/lid", lid)
+        assert "have a LID" in refusal(admin.reset("ibsim0", "port_all"), 422)
+    refusal(admin.reset("ibsim0", "port_all", port=255), 404)
+    refusal(admin.reset("ibsim0", "port_all", port=0), 400)
+    refusal(admin.reset("ibsim0", "port_all", lid=2), 400)
+    assert not fabric.cleared("Own") and not fabric.cleared("Other")
+
+
+def test_a_port_that_is_down_or_unknown_to_libibumad(admin, adapter, fuse_host):
+    fuse_host.add("mlx5", "absent0")
+    assert "does not find" in refusal(admin.reset("absent0", "port_errors", dry_run=True), 502)
+    adapter.port(1).set_link("down")
+    assert "must be active" in refusal(admin.reset("ibsim0", "port_errors"), 422)
