@@ -1,0 +1,1 @@
+"""The exporter on a simulated host. `scripts/run --demo` starts it."""

@@ -1,0 +1,169 @@
+"""Serves a simulated host. Other arguments go to hca-exporter: see build/hca-exporter --help."""
+
+import argparse
+import contextlib
+import itertools
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from demo import alerting
+from demo.incidents import INCIDENTS
+from demo.scene import Scene
+from harness import Prometheus
+from harness.exporter import BINARY
+from simulator import PlainHost
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# The exporter's settings that the demo has to know or has its own default for.
+_SHARED = {
+    "web.listen-address": "127.0.0.1:9791",
+    "web.telemetry-path": "/metrics",
+    "admin.listen-address": "127.0.0.1:9792",
+    # Plain files take a write too late for a reset's read-back, which would call it ignored.
+    "admin.allow": "fault",
+    "log.level": "warn",
+}
+_FAULT = {
+    "device": "hfi1_0",
+    "opcodes": ["RC_RDMA_WRITE_ONLY"],
+    "probability": 1,
+    "duration": "30s",
+}
+
+
+def _parse_arguments() -> tuple[argparse.Namespace, list[str]]:
+    parser = argparse.ArgumentParser("scripts/run", description=__doc__, allow_abbrev=False)
+    parser.add_argument("--demo", action="store_true", help="even if this host has adapters")
+    parser.add_argument(
+        "--incident", action="append", choices=INCIDENTS, help="stage this; may be repeated"
+    )
+    parser.add_argument(
+        "--prometheus",
+        action="store_true",
+        help="show the alerts in a local Prometheus; stages every incident unless some are named",
+    )
+    for name, default in _SHARED.items():
+        parser.add_argument(f"--{name}", dest=name, default=default, help=argparse.SUPPRESS)
+    return parser.parse_known_args()
+
+
+def _say(text: str) -> None:
+    print(text, flush=True)
+
+
+def _local(address: str) -> str:
+    return f"127.0.0.1{address}" if address.startswith(":") else address
+
+
+@contextlib.contextmanager
+def _exporter(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Yields once it has said that it is ready, as it would to systemd, or has ended."""
+    name = f"hca-exporter-demo-{secrets.token_hex(8)}"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notifications:
+        notifications.bind(f"\0{name}")
+        notifications.settimeout(0.1)
+        environment = {**os.environ, "NOTIFY_SOCKET": f"@{name}"}
+        with subprocess.Popen([str(BINARY), *arguments], env=environment) as process:
+            try:
+                while process.poll() is None:
+                    with contextlib.suppress(TimeoutError):
+                        if b"READY=1" in notifications.recv(4096):
+                            break
+                yield process
+            finally:
+                process.terminate()
+                process.wait()
+
+
+def _introduce(options: dict[str, str], token: Path) -> None:
+    web, admin = (_local(options[f"{which}.listen-address"]) for which in ("web", "admin"))
+    _say(
+        f"""
+Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
+  Status   http://{web}/
+  Metrics  http://{web}{options["web.telemetry-path"]}
+
+To drop 1% of hfi1_0's RDMA writes for 30 s, and see them in rdma_hfi1_faults_injected_total:
+  curl -sS -H "Authorization: Bearer $(cat {token})" \\
+    -d '{json.dumps(_FAULT)}' \\
+    http://{admin}/admin/fault
+"""
+    )
+
+
+def _play(
+    scene: Scene,
+    incidents: list[str],
+    exporter: subprocess.Popen[bytes],
+    prometheus: Prometheus | None,
+) -> int:
+    """Takes a step every second for as long as the exporter runs, and returns its exit status."""
+    steps = []
+    for name in dict.fromkeys(incidents):
+        _say(f"Staging: {INCIDENTS[name].story}")
+        steps.append(INCIDENTS[name].play(scene))
+    announced: set[str] = set()
+    for second in itertools.count():
+        scene.vary_traffic(second)
+        for step in steps:
+            next(step, None)
+        if prometheus:
+            for alert in sorted(alerting.firing(prometheus) - announced):
+                _say(f"Firing: {alert}")
+                announced.add(alert)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            exporter.wait(1)
+            break
+    return exporter.returncode
+
+
+def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.ExitStack) -> int:
+    directory = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="hca-demo-")))
+    scene = Scene(running.enter_context(PlainHost(directory / "sys")))
+    scene.host.start_traffic()
+    token = directory / "token"
+    token.touch(0o600)
+    token.write_text(secrets.token_hex(16))
+    settings = {name: vars(options)[name] for name in _SHARED}
+    paths = {"path.sysfs": "sys", "path.state": "state", "admin.token-file": token.name}
+    settings |= {name: str(directory / file) for name, file in paths.items()}
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    exporter = running.enter_context(_exporter([*flags, *passed_on]))
+    if exporter.returncode is not None:
+        return exporter.returncode
+    _introduce(settings, token)
+    if not options.prometheus:
+        return _play(scene, options.incident or [], exporter, None)
+    target, path = _local(settings["web.listen-address"]), settings["web.telemetry-path"]
+    prometheus = running.enter_context(alerting.start_prometheus(directory / "tsdb", target, path))
+    _say(f"Alerts, which here wait 2 s and not minutes: {prometheus.url}/api/v1/alerts")
+    alerting.wait_until_host_is_known(prometheus)
+    return _play(scene, options.incident or list(INCIDENTS), exporter, prometheus)
+
+
+def _stop(*_: object) -> None:
+    # A second Ctrl-C must not cut the cleaning short.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    sys.exit(0)
+
+
+def main() -> int:
+    options, passed_on = _parse_arguments()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _stop)
+    with contextlib.ExitStack() as running:
+        status = _run(options, passed_on, running)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

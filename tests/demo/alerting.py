@@ -1,0 +1,28 @@
+"""A local Prometheus that evaluates the shipped alerts, without their patience."""
+
+import re
+from pathlib import Path
+
+from harness import PROJECT, Prometheus
+
+_RULES = PROJECT / "config/prometheus/hca-exporter.rules.yml"
+
+
+def start_prometheus(directory: Path, target: str, metrics_path: str) -> Prometheus:
+    directory.mkdir()
+    rules = directory / _RULES.name
+    rules.write_text(re.sub(r"(?m)^( +(?:for|interval)): \w+$", r"\1: 2s", _RULES.read_text()))
+    targets = {target: {"instance": "synthetic-host"}}
+    return Prometheus(directory, targets, [rules], "2s", {"metrics_path": metrics_path})
+
+
+def wait_until_host_is_known(prometheus: Prometheus) -> None:
+    """Some alerts compare with how things were, so the rules have to see the host healthy."""
+    prometheus.wait_for("port:rdma_health:remembered")
+
+
+def firing(prometheus: Prometheus) -> set[str]:
+    return {
+        f"{alert.labels['alertname']} {alert.labels.get('device', '')}".strip()
+        for alert in prometheus.query('ALERTS{alertstate="firing"}')
+    }

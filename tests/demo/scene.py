@@ -1,0 +1,49 @@
+"""The demo's host: what is plugged in, and how its traffic moves."""
+
+import math
+
+from simulator import Adapter, PlainHost
+from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx4Diag, Mlx5Debug
+from simulator.debugfs.mlx5 import ACTIVE_COMMANDS
+
+# The plain front polls every file that takes writes, so leave out most of the idle commands.
+_COMMANDS = [*ACTIVE_COMMANDS, "NOP", "CREATE_DCT"]
+_WAVE_SECONDS = 120
+
+
+class Scene:
+    def __init__(self, host: PlainHost) -> None:
+        self.host = host
+        self.infiniband = Mlx5Debug(self._add("mlx5"), commands=_COMMANDS)
+        self.roce = Mlx5Debug(self._add("mlx5-roce"), commands=_COMMANDS)
+        self.mlx4 = Mlx4Diag(self._add("mlx4-diag", ports=1))
+        self.hns = HnsDebug(self._add("hns"))
+        self.omni_path = Hfi1Debug(self._add("hfi1"))
+        self._add("efa")
+        self._add_congestion()
+        self._add_fault()
+
+    def vary_traffic(self, seconds: float) -> None:
+        """Each port swings between a tenth and a half of its link's rate, out of step."""
+        for adapter in self.host.adapters:
+            capacity = int(adapter.model.rate.split()[0]) * 1e9 / 8
+            share = 0.3 + 0.2 * math.sin(2 * math.pi * seconds / _WAVE_SECONDS + adapter.slot)
+            adapter.port().set_traffic(capacity * share, capacity * share * 0.6)
+
+    def _add(self, kind: str, ports: int | None = None) -> Adapter:
+        adapter = self.host.add(kind, ports=ports)
+        adapter.set("board_id", f"synthetic-{kind}")
+        return adapter
+
+    def _add_congestion(self) -> None:
+        """A little, as a healthy fabric has."""
+        self.infiniband.adapter.set("ports/1/counters/port_xmit_wait", self.host.rising(900))
+        rates = {"np_ecn_marked_roce_packets": 120, "np_cnp_sent": 40, "rp_cnp_handled": 25}
+        for name, rate in rates.items():
+            self.roce.adapter.set(f"ports/1/hw_counters/{name}", self.host.rising(rate))
+
+    def _add_fault(self) -> None:
+        fault, adapter = Hfi1Fault(self.omni_path), self.omni_path.adapter
+        adapter.set("ports/1/hw_counters/RcResend", lambda: fault.drops)
+        adapter.set("ports/1/hw_counters/RcSeqNak", lambda: fault.drops * 9 // 10)
+        adapter.set("ports/1/hw_counters/RcTimeOut", lambda: fault.drops // 10)
