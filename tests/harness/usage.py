@@ -1,0 +1,28 @@
+"""What a running process has used, as the kernel counts it."""
+
+import re
+import time
+from pathlib import Path
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, ended ones too. The argument is Linux's name for that clock."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def status(pid: int, field: str, file: str = "status") -> int:
+    """A number from /proc/<pid>/status, or from a file laid out like it."""
+    found = re.search(rf"(?m)^{field}:\s*(\d+)", Path(f"/proc/{pid}/{file}").read_text())
+    assert found, f"no {field} in {file}"
+    return int(found[1])
+
+
+def descriptors(pid: int) -> int:
+    return len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+def wake_ups(pid: int) -> int:
+    return sum(
+        status(pid, "voluntary_ctxt_switches", f"task/{task.name}/status")
+        for task in Path(f"/proc/{pid}/task").iterdir()
+    )
