@@ -67,11 +67,12 @@ std::optional<Workload> pod(const Path& path) {
 
 // The innermost, since a user's services are nested in user@<uid>.service.
 std::optional<Workload> unit(const Path& path) {
-  for (auto part = path.rbegin(); part != path.rend(); ++part) {
-    if (part->starts_with("session-") && part->ends_with(".scope")) return std::nullopt;
-    if (part->ends_with(".service") || part->ends_with(".scope")) return named("unit", *part);
-  }
-  return std::nullopt;
+  const auto part = std::find_if(path.rbegin(), path.rend(), [](std::string_view name) {
+    return name.ends_with(".service") || name.ends_with(".scope");
+  });
+  if (part == path.rend() || (part->starts_with("session-") && part->ends_with(".scope")))
+    return std::nullopt;
+  return named("unit", *part);
 }
 
 Result<uint64_t> process_of(std::string_view status) {
@@ -91,9 +92,10 @@ std::optional<Workload> parse_cgroups(std::string_view text) {
     const size_t slash = line.find('/');
     if (slash != std::string_view::npos) paths.push_back(split(line.substr(slash), "/"));
   }
+  std::ranges::reverse(paths);
   for (const auto recognise : {slurm_job, pod, unit}) {
-    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
-      if (auto workload = recognise(*path)) return workload;
+    for (const Path& path : paths) {
+      if (auto workload = recognise(path)) return workload;
     }
   }
   return std::nullopt;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "collectors/core/result.h"
 
@@ -15,7 +15,10 @@ struct Workload {
   std::string_view kind;  // a literal: slurm, pod, unit, process...
   std::string name{};     // clean text, short enough for a label
 
-  auto operator<=>(const Workload&) const = default;
+  bool operator==(const Workload&) const = default;
+  bool operator<(const Workload& other) const {
+    return std::tie(kind, name) < std::tie(other.kind, other.name);
+  }
 };
 
 // The Slurm job, else the pod, else the systemd unit in a /proc/<pid>/cgroup file, v1 or v2.

@@ -159,7 +159,7 @@ void EthernetReader::add_fec(Interface& interface, Batch& batch) {
 
 Collector ethernet_collector() {
   return {.name = "ethernet",
-          .help = "Link state, pause, discards and line errors of the wires under RoCE ports.",
+          .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
           .families = {&kUp, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
                        &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
                        &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "collectors/core/family.h"
 
@@ -39,7 +40,10 @@ struct Series {
   std::string priority;
   double units_per_second;  // 0 unless it is a time
 
-  auto operator<=>(const Series&) const = default;
+  bool operator<(const Series& other) const {
+    return std::tie(family->name, direction, priority) <
+           std::tie(other.family->name, other.direction, other.priority);
+  }
 };
 
 // By the name that `ethtool -S` prints. Empty for a driver that we have no table for.

@@ -118,7 +118,7 @@ Result<uint64_t> parse_aer_total(std::string_view text) {
 
 Collector pcie_collector() {
   return {.name = "pcie",
-          .help = "Speed, width and errors of each adapter's PCIe link.",
+          .help = "Speed, width and errors of each adapter's PCIe link",
           // Configuration space answers without the adapter's firmware, and explains a stuck card.
           .reach = Reach::kMemory,
           .families = {&kWidth, &kMaxWidth, &kSpeed, &kMaxSpeed, &kErrors},

@@ -45,7 +45,7 @@ void ResourcesReader::add_limits(Batch& batch) {
 
 Collector resources_collector() {
   return {.name = "resources",
-          .help = "Verbs objects in use on each adapter, and their limits.",
+          .help = "Verbs objects in use on each adapter, and their limits",
           .families = {&kResources, &kLimit},
           .targets = live_adapters,
           .make_reader = make_reader<ResourcesReader>};

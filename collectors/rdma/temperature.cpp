@@ -113,7 +113,7 @@ Result<Temperature> parse_tempsense(std::string_view text) {
 
 Collector temperature_collector() {
   return {.name = "temperature",
-          .help = "Each adapter's temperature sensors.",
+          .help = "Each adapter's temperature sensors",
           .min_interval = std::chrono::seconds(30),
           .families = {&kTemperature, &kCritical},
           .targets = every_adapter,

@@ -21,10 +21,10 @@ constexpr Family kRegistered{
 
 constexpr Setting kMaxWorkloads{
     "collector.workloads.max-workloads", SettingKind::kCount, "64",
-    "The most workloads named for a device. The smaller ones are summed as kind=\"other\"."};
+    "The most workloads named for a device. The smaller ones are summed as kind=\"other\""};
 constexpr Setting kMaxQps{
     "collector.workloads.max-qps", SettingKind::kCount, "0",
-    "List QPs only on a device that has at most this many. Each costs a firmware command."};
+    "List QPs only on a device that has at most this many. Each costs a firmware command"};
 
 constexpr std::string_view kKernel = "kernel";
 constexpr std::string_view kUnknown = "unknown";
@@ -189,7 +189,7 @@ bool WorkloadsReader::may_list(const ObjectType& type, const ObjectCounts& count
 
 Collector workloads_collector() {
   return {.name = "workloads",
-          .help = "Verbs objects and registered memory by job, pod, unit or process name.",
+          .help = "Verbs objects and registered memory by job, pod, unit or process name",
           .enabled_by_default = false,
           .min_interval = std::chrono::seconds(30),
           .settings = {&kMaxWorkloads, &kMaxQps},

@@ -41,7 +41,7 @@ void create_objects(ibv_context* context, int qps, std::span<char> memory) {
   must(ibv_create_srq(pd, &srq), "SRQ");
   const size_t half = memory.size() / 2;
   for (const std::span<char> part : {memory.first(half), memory.subspan(half)}) {
-    must(ibv_reg_mr(pd, part.data(), part.size(), IBV_ACCESS_LOCAL_WRITE), "MR");
+    must(ibv_reg_mr(pd, part.data(), part.size(), unsigned{IBV_ACCESS_LOCAL_WRITE}), "MR");
   }
   for (int i = 0; i < qps; ++i) {
     ibv_qp_init_attr qp{};
