@@ -39,7 +39,7 @@ bool is_among(std::string_view words, std::string_view word) {
 }  // namespace
 
 Result<std::vector<std::string>> parse_counter_names(std::string_view text) {
-  // Some drivers count the terminator of their buffer.
+  // A terminator after the last line is not one more name.
   while (text.ends_with('\0')) text.remove_suffix(1);
   std::vector<std::string> names;
   while (!text.empty()) {

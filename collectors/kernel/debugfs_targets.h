@@ -21,7 +21,7 @@ inline constexpr Setting kHfi1DeviceMap{
     .fallback = "",
     .help =
         "Which RDMA device each hfi1 debugfs directory belongs to, as in hfi1_0=opap59s0. Needed "
-        "only where two or more adapters were renamed.",
+        "only where two or more adapters were renamed",
     .check = check_hfi1_device_map};
 
 // One target for each of the driver's directories: `path` is the directory and `device` its

@@ -12,7 +12,7 @@ namespace {
 constexpr Setting kMaxObjects{
     "collector.mlx5_objects.max-objects", SettingKind::kCount, "256",
     "How many objects to describe on each device: QPs first, then CQs, then EQs. A QP costs nine "
-    "firmware commands."};
+    "firmware commands"};
 
 constexpr Family kOmitted{"rdma_mlx5_objects_omitted", Type::kGauge, "device type",
                           "Objects that were left out because of max-objects."};
