@@ -79,8 +79,8 @@ def test_only_known_files_are_opened_and_none_stays_open(fuse_host, start_export
 def test_promtool_accepts_every_drivers_metrics(host, scrape_once):
     add_every_driver(host)
     add_mlx5(host.add("mlx5-bond"))
-    # promtool takes the endings of hfi1's RxCtxEgrS and RxTidFLGMs for units of time.
-    scrape = scrape_once(host, *OPT_IN, "--metric.exclude=rx_ctx_egr_s|rx_tid_flg_ms")
+    # promtool takes the endings of hfi1's RxCtxEgrS and RxTidFL*Ms for units of time.
+    scrape = scrape_once(host, *OPT_IN, "--metric.exclude=rx_ctx_egr_s|rx_tid_fl._ms")
     result = run("promtool", "check", "metrics", input=scrape.text)
     assert result.returncode == 0, result.stdout + result.stderr
 
