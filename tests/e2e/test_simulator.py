@@ -3,6 +3,7 @@
 import errno
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -110,6 +111,17 @@ def test_a_hung_reader_can_be_killed_and_does_not_keep_the_mount(fuse_host, tmp_
         assert left.poll() is None
     left.wait(30)
     assert not host.sysfs.exists()
+
+
+def test_it_unmounts_while_many_reads_are_ending(fuse_host, tmp_path):
+    for _ in range(15):
+        with ThreadPoolExecutor(24) as pool, FuseHost(tmp_path / "busy") as host:
+            state = host.add("qib").path("ports/1/state")
+            hang = host.hang(state)
+            for _ in range(24):
+                pool.submit(read, host, state)
+            wait_until(lambda: hang.hits == 24)
+        assert not host.sysfs.exists()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -47,9 +48,12 @@ class Mount:
     def unmount(self) -> None:
         """Ends libfuse's loop from inside, which works even while others hold files open."""
         self._leaving = True
-        with contextlib.suppress(OSError):
-            os.statvfs(self._place)
-        self._thread.join(_LIMIT_SECONDS)
+        deadline = time.monotonic() + _LIMIT_SECONDS
+        # A worker that finds ten others idle retires without waking the loop, so ask again.
+        while self._thread.is_alive() and time.monotonic() < deadline:
+            with contextlib.suppress(OSError):
+                os.statvfs(self._place)
+            self._thread.join(0.05)
         self._place.rmdir()
 
     def __call__(self, operation: str, *arguments: Any) -> Any:
