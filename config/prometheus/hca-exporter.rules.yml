@@ -116,11 +116,12 @@ groups:
             topk by (instance, device) (1, rdma_device_info{parent_pci_address=""}))
       - record: port:rdma_link_downed:latest
         expr: last_over_time(rdma_port_link_downed_total[5m]) or last_over_time(rdma_ethernet_link_downed_total[5m])
-      # A baseline stands in for clearing, on ports whose counters cannot be cleared.
+      # A baseline stands in for clearing, on ports whose counters cannot be cleared. It follows a counter down.
       - record: port:rdma_link_downed:at_baseline
         expr: |
           port:rdma_link_downed:latest
           and on (instance, device) time() - hca_exporter_reset_timestamp_seconds{target="baseline"} < 180
+          or port:rdma_link_downed:latest < last_over_time(port:rdma_link_downed:at_baseline[1d])
       - record: port:rdma_flaps:increase1d
         expr: |
           max without (interface) (

@@ -59,6 +59,7 @@ export const faults = board({
           "Drops left": {
             expr: `${of("rdma_hfi1_fault_remaining")} and ${armed} == 1`,
             unit: units.Short,
+            words: { "-1": "no limit" },
           },
           "Time left": { expr: timeLeft, unit: units.Seconds },
         },

@@ -12,7 +12,7 @@ const errors = `port:rdma_errors:increase1h{${scope}} and ${onPort} port:rdma_in
 
 const down = `(rdma_port_up{${scope}} == 0 and ${onPort} ${health} > 0) or ${health} == 2`;
 const degraded =
-  `link:rdma_size:current{${scope}} / on (${port.join(", ")}, measure) group_left ` +
+  `link:rdma_size:current{${scope}} / on (${port.join(", ")}, measure) group_left () ` +
   `(link:rdma_best:remembered > 0) < 1 or label_replace(label_replace(` +
   `rdma_pcie_link_width_lanes{${scope}} / rdma_pcie_link_max_width_lanes < 1, ` +
   `"port", "pcie", "", ""), "measure", "width", "", "")`;

@@ -42,6 +42,21 @@ tests:
               summary: mlx5_0 port 1 on a went down 2 times in a day
               runbook: docs/alerts.md#rdmaportflapping
 
+  - name: a baseline hides no flaps once the counter has started again from zero
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x30}
+      - {series: 'rdma_port_link_downed_total{instance="a", device="mlx5_0", port="1"}', values: 3x9 0x4 3x15}
+      - {series: 'hca_exporter_reset_timestamp_seconds{instance="a", device="mlx5_0", target="baseline"}', values: 0x9 stale}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: RdmaPortFlapping
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1}
+            exp_annotations:
+              summary: mlx5_0 port 1 on a went down 3 times in a day
+              runbook: docs/alerts.md#rdmaportflapping
+
   - name: the workloads on a flapping adapter are noted, and not earlier ones or its neighbour's
     interval: 1m
     input_series:

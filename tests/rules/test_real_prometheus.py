@@ -12,7 +12,7 @@ RETIRE_CARD = '      - {record: "rdma:retired", expr: "1", labels: {instance: a,
 def alerts(prometheus):
     """Those of adapters that this run of Prometheus holds, as opposed to those on disk."""
     found = [alert["labels"] for alert in prometheus.api("alerts")["alerts"]]
-    return {(labels["alertname"], labels["device"]) for labels in found if "device" in labels}
+    return {(each["alertname"], each["device"]) for each in found if "Rdma" in each["alertname"]}
 
 
 def test_the_dead_fire_through_restarts_until_they_are_retired(host, start_exporter, tmp_path):
@@ -28,6 +28,8 @@ def test_the_dead_fire_through_restarts_until_they_are_retired(host, start_expor
 
     with Prometheus(*same_storage) as prometheus:
         prometheus.wait_for("instance:rdma_settled:present")
+        prometheus.wait_for('port:rdma_health:remembered{device="mlx5_0"}')
+        prometheus.wait_for('device:rdma_health:remembered{device="mlx5_1"}')
         assert alerts(prometheus) == set()
         cut.port().set_link("down")
         pulled.remove()
