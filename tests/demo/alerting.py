@@ -18,7 +18,10 @@ def start_prometheus(directory: Path, target: str, metrics_path: str) -> Prometh
 
 def wait_until_host_is_known(prometheus: Prometheus) -> None:
     """Some alerts compare with how things were, so the rules have to see the host healthy."""
-    prometheus.wait_for("port:rdma_health:remembered")
+    # Until the first scrape, the exporter counts as down.
+    prometheus.wait_for(
+        'port:rdma_health:remembered unless on () ALERTS{alertname="HcaExporterDown"}'
+    )
 
 
 def firing(prometheus: Prometheus) -> set[str]:

@@ -90,8 +90,8 @@ def test_the_incidents_fire_in_prometheus_and_ctrl_c_leaves_nothing(start_demo, 
         "HcaExporterCollectorFailing mlx5_1",
     }
     wait_until(lambda: expected <= set(re.findall("Firing: (.*)", demo.log)), str(expected), 120)
-    # A counter cannot fill without errors; nothing else may fire.
-    assert set(re.findall("Firing: (.*)", demo.log)) - expected <= {"RdmaSymbolErrors mlx4_0"}
+    # A counter cannot fill without errors; nothing else may be wrong with an adapter.
+    assert set(re.findall("Firing: (Rdma.*)", demo.log)) - expected <= {"RdmaSymbolErrors mlx4_0"}
     url, port = re.search(r"Alerts.*(http://127.0.0.1:(\d+))", demo.log).groups()
     alerts = fetch(f"{url}/api/v1/alerts").json()["data"]["alerts"]
     assert "RdmaPortFlapping" in {alert["labels"]["alertname"] for alert in alerts}

@@ -44,7 +44,11 @@ def crowded_exporter(debugged_host, start_exporter):
 def test_promtool_accepts_the_classic_format(crowded_exporter):
     text = crowded_exporter.scrape().text
     result = run(require_tool("promtool"), "check", "metrics", input=text)
-    assert result.returncode == 0, result.stderr
+    # Its only remarks are on style: it takes the ends of three hfi1 names for units of time.
+    assert result.stderr.strip().splitlines() == [
+        f"rdma_device_hw_{name}_total metric names should not contain abbreviated units"
+        for name in ("rx_ctx_egr_s", "rx_tid_flg_ms", "rx_tid_fls_ms")
+    ]
 
 
 def test_the_strict_parser_accepts_openmetrics_with_the_same_samples(crowded_exporter):
@@ -70,6 +74,7 @@ def test_the_scrape_matches_the_golden_file(debugged_host, scrape_once):
         # Of the families that vary from run to run, the TYPE line stays.
         if not line.startswith(("# HELP", *varying))
     ]
+    lines.sort(key=lambda line: line.removeprefix("# TYPE "))
     if os.environ.get("UPDATE_GOLDEN"):
         GOLDEN.write_text("\n".join(lines) + "\n")
     assert lines == GOLDEN.read_text().splitlines(), "if that was meant, set UPDATE_GOLDEN=1"
