@@ -6,8 +6,9 @@ import subprocess
 
 import pytest
 
-from harness import require_tool, run, wait_until
+from harness import PROJECT, require_tool, run, wait_until
 from harness.admin import ok, refusal
+from simulator.debugfs import Mlx5Debug
 
 TOPOLOGY = """
 Switch 8 "S"
@@ -151,3 +152,24 @@ def test_a_port_that_is_down_or_unknown_to_libibumad(admin, adapter, fuse_host):
     assert "does not find" in refusal(admin.reset("absent0", "port_errors", dry_run=True), 502)
     adapter.port(1).set_link("down")
     assert "must be active" in refusal(admin.reset("ibsim0", "port_errors"), 422)
+
+
+def test_the_manuals_curl_examples_work(admin, fault, fabric, fuse_host, tmp_path):
+    """Here because one of them resets a port."""
+    Mlx5Debug(fuse_host.add("mlx5", "mlx5_0"), commands=["CREATE_QP"])
+    manual = (PROJECT / "docs/admin.md").read_text()
+    blocks = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)
+    script = "".join(block for block in blocks if ".hca-admin" in block or "curl" in block)
+    for ours, theirs in {
+        "127.0.0.1:9792": f"127.0.0.1:{admin.port}",
+        "127.0.0.1:9791": admin.exporter.address,
+        "sudo cat /etc/hca-exporter/admin-token": f"cat {admin.token_file}",
+        "mlx5_1": "ibsim0",
+    }.items():
+        script = script.replace(ours, theirs)
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    result = run("bash", "-eo", "pipefail", "-c", script, env=environment)
+    assert result.returncode == 0, result.stderr
+    lines = admin.audit(script.count("/admin/"))
+    assert len(lines) >= 8 and {line["status"] for line in lines} == {"200"}
+    assert fault.opcodes and not fault["enable"] and fabric.cleared("Own") == ERRORS
