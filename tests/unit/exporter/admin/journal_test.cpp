@@ -1,0 +1,60 @@
+#include "exporter/admin/journal.h"
+
+#include <gtest/gtest.h>
+
+#include "collectors/core/refusal.h"
+#include "tests/unit/support/tree.h"
+
+namespace hca {
+namespace {
+
+class JournalTest : public ::testing::Test {
+ protected:
+  testing::Tree tree_;
+  Journal journal_{tree_.path("var/state")};
+  JournalEntry entry_{"hfi1", "/debug/hfi1/hfi1_0", "opap59s0"};
+};
+
+TEST_F(JournalTest, OnlyTheLocksHolderChangesIt) {
+  ASSERT_TRUE(journal_.create());
+  EXPECT_FALSE(journal_.record(entry_));
+  EXPECT_EQ(journal_.lock(), true);
+  EXPECT_EQ(journal_.lock(), false);
+  ASSERT_TRUE(journal_.record(entry_));
+
+  Journal other(journal_.directory());
+  EXPECT_TRUE(is(other.lock().error(), Refusal::kBusy));
+  const Journal::File file = other.read()->at(0);
+  EXPECT_EQ(file.entry, entry_);
+  other.remove(file.name);
+  EXPECT_EQ(other.read()->size(), 1U);
+
+  journal_.unlock();
+  EXPECT_EQ(other.lock(), true);
+  other.remove(file.name);
+  EXPECT_TRUE(journal_.read()->empty());
+}
+
+TEST_F(JournalTest, ADeletedDirectoryIsLockedAnew) {
+  ASSERT_TRUE(journal_.create() && journal_.lock());
+  std::filesystem::remove_all(journal_.directory());
+  ASSERT_TRUE(journal_.create());
+  EXPECT_EQ(journal_.lock(), true);
+  ASSERT_TRUE(journal_.record(entry_));
+  EXPECT_EQ(journal_.read()->size(), 1U);
+}
+
+TEST_F(JournalTest, DraftsAndStrangersAreNotEntries) {
+  tree_.file("var/state/fault-hfi1-hfi1_0.json.new", "{").file("var/state/notes.json", "{");
+  EXPECT_TRUE(journal_.read()->empty());
+}
+
+TEST(JournalEntry, AnAddedFieldIsFineButAnotherVersionIsNot) {
+  const std::string rest = R"("control":"c","directory":"d","device":"e","more":1})";
+  EXPECT_TRUE(parse_journal_entry(R"({"version":1,)" + rest));
+  EXPECT_FALSE(parse_journal_entry(R"({"version":2,)" + rest));
+  EXPECT_FALSE(parse_journal_entry("{" + rest));
+}
+
+}  // namespace
+}  // namespace hca
