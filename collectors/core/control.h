@@ -32,7 +32,7 @@ using Readings = std::map<std::string, uint64_t>;
 struct ResetPlan {
   std::vector<Step> steps{};
   std::function<Readings()> read{};  // the counters that the steps should clear, if readable
-  std::vector<uint32_t> ports{};     // empty for a reset of the whole device
+  std::vector<uint32_t> ports{};     // one for each step, or none for the whole device
   std::string note{};
 };
 

@@ -20,11 +20,11 @@ constexpr auto kDirections =
 
 // A bare 64 is refused: the kernel would read it as decimal, but prints opcodes in bare hex.
 Result<uint8_t> parse_opcode(std::string_view text) {
-  if (const auto named = opcode_named(text)) return *named;
   if (text.starts_with("0x") || text.starts_with("0X")) {
     const auto number = parse_hex(text);
     if (number && *number <= UINT8_MAX) return *number;
   }
+  if (const auto named = opcode_named(text)) return *named;
   return failure(in_quotes(text) + " is not an opcode: expected a name such as RC_SEND_ONLY, " +
                  "a number from 0x00 to 0xff, a range such as 0x06-0x0b, or all");
 }

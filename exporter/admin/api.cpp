@@ -102,9 +102,8 @@ Response AdminApi::handle(const Request& request) {
   const Result<Answer> answer = admit(request, record, response);
   if (answer) {
     response.body = print(answer->body, 2) + "\n";
-    record.result = answer->ignored                        ? "ignored"
-                    : answer->body.value("dry_run", false) ? "dry_run"
-                                                           : "ok";
+    record.result = answer->body.value("dry_run", false) ? "dry_run" : "ok";
+    if (answer->ignored) record.result = "ignored";
     record.detail = answer->detail;
   } else {
     const auto* status =
@@ -115,10 +114,21 @@ Response AdminApi::handle(const Request& request) {
     if (record.detail.empty()) record.detail = answer.error().message;
   }
   record.status = response.status;
+  account(record);
+  return response;
+}
+
+void AdminApi::note_refused(std::string_view peer, int status) {
+  account({.peer = std::string(peer),
+           .action = "unknown",
+           .result = status == 500 ? "error" : "malformed",
+           .status = status});
+}
+
+void AdminApi::account(const AuditRecord& record) {
   parts_.audit(record);
   parts_.own_metrics.counter(kAdminRequests, {{"action", record.action}, {"result", record.result}})
       .Increment();
-  return response;
 }
 
 // Nothing is told to a caller without the token, not even which routes exist.

@@ -30,7 +30,11 @@ class AdminApi {
 
   Response handle(const Request& request);
 
+  // Records a request that never reached handle(), or that it threw on.
+  void note_refused(std::string_view peer, int status);
+
  private:
+  void account(const AuditRecord& record);
   Result<Answer> admit(const Request& request, AuditRecord& record, Response& response);
   Result<Answer> dispatch(std::string_view action, Call& call);
 

@@ -1,6 +1,7 @@
 #include "exporter/admin/replay.h"
 
 #include <algorithm>
+#include <cerrno>
 
 namespace hca {
 namespace {
@@ -31,6 +32,8 @@ Leases::Disarmed replay_journal(Leases& leases, Inventory& inventory, const Audi
   Journal& journal = leases.journal();
   const auto files = journal.read();
   if (files && files->empty()) return {};
+  // Another user's journal, and so not this process's faults to end.
+  if (!files && files.error().code == EACCES) return {{}, failure(files.error())};
 
   const auto host = inventory.host();
   std::map<std::string, FaultSite> by_key;

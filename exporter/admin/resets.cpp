@@ -128,7 +128,11 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
   engine_.forget(target.device);
   if (!result) {
     Error error = result.error();
-    if (done > 0) error.message += "; " + std::to_string(done) + " earlier writes took effect";
+    if (done > 0) {
+      error.message += "; " + std::to_string(done) + " earlier writes took effect";
+      mark(target.device, std::span(plan->ports).first(std::min(done, plan->ports.size())),
+           control.name);
+    }
     return as_refusal(error);
   }
   const Readings after = plan->read();
@@ -158,7 +162,7 @@ Result<Answer> Resets::take_baseline(Call& call) {
   return answer;
 }
 
-void Resets::mark(const std::string& device, const std::vector<uint32_t>& ports,
+void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
                   std::string_view target) {
   const double now = to_seconds(std::chrono::system_clock::now().time_since_epoch());
   const std::scoped_lock lock(mutex_);

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <span>
 #include <string>
 
 #include "exporter/admin/baselines.h"
@@ -33,7 +34,7 @@ class Resets {
                                    const Call& call);
   Result<Answer> run(const ResetControl& control, const Target& target, Call& call,
                      Clock::time_point give_up);
-  void mark(const std::string& device, const std::vector<uint32_t>& ports, std::string_view target);
+  void mark(const std::string& device, std::span<const uint32_t> ports, std::string_view target);
 
   Inventory& inventory_;
   Baselines& baselines_;

@@ -40,25 +40,29 @@ void wait_for_stop(Runtime& runtime) {
 // The admin listener, if there is one, and then the scrape listener.
 Result<void> listen(Runtime& runtime, Admin& admin, ScrapeRoutes& routes, const TlsContext& tls,
                     Servers& servers) {
-  const auto start = [&](const Setting& address, unsigned threads, std::string_view event,
-                         auto& handler) {
-    return Server::start(
-               {*parse_address(runtime.settings.text(address)), address.name, threads, tls},
-               [&handler](const Request& request) { return handler.handle(request); }, runtime.log)
-        .map([&](std::unique_ptr<Server> server) {
-          runtime.log.info(event, {{"address", server->address().text()},
-                                   {"tls", tls ? "true" : "false"},
-                                   {"version", std::string(version())}});
-          servers.push_back(std::move(server));
-        });
+  const auto start = [&](const Setting& address, Server::Options options, auto& site,
+                         std::string_view event) {
+    options.address = *parse_address(runtime.settings.text(address));
+    options.address_flag = address.name;
+    options.tls = tls;
+    const auto handler = [&site](const Request& request) { return site.handle(request); };
+    return Server::start(options, handler, runtime.log).map([&](std::unique_ptr<Server> server) {
+      runtime.log.info(event, {{"address", server->address().text()},
+                               {"tls", tls ? "true" : "false"},
+                               {"version", std::string(version())}});
+      servers.push_back(std::move(server));
+    });
   };
   if (admin.enabled) {
-    auto started = start(setting::kAdminListenAddress, kAdminThreads, "admin API on", admin.api);
+    const Server::Options options{
+        .threads = kAdminThreads,
+        .on_refused = std::bind_front(&AdminApi::note_refused, &admin.api)};
+    auto started = start(setting::kAdminListenAddress, options, admin.api, "admin API on");
     if (!started) return started;
   } else if (!runtime.settings.list(setting::kAdminAllow).empty()) {
     runtime.log.warn("admin.allow has no effect without admin.token-file");
   }
-  return start(setting::kListenAddress, kScrapeThreads, "listening", routes);
+  return start(setting::kListenAddress, {.threads = kScrapeThreads}, routes, "listening");
 }
 
 ExitCode stop(Runtime& runtime, Admin& admin, Servers& servers, ExitCode code) {

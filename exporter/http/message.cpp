@@ -31,7 +31,10 @@ std::string_view Request::path() const {
   return or_empty(mg_get_request_info(connection_)->local_uri);
 }
 
-std::string_view Request::peer() const { return mg_get_request_info(connection_)->remote_addr; }
+std::string_view Request::peer() const {
+  const mg_request_info* request = mg_get_request_info(connection_);
+  return request == nullptr ? "" : request->remote_addr;
+}
 
 std::string Request::header(std::string_view name) const {
   const mg_request_info& request = *mg_get_request_info(connection_);

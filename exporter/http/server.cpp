@@ -4,7 +4,9 @@
 #include <civetweb.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cerrno>
+#include <thread>
 
 #include "collectors/kernel/fd.h"
 
@@ -37,6 +39,15 @@ void wake(const Address& address) {
   (void)::connect(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where);
 }
 
+// A client that is still sending when the socket closes gets a reset, and never reads the reply.
+// Only an authenticated one is ever told that its body is too large.
+void discard_body(mg_connection* connection) {
+  const auto give_up = Clock::now() + Server::kClientTimeout;
+  std::array<char, 4096> chunk{};
+  while (Clock::now() < give_up && mg_read(connection, chunk.data(), chunk.size()) > 0) {
+  }
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler handler, Log& log) {
@@ -56,6 +67,7 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler ha
   mg_callbacks callbacks{};
   // CivetWeb's own handlers match paths loosely, so all routing is ours.
   callbacks.begin_request = on_request;
+  callbacks.http_error = on_error;
   callbacks.external_ssl_ctx = [](void** context, void* self) {
     *context = static_cast<Server*>(self)->tls_.get();
     return *context == nullptr ? 0 : 1;
@@ -80,7 +92,8 @@ Server::~Server() {
 
 bool Server::stop(Duration patience) {
   if (context_ == nullptr) return true;
-  if (!stopped_.valid()) stopped_ = std::async(std::launch::async, mg_stop, context_);
+  if (!stopped_.valid())
+    stopped_ = std::async(std::launch::async, &Server::finish_replies_and_close, this);
   const auto deadline = Clock::now() + patience;
   while (stopped_.wait_for(Duration(5)) != std::future_status::ready) {
     if (Clock::now() >= deadline) return false;
@@ -89,17 +102,34 @@ bool Server::stop(Duration patience) {
   return true;
 }
 
+// Once mg_stop has begun, nothing more is sent.
+void Server::finish_replies_and_close() {
+  const auto give_up = Clock::now() + Duration(250);
+  while (answering_ > 0 && Clock::now() < give_up) std::this_thread::sleep_for(Duration(1));
+  mg_stop(context_);
+}
+
 int Server::on_request(mg_connection* connection) {
   Server& server = *static_cast<Server*>(mg_get_request_info(connection)->user_data);
   // Otherwise CivetWeb holds the thread to drain a body that we refused.
   mg_disable_connection_keep_alive(connection);
+  ++server.answering_;
   try {
-    send(connection, server.handler_(Request(connection)));
+    const Response response = server.handler_(Request(connection));
+    send(connection, response);
+    if (response.status == 413) discard_body(connection);
   } catch (const std::exception& error) {
     server.log_.error("request failed", {{"cause", error.what()}});
     mg_send_http_error(connection, 500, "%s", "internal error");
   }
+  --server.answering_;
   return 1;
+}
+
+int Server::on_error(mg_connection* connection, int status, const char* /*text*/) noexcept {
+  const auto& server = *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
+  if (server.on_refused_) server.on_refused_(Request(connection).peer(), status);
+  return 1;  // CivetWeb sends its own reply
 }
 
 }  // namespace hca

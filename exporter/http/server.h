@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <future>
 #include <memory>
@@ -20,10 +21,12 @@ class Server {
   using Handler = std::function<Response(const Request&)>;
 
   struct Options {
-    Address address;
-    std::string_view address_flag;  // named when the address cannot be used
+    Address address{};
+    std::string_view address_flag{};  // named when the address cannot be used
     unsigned threads;
     TlsContext tls{};  // null for plain HTTP
+    // Told of what CivetWeb refuses before the handler sees it, such as oversized headers.
+    std::function<void(std::string_view peer, int status)> on_refused{};
   };
 
   // How long a client may take over its headers, or stay silent, or not read.
@@ -44,14 +47,22 @@ class Server {
 
  private:
   Server(const Options& options, Handler handler, Log& log)
-      : address_(options.address), tls_(options.tls), handler_(std::move(handler)), log_(log) {}
+      : address_(options.address),
+        tls_(options.tls),
+        on_refused_(options.on_refused),
+        handler_(std::move(handler)),
+        log_(log) {}
 
+  void finish_replies_and_close();
   static int on_request(mg_connection* connection);
+  static int on_error(mg_connection* connection, int status, const char* text) noexcept;
 
   Address address_;
   TlsContext tls_;
+  decltype(Options::on_refused) on_refused_;
   Handler handler_;
   Log& log_;
+  std::atomic<int> answering_ = 0;
   mg_context* context_ = nullptr;
   std::future<void> stopped_;
 };

@@ -11,7 +11,12 @@ namespace hca {
 namespace {
 
 template <class T, void (*Free)(T*)>
-using Owned = std::unique_ptr<T, decltype([](T* object) { Free(object); })>;
+struct Freer {
+  void operator()(T* object) const { Free(object); }
+};
+
+template <class T, void (*Free)(T*)>
+using Owned = std::unique_ptr<T, Freer<T, Free>>;
 using Certificate = Owned<X509, X509_free>;
 using Input = Owned<BIO, BIO_vfree>;
 
@@ -129,8 +134,13 @@ Result<void> use_client_rules(SSL_CTX* context, const TlsSettings& settings) {
   return {};
 }
 
-int hand_over(SSL* connection, int* /*alert*/, void* data) noexcept {
-  const TlsContext context = (*static_cast<std::function<TlsContext()>*>(data))();
+int hand_over(SSL* connection, int* /*alert*/, void* data) {
+  TlsContext context;
+  try {
+    context = (*static_cast<std::function<TlsContext()>*>(data))();
+  } catch (const std::exception&) {
+    return SSL_CLIENT_HELLO_ERROR;
+  }
   if (SSL_set_SSL_CTX(connection, context.get()) == nullptr) return SSL_CLIENT_HELLO_ERROR;
   // These were copied from the listener's context when the connection was accepted.
   SSL_set_verify(connection, SSL_CTX_get_verify_mode(context.get()), nullptr);

@@ -161,7 +161,7 @@ def test_malformed_bodies_get_400(admin, fuse_host):
 def test_the_body_limit_is_64_kib(admin):
     ok(admin.request("POST", "/admin/fault", json.dumps(FAULT).ljust(65536)))
     assert status_of(admin, "Content-Length: 65537") == 413
-    for size in (65537, 1_000_000):
+    for size in (65537, 8_000_000):
         refusal(admin.request("POST", "/admin/fault", " " * size), 413)
 
 
@@ -184,6 +184,13 @@ def test_every_request_has_one_audit_line_at_any_log_level(fault, fuse_host, sta
     ]
     assert all(line["time"] and line["peer"] == "127.0.0.1" for line in lines)
     assert (json.loads(lines[0]["parameters"]), lines[0]["reason"]) == (FAULT, "ticket 7")
+
+
+def test_what_is_not_even_http_is_audited(admin):
+    assert status_of(admin, "X-Padding: " + "x" * 17_000) >= 400
+    with connect(admin.port, "HELLO\r\n\r\n") as connection:
+        assert connection.recv(12).endswith(b" 400")
+    assert len(admin.audit(2, action="unknown", result="malformed", peer="127.0.0.1")) == 2
 
 
 def test_a_callers_text_cannot_forge_a_line(host, start_exporter, tmp_path):
@@ -211,11 +218,17 @@ def test_a_flooded_scrape_listener_cannot_delay_a_disarm(admin, fault, fuse_host
         crowd[0].setblocking(False)
         with pytest.raises(BlockingIOError):
             crowd[0].recv(1)
-        admin.exporter.stop()
-    crowd[0].settimeout(60)
-    assert crowd[0].recv(12) in (b"HTTP/1.1 503", b"")
+        assert admin.exporter.stop() == 0
     for connection in crowd:
         connection.close()
+
+
+def test_a_scrape_cut_short_by_a_stop_gets_503(admin, fuse_host):
+    with fuse_host.hang("*/opcode_stats") as stuck:
+        with connect(admin.exporter.port, "GET /metrics HTTP/1.0\r\n\r\n") as scrape:
+            assert stuck.reached.wait(60)
+            assert admin.exporter.stop() == 0
+            assert scrape.recv(12) == b"HTTP/1.1 503"
 
 
 def test_a_trickled_body_is_given_up_on(admin):
