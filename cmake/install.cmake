@@ -1,0 +1,22 @@
+# Everything but the program. Nothing goes outside the prefix: the Debian package adds /etc.
+set(data_destination ${CMAKE_INSTALL_DATADIR}/hca-exporter)
+
+install(FILES config/hca-exporter.yml DESTINATION ${data_destination})
+install(DIRECTORY config/prometheus DESTINATION ${data_destination})
+file(GLOB dashboards CONFIGURE_DEPENDS dashboards/rdma-*.json)
+install(FILES ${dashboards} DESTINATION ${data_destination}/dashboards)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md)
+install(FILES packaging/completion.bash RENAME hca-exporter
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+# These name the program by its full path, which `cmake --install --prefix` can still change.
+function(install_for_systemd name destination)
+  string(CONFIGURE [[
+    file(READ "@PROJECT_SOURCE_DIR@/systemd/@name@" text)
+    string(REPLACE /usr/bin/ "${CMAKE_INSTALL_PREFIX}/@CMAKE_INSTALL_BINDIR@/" text "${text}")
+    file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/@destination@/@name@" "${text}")
+  ]] code @ONLY)
+  install(CODE "${code}")
+endfunction()
+install_for_systemd(hca-exporter.service lib/systemd/system)
+install_for_systemd(admin.conf ${data_destination})
