@@ -1,0 +1,16 @@
+# kubectl apply -k config/kubernetes
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: hca-exporter
+resources:
+  - namespace.yml
+  - daemonset.yml
+  - podmonitor.yml
+images:
+  # There is no public image. Build the Containerfile, push it, and name it here.
+  - name: hca-exporter
+    newName: registry.example.invalid/hca-exporter
+    newTag: 0.1.0
+# To see which pods use each adapter:
+# patches:
+#   - path: workloads.patch.yml
