@@ -11,7 +11,7 @@ bool has_answer(const Task& task, Clock::time_point start) {
   if (!task.last) return false;
   if (task.source.target().obstacle) return true;
   const bool superseded = task.last->started < task.forgotten && task.forgotten < start;
-  return !superseded && task.last->finished >= start - task.min_interval;
+  return !superseded && task.answered >= start - task.min_interval;
 }
 
 bool may_start(const Task& task) {
@@ -129,6 +129,7 @@ void Scheduler::run(Lane& lane) {
     lock.lock();
 
     task.last = std::move(report);
+    task.answered = Clock::now();
     if (std::exchange(task.state, State::kIdle) == State::kStuck) {
       --stuck_reads_;
       --lane.stuck_reads;

@@ -24,6 +24,7 @@ struct Task {
 
   State state = State::kIdle;
   Clock::time_point started{};
+  Clock::time_point answered{};  // stamped under the lock, so never before a waiter's start
   Clock::time_point forgotten{};
   std::shared_ptr<const Report> last{};
   std::vector<size_t*> waiters{};  // each scrape's count of reads that it still waits for
