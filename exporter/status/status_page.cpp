@@ -18,15 +18,16 @@ constexpr std::string_view kHead = R"(<!doctype html>
 body { font: 15px/1.45 system-ui, sans-serif; color: var(--text); background: var(--page);
   max-width: 76rem; margin: 0 auto; padding: 1rem 1.25rem 3rem }
 h1 { font-size: 1.5rem; margin-bottom: .25rem } h2 { font-size: 1.1rem; margin: 1.75rem 0 .5rem }
+h3 { font-size: 1em; margin: .2rem 0 }
 a { color: var(--link) } small, th, .neutral { color: var(--dim) } small { font-weight: 400 }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid var(--line);
   white-space: nowrap; unicode-bidi: plaintext }
 td:last-child { white-space: normal }
-td:first-child::before { content: "\25CB\A0\A0" }
-.good td:first-child::before { content: "\25CF\A0\A0"; color: var(--good) }
-.bad td:first-child::before { content: "\25B2\A0\A0"; color: var(--bad) }
+td:first-child::before { content: "\25CB"; display: inline-block; width: 1.5em }
+.good td:first-child::before { content: "\25CF"; color: var(--good) }
+.bad td:first-child::before { content: "\25B2"; color: var(--bad) }
 .bad { background: var(--alarm) }
 article { border-left: 3px solid var(--line); padding: .3rem .8rem; margin: .6rem 0;
   overflow-wrap: anywhere }
@@ -65,11 +66,11 @@ std::string table_html(const Overview::Table& table) {
 std::string obstacles_html(const std::vector<Overview::Obstacle>& obstacles) {
   std::string html = obstacles.empty() ? "" : "<h2>Obstacles</h2>\n";
   for (const Overview::Obstacle& obstacle : obstacles) {
-    html += fmt::format(
-        "<article class=\"{}\"><p><b>{}</b>: {}</p><p><small>{}</small></p>{}</article>\n",
-        class_of(obstacle.mood), escaped(obstacle.where), escaped(obstacle.cause),
-        escaped(obstacle.subjects),
-        obstacle.fix.empty() ? "" : "<p>Fix: " + escaped(obstacle.fix) + "</p>");
+    const std::string fix = obstacle.fix.empty() ? "" : "<p>Fix: " + escaped(obstacle.fix) + "</p>";
+    html +=
+        fmt::format("<article class=\"{}\"><h3>{}</h3>{}<p><small>{}<br>{}</small></p></article>\n",
+                    class_of(obstacle.mood), escaped(obstacle.cause), fix, escaped(obstacle.where),
+                    escaped(obstacle.subjects));
   }
   return html;
 }

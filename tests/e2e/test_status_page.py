@@ -1,0 +1,170 @@
+"""The status page as Chromium shows it, and the same findings from `doctor`."""
+
+import errno
+import os
+import re
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from harness import require_tool, run_exporter
+from simulator.debugfs import Hfi1Debug, Hfi1Fault, Mlx5Debug, forbid, lock_down
+
+HOSTILE = "</td><img src=x onerror=alert(1)>&lt;\"'"
+# The colours of each element that has text of its own, against the first background behind it.
+COLOURS = """
+    const behind = (element) => {
+      const colour = getComputedStyle(element).backgroundColor;
+      return colour === "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : colour;
+    };
+    return [...document.querySelectorAll("body *")]
+      .filter((element) => [...element.childNodes].some((node) => node.nodeValue?.trim()))
+      .map((element) => [getComputedStyle(element).color, behind(element)]);
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    options = webdriver.ChromeOptions()
+    options.binary_location = require_tool("chromium")
+    flags = "headless disable-gpu disable-quic disable-component-update disable-dev-shm-usage"
+    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with webdriver.Chrome(service=Service(require_tool("chromedriver")), options=options) as driver:
+        yield driver
+
+
+def visit(browser, exporter, scheme="light", width=1280):
+    preference = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", preference)
+    screen = {"width": width, "height": 1000, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    browser.get(exporter.url)
+
+
+def table(browser, title):
+    element = browser.find_element(By.XPATH, f"//h2[.='{title}']/following::table")
+    script = "return [...arguments[0].rows].map((row) => [...row.cells].map((c) => c.innerText))"
+    columns, *rows = browser.execute_script(script, element)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def luminance(colour):
+    channels = [int(number) / 255 for number in re.findall(r"\d+", colour)]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+
+def doctor(host):
+    result = run_exporter("doctor", f"--path.sysfs={host.sysfs}", "--scrape.timeout=30s")
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def troubled(host):
+    """mlx5_0 and mlx5_3 are well; the others' ports are not."""
+    adapters = [host.add("mlx5") for _ in range(5)]
+    adapters[1].port(1).set_link("down")
+    adapters[2].set("ports/1/counters/symbol_error", 65535)
+    adapters[3].set("ports/1/counters/port_xmit_wait", 2**32 - 1)
+    adapters[4].port(1).set_link("init")
+    adapters[4].set("device/current_link_width", 4)
+    return host
+
+
+def test_what_needs_attention_comes_first(browser, troubled, start_exporter):
+    visit(browser, start_exporter(troubled))
+    assert [(row["Device"], row["State"]) for row in table(browser, "Ports")] == [
+        ("mlx5_1", "DOWN"),
+        ("mlx5_2", "ACTIVE"),
+        ("mlx5_4", "INIT"),
+        ("mlx5_0", "ACTIVE"),
+        ("mlx5_3", "ACTIVE"),
+    ]
+    assert table(browser, "Ports")[1]["Full counters"] == "symbol_errors"
+    first = table(browser, "Adapters")[0]
+    assert first["Device"] == "mlx5_4" and first["PCIe link"].startswith("x4 ")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_all_text_has_enough_contrast(browser, troubled, start_exporter, scheme):
+    visit(browser, start_exporter(troubled), scheme)
+    pairs = browser.execute_script(COLOURS)
+    assert len(pairs) > 50
+    for text, background in pairs:
+        darker, lighter = sorted([luminance(text), luminance(background)])
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, (text, background)  # WCAG AA
+        assert (luminance(background) == darker) == (scheme == "dark")
+
+
+def test_on_a_phone_only_the_tables_scroll_sideways(browser, troubled, start_exporter):
+    visit(browser, start_exporter(troubled), width=360)
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+
+
+def test_hostile_device_text_stays_text(browser, host, start_exporter):
+    name = "<script>alert(1)<b>"
+    adapter = host.add("mlx5", name=name)
+    adapter.set("board_id", HOSTILE)
+    adapter.set("fw_ver", b"1.2\xff\x1b[2J\n")
+    adapter.set("ports/1/counters/symbol_error", "<i>junk")
+    visit(browser, start_exporter(host))
+    (row,) = table(browser, "Adapters")
+    assert (row["Device"], row["Board"]) == (name, HOSTILE)
+    assert row["Firmware"].startswith("1.2\ufffd")
+    assert "<i>junk" in browser.find_element(By.TAG_NAME, "body").text
+    assert not browser.find_elements(By.CSS_SELECTOR, "script, img, i, td *")
+    assert "\x1b" not in doctor(host)
+
+
+def test_an_empty_host_says_so_and_links_to_the_metrics(browser, host, start_exporter):
+    visit(browser, start_exporter(host, "--web.telemetry-path=/rdma"))
+    assert "No RDMA adapters" in browser.find_element(By.TAG_NAME, "body").text
+    browser.find_element(By.LINK_TEXT, "Metrics").click()
+    assert "rdma_devices 0" in browser.page_source
+
+
+def test_doctor_lists_adapters_and_marks_ports(troubled):
+    ports, adapters = re.search(
+        r"\nPorts\n(.*)\nAdapters\n(.*?)\n\n", doctor(troubled), re.S
+    ).groups()
+    assert re.findall(r"^! (\S+)", ports, re.M) == ["mlx5_1", "mlx5_2", "mlx5_4"]
+    assert re.findall(r"^  (mlx5\S+)", ports, re.M) == ["mlx5_0", "mlx5_3"]
+    assert len(re.findall(r"mlx5_\d +mlx5 +0000:", adapters)) == 5
+
+
+def test_doctor_tells_each_collectors_state(fuse_host):
+    well, broken = fuse_host.add("mlx5"), fuse_host.add("mlx5")
+    for adapter in (well, broken):
+        Mlx5Debug(adapter)
+    fuse_host.fail(broken.path("ports/1/counters"), errno.EIO)
+    fuse_host.fail(broken.path("ports/1/hw_counters"), errno.EIO)
+    text = doctor(fuse_host)
+    assert re.search(r"^  mlx5_0 +ok +.*mlx5_commands.*\bcounters\b", text, re.M), text
+    assert re.search(r"^! mlx5_1 +failed +counters$", text, re.M), text
+    assert re.search(r"^! counters on mlx5_1: .*Input/output error", text, re.M), text
+
+
+@pytest.mark.parametrize(
+    ("obstruct", "cause", "fix"),
+    [
+        (None, "debugfs is not mounted", "sudo mount -t debugfs debugfs "),
+        (forbid, "not permitted to read debugfs", "AmbientCapabilities=CAP_DAC_READ_SEARCH"),
+        (lock_down, "the kernel is locked down", "without `lockdown=`"),
+    ],
+)
+def test_both_name_what_closes_debugfs_and_the_fix(
+    browser, fuse_host, start_exporter, obstruct, cause, fix
+):
+    adapter = fuse_host.add("hfi1")
+    if obstruct:
+        Hfi1Fault(Hfi1Debug(adapter))
+        obstruct(fuse_host)
+    visit(browser, start_exporter(fuse_host))
+    for text in (doctor(fuse_host), browser.find_element(By.TAG_NAME, "body").text):
+        assert text.count(cause) == 1 and fix in text, text
+        assert re.search(r"hfi1_0 +unavailable +.*hfi1_fault", text), text
