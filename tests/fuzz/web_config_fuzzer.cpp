@@ -4,14 +4,15 @@
 #include "exporter/http/web_config.h"
 #include "tests/fuzz/fuzzing.h"
 
+// An input must not get to read whichever file of this machine it happens to name.
+struct NamesAFile {};
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using hca::fuzzing::require;
   const hca::Fd file(::memfd_create("web", 0));
   require(::write(file.get(), data, size) == static_cast<ssize_t>(size));
   const std::string path = "/proc/self/fd/" + std::to_string(file.get());
 
-  // An input must not get to read whichever file of this machine it happens to name.
-  struct NamesAFile {};
   try {
     const auto config = hca::load_web_config(path, [&](const std::string& next) {
       if (next != path) throw NamesAFile();
