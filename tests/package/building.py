@@ -9,7 +9,7 @@ from harness.exporter import BINARY
 def build_package(directory: Path, *flags: str) -> Path:
     for tool in ("dh", "help2man"):
         require_tool(tool)
-    command = [PROJECT / "scripts/package", "--from", BINARY.parent, "--output", directory, *flags]
-    result = run(*command, timeout=300)
+    script = PROJECT / "scripts/package"
+    result = run(script, "--from", BINARY.parent, "--output", directory, *flags, timeout=300)
     assert result.returncode == 0, result.stderr
     return Path(result.stdout.strip())

@@ -26,7 +26,7 @@ def programs():
     """Debian has no API server, so it comes from conda-forge, once."""
     prefix = CACHE / "kubernetes"
     if not (prefix / "bin").exists():
-        packages = ["kubernetes-server", "kubernetes-client", "etcd"]
+        packages = ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"]
         create = [require_tool("micromamba"), "create", "-y", "-p", prefix, "-c", "conda-forge"]
         result = run(*create, *packages, timeout=900)
         assert result.returncode == 0, result.stderr
