@@ -13,10 +13,16 @@ namespace {
 
 constexpr size_t kChunk = size_t{32} * 1024;
 
+uint64_t& shortages_on_this_thread() {
+  thread_local uint64_t count = 0;
+  return count;
+}
+
 Result<Fd> open_with(const std::string& path, int flags, int at) {
   Fd fd(::openat(at, path.c_str(), flags | O_CLOEXEC | O_NOCTTY));
-  if (!fd) return system_failure(errno);
-  return fd;
+  if (fd) return fd;
+  if (errno == EMFILE || errno == ENFILE) ++shortages_on_this_thread();
+  return system_failure(errno);
 }
 
 tl::unexpected<Error> too_large(size_t limit) {
@@ -34,6 +40,13 @@ EntryKind kind_of(const dirent64& entry, int directory) {
 }
 
 }  // namespace
+
+ShortageWatch::ShortageWatch() : before_(shortages_on_this_thread()) {}
+
+Result<void> ShortageWatch::check() const {
+  if (shortages_on_this_thread() == before_) return {};
+  return system_failure(EMFILE);
+}
 
 Result<Fd> open_file(const std::string& path, int at) { return open_with(path, O_RDONLY, at); }
 

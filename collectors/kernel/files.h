@@ -13,6 +13,17 @@
 
 namespace hca {
 
+// Tells whether this thread has failed to open a file for lack of descriptors since it was made.
+// Whatever was concluded meanwhile, such as that a file is missing, says nothing about the kernel.
+class ShortageWatch {
+ public:
+  ShortageWatch();
+  [[nodiscard]] Result<void> check() const;
+
+ private:
+  uint64_t before_;
+};
+
 // Paths are relative to the directory `at`. An error's message does not repeat the path.
 
 Result<Fd> open_file(const std::string& path, int at = AT_FDCWD);

@@ -99,8 +99,14 @@ std::shared_ptr<const Host> Surveyor::survey() {
   Host host;
   host.paths = paths_;
   host.live = is_mount_of(paths_.sysfs, SYSFS_MAGIC);
+  const ShortageWatch shortage;
   find_devices(host);
   if (!debug_roots_.empty()) find_debug_roots(host);
+  if (const auto whole = shortage.check(); !whole) {
+    if (last_) return last_;
+    host.devices.clear();
+    host.listing_error = failure_in(paths_.sysfs, whole.error()).value();
+  }
   if (!last_ || !same(*last_, host)) last_ = std::make_shared<const Host>(std::move(host));
   return last_;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "collectors/kernel/files.h"
+
 namespace hca {
 namespace {
 
@@ -61,14 +63,22 @@ std::shared_ptr<Report> Source::start_report() const {
 
 void Source::fill(const Host& host, Batch& batch) {
   if (target_.obstacle) return batch.fail(*target_.obstacle);
+  const auto start_over = [&](std::string cause, std::string fix) {
+    reader_.reset();
+    batch = Batch();
+    batch.fail({Reason::kIo, target_.path, std::move(cause), std::move(fix)});
+  };
+  const ShortageWatch shortage;
   try {
     if (!reader_) reader_ = collector_.make_reader(target_, context_);
     reader_->read(host, batch);
   } catch (const std::exception& error) {
     // A bug in one reader, or no memory for it, must not cost the others.
-    reader_.reset();
-    batch = Batch();
-    batch.fail({Reason::kIo, target_.path, error.what(), "report this as a bug"});
+    start_over(error.what(), "report this as a bug");
+  }
+  // The reader may have settled on another source in place of one that it could not open.
+  if (const auto whole = shortage.check(); !whole) {
+    start_over(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
   }
 }
 
