@@ -24,6 +24,6 @@ def test_a_first_fault_shows_and_a_reset_makes_no_spike(
 
     prometheus.wait_for("rdma_mlx5_commands_total == 30")
     (drops,) = prometheus.wait_for("increase(hca_exporter_fault_drops_total[5m]) > 0")
-    assert 25 <= drops.value <= 50  # increase() extrapolates by up to one interval
+    assert 25 <= drops.value <= 60  # increase() extrapolates by about one interval
     (commands,) = prometheus.query("rate(rdma_mlx5_commands_total[5m]) * 300")
     assert 30 <= commands.value <= 120

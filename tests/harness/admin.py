@@ -48,10 +48,10 @@ class Admin:
         return self.request("POST", "/admin/fault", FAULT | fields)
 
     def disarm(self, device: str = "hfi1_0", **fields: object) -> Response:
-        return self.request("POST", "/admin/fault", {"device": device, "enable": False, **fields})
+        return self.request("POST", "/admin/fault", dict(fields, device=device, enable=False))
 
     def reset(self, device: str, target: str, **fields: object) -> Response:
-        return self.request("POST", "/admin/reset", {"device": device, "target": target, **fields})
+        return self.request("POST", "/admin/reset", dict(fields, device=device, target=target))
 
     def devices(self, path: str = "/admin/fault") -> dict[str, Any]:
         return {row["device"]: row for row in ok(self.request("GET", path))["devices"]}
