@@ -82,6 +82,7 @@ void PortCounters::plan_standard(const std::string& port_path, const PortListing
   const auto constant_files = split(quirks_.constant_files, " ");
   // The unicast files come only with the full extended set, whose traffic counters have 64 bits.
   const bool extended = has(listing.standard, "unicast_rcv_packets");
+  standard_.reserve(listing.standard.size());
   for (const PortCounter& row : port_counters()) {
     if (std::ranges::count(constant_files, row.file) > 0) continue;
     if (listing.only_traffic_is_real && !row.is_traffic()) continue;

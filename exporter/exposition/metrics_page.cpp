@@ -75,11 +75,9 @@ Batch MetricsPage::describe_daemon(const Scrape& scrape) {
 }
 
 std::string MetricsPage::compress(std::string_view page) {
-  // Left uninitialised: only the tenth of it that gets written becomes resident.
   const size_t room = libdeflate_gzip_compress_bound(compressor_.get(), page.size());
-  const auto buffer = std::make_unique_for_overwrite<char[]>(room);
-  return {buffer.get(), libdeflate_gzip_compress(compressor_.get(), page.data(), page.size(),
-                                                 buffer.get(), room)};
+  char* const out = compressed_.at_least(room);
+  return {out, libdeflate_gzip_compress(compressor_.get(), page.data(), page.size(), out, room)};
 }
 
 void MetricsPage::FreeCompressor::operator()(libdeflate_compressor* compressor) const {

@@ -45,6 +45,7 @@ class MetricsPage {
 
   std::mutex mutex_;
   Writer writer_;
+  ScratchBuffer compressed_;
   std::unique_ptr<libdeflate_compressor, FreeCompressor> compressor_;
 };
 

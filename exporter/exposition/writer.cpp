@@ -35,7 +35,7 @@ std::string header(const Family& family, Format format) {
                      classic ? type.classic : type.open_metrics);
 }
 
-char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
+char* put(char* out, std::string_view text) { return out + text.copy(out, text.size()); }
 
 char* put_value(char* out, const Value& value) {
   if (const Integer* integer = std::get_if<Integer>(&value)) {
@@ -84,8 +84,8 @@ std::string_view Writer::write(std::span<const Batch* const> batches, Format for
     }
   }
 
-  if (page_.size() < most) page_ = std::string(most, '\0');
-  char* out = page_.data();
+  char* const begin = page_.at_least(most);
+  char* out = begin;
   for (const Group* group : by_name_) {
     if (!group->lines.empty()) out = put(out, header_of(*group));
     for (const Line& line : group->lines) {
@@ -93,7 +93,7 @@ std::string_view Writer::write(std::span<const Batch* const> batches, Format for
     }
   }
   if (format == Format::kOpenMetrics) out = put(out, kEnd);
-  return {page_.data(), out};
+  return {begin, out};
 }
 
 Writer::Group& Writer::group_of(const Family& family) {

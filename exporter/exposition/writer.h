@@ -8,6 +8,7 @@
 
 #include "collectors/core/batch.h"
 #include "exporter/config/pattern.h"
+#include "exporter/exposition/scratch_buffer.h"
 
 namespace hca {
 
@@ -42,7 +43,7 @@ class Writer {
   Pattern excluded_names_;
   std::unordered_map<const Family*, Group> groups_;
   std::vector<Group*> by_name_;
-  std::string page_;
+  ScratchBuffer page_;
 };
 
 }  // namespace hca

@@ -47,7 +47,6 @@ def node_exporter(sysfs: Path) -> Iterator[Server]:
         f"--path.sysfs={sysfs}",
         "--collector.disable-defaults",
         "--collector.infiniband",
-        "--web.disable-exporter-metrics",
     ]
     with _log_file() as log, Server(command, port, log) as server:
         _warm_up(server)
