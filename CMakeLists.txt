@@ -32,7 +32,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET
                   fmt libibmad libibumad libibverbs libmnl)
 pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET
-                  libcrypt libdeflate libsystemd openssl prometheus-cpp-core re2 spdlog yaml-cpp)
+                  libcrypt libdeflate openssl prometheus-cpp-core re2 spdlog yaml-cpp)
 find_library(civetweb_library civetweb REQUIRED)
 find_path(utfcpp_directory utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
@@ -47,8 +47,13 @@ add_library(exporter STATIC ${exporter_sources})
 target_link_libraries(exporter PUBLIC collectors PkgConfig::daemon_libraries ${civetweb_library})
 set_source_files_properties(exporter/cli/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS HCA_VERSION="${PROJECT_VERSION}")
+# Code that no scrape runs still takes memory, so an optimised build keeps it small.
+file(GLOB cold_sources CONFIGURE_DEPENDS exporter/admin/*.cpp exporter/cli/*.cpp
+     exporter/config/*.cpp exporter/log/*.cpp exporter/status/*.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 add_executable(hca-exporter exporter/main.cpp)
+target_link_options(hca-exporter PRIVATE LINKER:--gc-sections)
 target_link_libraries(hca-exporter PRIVATE exporter)
 install(TARGETS hca-exporter)
 

@@ -1,13 +1,12 @@
 #include "exporter/cli/serve.h"
 
-#include <systemd/sd-daemon.h>
-
 #include <algorithm>
 #include <csignal>
 
 #include "exporter/admin/admin.h"
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/process.h"
+#include "exporter/cli/service_manager.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/http/scrape_routes.h"
@@ -27,13 +26,12 @@ constexpr Duration kDisarmPatience(900);
 constexpr Duration kConnectionPatience(400);
 
 void wait_for_stop(Runtime& runtime) {
-  uint64_t watchdog_microseconds = 0;
-  const bool watched = sd_watchdog_enabled(0, &watchdog_microseconds) > 0;
-  const Duration pause = watched ? Duration(watchdog_microseconds / 3000) : std::chrono::hours(24);
+  const Duration pause = watchdog_timeout().value_or(std::chrono::hours(24)) / 3;
   while (!wait_for_stop_signal(pause)) {
     // This needs the engine's lock, so a wedged engine stops the pings. A stuck adapter does not:
     // a restart would not free it.
-    sd_notifyf(0, "WATCHDOG=1\nSTATUS=Stuck reads: %zu", runtime.engine.stuck_reads());
+    notify_service_manager("WATCHDOG=1\nSTATUS=Stuck reads: " +
+                           std::to_string(runtime.engine.stuck_reads()));
   }
 }
 
@@ -102,10 +100,10 @@ ExitCode serve(Runtime& runtime) {
   if (auto ready = listen(runtime, admin, routes, (*access)->listener_context(), servers); !ready) {
     return stop(runtime, admin, servers, runtime.refuse(kRunFailed, ready.error()));
   }
-  sd_notify(0, "READY=1");
+  notify_service_manager("READY=1");
   wait_for_stop(runtime);
 
-  sd_notify(0, "STOPPING=1");
+  notify_service_manager("STOPPING=1");
   runtime.log.info("stopping");
   routes.stop();
   return stop(runtime, admin, servers, kSuccess);

@@ -57,7 +57,7 @@ void Engine::await_survey(Scheduler::Lock& lock, Clock::time_point deadline) {
   const auto now = Clock::now();
   if (!survey_started_) {
     survey_started_ = now;
-    pool_.submit([this] { survey(); });
+    pool_.submit({[this] { survey(); }});
   }
   const auto stuck_at = *survey_started_ + options_.timeout;
   const auto limit = std::min(host_ ? now + (deadline - now) / 2 : deadline, stuck_at);

@@ -7,6 +7,8 @@ namespace {
 
 using State = Task::State;
 
+constexpr Duration kStall(1);
+
 bool has_answer(const Task& task, Clock::time_point start) {
   if (!task.last) return false;
   if (task.source.target().obstacle) return true;
@@ -26,15 +28,11 @@ std::vector<std::shared_ptr<const Report>> Scheduler::collect(
     Lock& lock, const std::vector<std::shared_ptr<Task>>& tasks, Clock::time_point start,
     Clock::time_point deadline) {
   size_t pending = 0;
-  Clock::time_point next_check = give_up_on_stuck_reads(tasks);
+  give_up_on_stuck_reads(tasks);
   for (const auto& task : tasks) {
     if (!has_answer(*task, start)) request(task, pending);
   }
-  const auto done = [&] { return pending == 0 || interrupted_; };
-  while (!scrape_done_.wait_until(lock, std::min(deadline, next_check), done) &&
-         Clock::now() < deadline) {
-    next_check = give_up_on_stuck_reads(tasks);
-  }
+  await(lock, tasks, pending, deadline);
 
   std::vector<std::shared_ptr<const Report>> reports;
   reports.reserve(tasks.size());
@@ -43,6 +41,25 @@ std::vector<std::shared_ptr<const Report>> Scheduler::collect(
     reports.push_back(report_for(*task, start));
   }
   return reports;
+}
+
+void Scheduler::await(Lock& lock, const std::vector<std::shared_ptr<Task>>& tasks,
+                      const size_t& pending, Clock::time_point deadline) {
+  const auto done = [&] { return pending == 0 || interrupted_; };
+  const auto wait_until = [&](Clock::time_point limit) {
+    return scrape_done_.wait_until(lock, std::min(limit, deadline), done) ||
+           Clock::now() >= deadline;
+  };
+  // One worker is cheapest for devices that answer at once. The first slow one ends that.
+  pool_.submit(std::exchange(unsubmitted_, {}));
+  while (!wait_until(Clock::now() + 2 * kStall) && pool_.spread_if_stalled(kStall)) {
+  }
+  while (pending > 0) {
+    const Clock::time_point next_stuck = give_up_on_stuck_reads(tasks);
+    pool_.submit(std::exchange(unsubmitted_, {}));
+    pool_.spread();
+    if (wait_until(next_stuck)) break;
+  }
 }
 
 void Scheduler::interrupt() {
@@ -106,7 +123,7 @@ void Scheduler::give_up_on_running(const std::shared_ptr<Lane>& lane) {
 void Scheduler::staff(const std::shared_ptr<Lane>& lane) {
   if (lane->has_worker || lane->queue.empty()) return;
   lane->has_worker = true;
-  pool_.submit([this, lane] { run(*lane); });
+  unsubmitted_.emplace_back([this, lane] { run(*lane); });
 }
 
 void Scheduler::run(Lane& lane) {

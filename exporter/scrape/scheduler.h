@@ -66,6 +66,8 @@ class Scheduler {
   Clock::time_point give_up_on_stuck_reads(const std::vector<std::shared_ptr<Task>>& tasks);
   void give_up_on_running(const std::shared_ptr<Lane>& lane);
   void staff(const std::shared_ptr<Lane>& lane);
+  void await(Lock& lock, const std::vector<std::shared_ptr<Task>>& tasks, const size_t& pending,
+             Clock::time_point deadline);
   void run(Lane& lane);
   void release_waiters(Task& task);
   std::shared_ptr<const Report> report_for(Task& task, Clock::time_point start);
@@ -74,6 +76,7 @@ class Scheduler {
   WorkerPool& pool_;
   Duration stuck_after_;
   Log& log_;
+  std::vector<WorkerPool::Job> unsubmitted_;
   std::condition_variable scrape_done_;
   size_t stuck_reads_ = 0;
   bool interrupted_ = false;

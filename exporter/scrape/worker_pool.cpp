@@ -13,10 +13,12 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
   std::mutex mutex;
   std::condition_variable wanted;
   std::condition_variable resting;
-  std::deque<std::function<void()>> jobs;
+  std::deque<Job> jobs;
+  Clock::time_point last_progress;
   size_t threads = 0;
   size_t idle = 0;
-  bool summoned = false;  // a worker is on its way to the queue
+  bool summoned = false;   // a worker is on its way to the queue
+  bool spreading = false;  // each worker that takes a job calls in the next
   bool stopping = false;
 
   void summon() {
@@ -27,6 +29,11 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
     } else if (threads < kMaxThreads) {
       start_thread();
     }
+  }
+
+  void spread() {
+    spreading = !jobs.empty();
+    summon();
   }
 
   void start_thread() {
@@ -57,7 +64,8 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
   void run_next(std::unique_lock<std::mutex>& lock) {
     auto job = std::move(jobs.front());
     jobs.pop_front();
-    summon();
+    last_progress = Clock::now();
+    if (spreading) spread();
     lock.unlock();
     job();
     job = nullptr;
@@ -74,10 +82,21 @@ WorkerPool::~WorkerPool() {
   state_->resting.wait(lock, [this] { return state_->threads == 0; });
 }
 
-void WorkerPool::submit(std::function<void()> job) {
+void WorkerPool::submit(std::vector<Job> jobs) {
   const std::scoped_lock lock(state_->mutex);
-  state_->jobs.push_back(std::move(job));
+  for (Job& job : jobs) state_->jobs.push_back(std::move(job));
   state_->summon();
+}
+
+void WorkerPool::spread() {
+  const std::scoped_lock lock(state_->mutex);
+  state_->spread();
+}
+
+bool WorkerPool::spread_if_stalled(Duration stall) {
+  const std::scoped_lock lock(state_->mutex);
+  if (Clock::now() - state_->last_progress >= stall) state_->spread();
+  return !state_->jobs.empty() && !state_->spreading;
 }
 
 bool WorkerPool::settle(Duration patience) {

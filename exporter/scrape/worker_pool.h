@@ -2,15 +2,18 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "collectors/core/duration.h"
 
 namespace hca {
 
-// Runs jobs that may block for ever. A worker that takes a job calls in the next worker, so quick
-// jobs are done by a few threads and slow ones each get their own. Thread-safe.
+// Runs jobs that may block for ever. Waking a thread costs as much as a quick job, so one worker
+// takes a batch in turn until told to spread it; slow jobs then each get their own. Thread-safe.
 class WorkerPool {
  public:
+  using Job = std::function<void()>;
+
   static constexpr size_t kMaxThreads = 1024;
 
   WorkerPool();
@@ -19,7 +22,14 @@ class WorkerPool {
   // Waits for every job.
   ~WorkerPool();
 
-  void submit(std::function<void()> job);
+  // Whoever submits more than one job must see them done or call spread().
+  void submit(std::vector<Job> jobs);
+
+  // Calls in a worker for each job that is still waiting.
+  void spread();
+
+  // Spreads if no job has started for `stall`. Returns whether to ask again later.
+  bool spread_if_stalled(Duration stall);
 
   // Whether every job ended in time. If not, the destructor would block.
   bool settle(Duration patience);
