@@ -5,7 +5,9 @@
 #include "tests/fuzz/fuzzing.h"
 
 // An input must not get to read whichever file of this machine it happens to name.
-struct NamesAFile {};
+struct NamesAFile {
+  std::string path;
+};
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using hca::fuzzing::require;
@@ -15,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   try {
     const auto config = hca::load_web_config(path, [&](const std::string& next) {
-      if (next != path) throw NamesAFile();
+      if (next != path) throw NamesAFile{next};
     });
     if (!config) {
       require(config.error().message.starts_with(path));
