@@ -1,8 +1,10 @@
 #include "collectors/kernel/process_usage.h"
 
+#include <dirent.h>
 #include <sys/resource.h>
 
 #include <ctime>
+#include <memory>
 
 #include "collectors/core/numbers.h"
 #include "collectors/core/text.h"
@@ -24,6 +26,15 @@ constexpr Family kMaxOpen{"process_max_fds", Type::kGauge, "",
 constexpr Family kStart{"process_start_time_seconds", Type::kGauge, "",
                         "When the exporter started, in seconds since 1970."};
 
+// Without keeping their names, which would raise the peak of memory by half a megabyte.
+std::optional<size_t> count_descriptors() {
+  const std::unique_ptr<DIR, int (*)(DIR*)> directory(::opendir("/proc/self/fd"), ::closedir);
+  if (!directory) return std::nullopt;
+  size_t count = 0;
+  while (const dirent* entry = ::readdir(directory.get())) count += entry->d_name[0] == '.' ? 0 : 1;
+  return count - 1;  // the listing's own
+}
+
 }  // namespace
 
 std::vector<const Family*> ProcessUsage::families() {
@@ -44,10 +55,7 @@ void ProcessUsage::add_to(Batch& batch) {
   const std::scoped_lock lock(mutex_);
   add_memory(batch);
   // Listing thousands of descriptors would cost as much as the rest of the scrape.
-  if (recount_.due()) {
-    const auto entries = list_directory("/proc/self/fd");
-    open_descriptors_ = entries ? std::optional(entries->size() - 1) : std::nullopt;
-  }
+  if (recount_.due()) open_descriptors_ = count_descriptors();
   if (open_descriptors_) batch.add(kOpen, {}, *open_descriptors_);
 }
 
