@@ -18,13 +18,14 @@ constexpr size_t kFailuresAllowed = 10;
 constexpr std::chrono::minutes kFailureWindow(1);
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// The group may read it: that is how systemd's credentials, which use an ACL, appear.
 Result<void> check_private(const std::string& path) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return system_failure(errno);
   if (!S_ISREG(status.st_mode)) return failure("not a regular file");
-  if ((status.st_mode & (S_IROTH | S_IWOTH)) != 0) {
-    return failure("others can read or write it; run chmod o-rw on it");
+  // systemd shares a credential through an ACL, which shows as root's group being able to read it.
+  const mode_t shared = S_IROTH | S_IWOTH | S_IWGRP | (status.st_gid == 0 ? 0 : S_IRGRP);
+  if ((status.st_mode & shared) != 0) {
+    return failure("others can read or write it; give it to the exporter's user, with chmod 600");
   }
   return {};
 }

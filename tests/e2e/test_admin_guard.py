@@ -1,6 +1,7 @@
 """Who may use the admin API, and what is recorded of it."""
 
 import json
+import os
 import socket
 import time
 
@@ -110,8 +111,20 @@ def test_the_token_can_be_replaced_and_revoked(admin, tmp_path):
 
 
 def test_a_token_file_as_people_save_it(host, start_admin, tmp_path):
-    write_token(tmp_path / "token", f"\ufeff {TOKEN}\r\n\r\n", 0o440)
+    write_token(tmp_path / "token", f"\ufeff {TOKEN}\r\n\r\n", 0o400)
     ok(start_admin(host).request("GET", "/admin/reset"))
+
+
+def test_no_group_but_roots_may_read_the_token(tmp_path):
+    def accepted(group, mode):
+        os.chown(write_token(tmp_path / "token", mode=mode), -1, group)
+        return run_exporter("check-config", f"--admin.token-file={tmp_path}/token").returncode == 0
+
+    group = os.getgid() or 100
+    assert accepted(group, 0o600) and not accepted(group, 0o640) and not accepted(group, 0o620)
+    if os.geteuid() == 0:
+        assert not accepted(0, 0o660)
+        assert accepted(0, 0o440)  # as LoadCredential leaves it
 
 
 @pytest.mark.parametrize("command", ["serve", "check-config"])
