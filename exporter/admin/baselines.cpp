@@ -83,6 +83,11 @@ void Baselines::apply(Scrape& scrape, bool subtract) {
   std::erase(scrape.reports, nullptr);
 }
 
+bool Baselines::empty() {
+  const std::scoped_lock lock(mutex_);
+  return by_identity_.empty();
+}
+
 // Null if there is no telling: the counters could not be read then, or this read is the older.
 std::shared_ptr<Report> Baselines::since(Snapshot& snapshot, const Report& report) {
   const Labels device{{"device", report.device}};

@@ -19,6 +19,8 @@ class Baselines {
   // changed only if `subtract`.
   void apply(Scrape& scrape, bool subtract);
 
+  bool empty();
+
  private:
   using Series = std::pair<const Family*, std::string>;
 

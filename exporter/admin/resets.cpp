@@ -84,7 +84,13 @@ Result<Answer> Resets::reset(Call& call) {
                                         std::string(control->needs) + "; baseline works anywhere");
   }
   if (!*target) return failure(target->error());
-  return run_with_deadline(*control, **target, call);
+  auto answer = run_with_deadline(*control, **target, call);
+  if (answer && !call.dry_run && !baselines_.empty()) {
+    // By the next scrape a cleared counter may have climbed past its baseline again.
+    Scrape now = engine_.scrape();
+    baselines_.apply(now, false);
+  }
+  return answer;
 }
 
 // Stuck firmware must not keep a thread of the admin listener, which a disarm may need.

@@ -178,6 +178,16 @@ def test_a_counter_seen_below_its_baseline_loses_it(host, start_admin):
     assert (since.value(SYMBOLS), since.value("rdma_port_receive_errors_total")) == (60, 0)
 
 
+def test_a_reset_ends_the_baseline_of_what_it_cleared(fuse_host, start_admin):
+    diag = Mlx4Diag(fuse_host.add("mlx4-diag"))
+    diag.set("rq_num_oos", 5)
+    admin = start_admin(fuse_host, "--collector.mlx4_diag.min-interval=0s")
+    ok(admin.reset("mlx4_0", "baseline"))
+    ok(admin.reset("mlx4_0", "mlx4_diag"))
+    diag.set("rq_num_oos", 8)
+    assert admin.exporter.scrape("since=baseline").value("rdma_device_hw_rq_num_oos_total") == 8
+
+
 def test_no_baseline_is_taken_of_a_device_that_hangs(fuse_host, start_admin):
     fuse_host.add("mlx5")
     admin = start_admin(fuse_host, "--scrape.timeout=500ms")
