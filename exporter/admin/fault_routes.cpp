@@ -38,7 +38,8 @@ Result<void> check_not_closed(const FaultSite& site) {
   return {};
 }
 
-Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool dry_run) {
+Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool dry_run,
+                      const Leases::Ending& begun = {}) {
   Answer answer{{{"dry_run", dry_run}, {"devices", Json::array()}}};
   Json& devices = answer.body["devices"];
   if (dry_run) {
@@ -49,7 +50,7 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool 
     }
     return answer;
   }
-  const auto [leases, result] = faults.leases().disarm(sites, "disarm", kKernelPatience);
+  const auto [leases, result] = faults.leases().disarm(sites, "disarm", kKernelPatience, begun);
   if (!result) return failure(result.error().message + "; still trying", result.error().code);
   for (size_t i = 0; i < sites.size(); ++i) {
     const Lease::Status status = leases[i]->status();
@@ -126,12 +127,15 @@ Result<Answer> disarm_fault(Faults& faults, const Call& call) {
 }
 
 Result<Answer> disarm_every_fault(Faults& faults, const Call& call) {
+  // Ours end first: looking for the others can block on any device.
+  const std::vector<FaultSite> ours = faults.leases().held();
+  const auto begun = call.dry_run ? Leases::Ending() : faults.leases().end_all("disarm");
   std::vector<FaultSite> sites = faults.sites();
   std::erase_if(sites, [](const FaultSite& site) { return !check_not_closed(site); });
-  for (const FaultSite& held : faults.leases().held()) {
+  for (const FaultSite& held : ours) {
     if (std::ranges::count(sites, held.key(), &FaultSite::key) == 0) sites.push_back(held);
   }
-  return disarm(faults, sites, call.dry_run);
+  return disarm(faults, sites, call.dry_run, begun);
 }
 
 }  // namespace hca

@@ -1,5 +1,7 @@
 #include "exporter/admin/faults.h"
 
+#include <utility>
+
 #include "exporter/admin/background.h"
 #include "exporter/admin/families.h"
 #include "exporter/admin/replay.h"
@@ -88,7 +90,7 @@ void Faults::collect(Batch& batch) {
   if (!allowed_ && leases_.held().empty()) return;
   std::unique_lock lock(collecting_);
   if (!refresh_.valid() || ready_within(refresh_, Duration(0))) {
-    if (refresh_.valid()) last_sites_ = refresh_.get();
+    if (refresh_.valid()) last_sites_ = std::exchange(refresh_, {}).get();
     refresh_ = in_background([this] {
       for (const auto& [key, record] : leases_.records()) record.latest->count_drops();
       return sites();

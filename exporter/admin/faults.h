@@ -28,6 +28,7 @@ class Faults {
   Result<FaultSite> find(const std::string& device);
   std::vector<FaultSite> sites();
   Leases& leases() { return leases_; }
+  [[nodiscard]] bool allowed() const { return allowed_; }
 
   // Waits only briefly for fresh numbers.
   void collect(Batch& batch);

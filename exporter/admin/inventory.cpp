@@ -55,7 +55,8 @@ Result<Target> Inventory::find_anywhere(const Host& host, const std::string& dev
       return found->value_or(Target{.device = device});
     }
   }
-  return refuse(Refusal::kUnknown, "no device " + in_quotes(device));
+  return refuse(Refusal::kUnknown,
+                "no device " + in_quotes(device) + "; use its `device` label in the metrics");
 }
 
 }  // namespace hca

@@ -68,11 +68,12 @@ Result<void> Lease::wait_until_armed(Clock::time_point give_up) {
     return status_.arming_error ? status_.phase == Phase::kOver || status_.attempts > 0
                                 : status_.phase != Phase::kArming;
   });
-  if (status_.arming_error) return failure(*status_.arming_error);
-  if (status_.phase != Phase::kArming) return {};
-  lock.unlock();
-  end("arming_failed");
-  return refuse(Refusal::kKernel, "a write has not returned; the fault is withdrawn");
+  if (!status_.arming_error && status_.phase != Phase::kArming) return {};
+  const Error error =
+      status_.arming_error.value_or(refuse(Refusal::kKernel, "arming took too long").value());
+  if (status_.phase == Phase::kOver) return failure(error);
+  if (cause_.empty()) cause_ = "arming_failed";
+  return failure(error.message + "; " + stop_waiting(true) + "; still trying", error.code);
 }
 
 void Lease::end(const std::string& cause) {
@@ -87,10 +88,15 @@ Result<void> Lease::wait_until_disarmed(Clock::time_point give_up) {
   const bool answered = changed_.wait_until(
       lock, give_up, [this] { return status_.phase == Phase::kOver || !attempt_wanted_; });
   if (status_.phase == Phase::kOver) return {};
+  return refuse(Refusal::kKernel, stop_waiting(answered));
+}
+
+// Under the lock. Returns what to tell the caller.
+std::string Lease::stop_waiting(bool answered) {
+  outlived_caller_ = true;
   const bool failed = answered && status_.disarming_error;
-  return refuse(Refusal::kKernel,
-                site_.device + " may still be armed: " +
-                    (failed ? status_.disarming_error->message : "a write has not returned"));
+  return site_.device + " may still be armed: " +
+         (failed ? status_.disarming_error->message : "a write has not returned");
 }
 
 void Lease::count_drops() {
@@ -175,11 +181,12 @@ bool Lease::disarm() {
   return stopped.has_value();
 }
 
-// A request has a line of its own, and that is enough if its disarm works at once.
+// A request has a line of its own, and that is enough if it sees the fault end.
 void Lease::report(const Status& status, const std::string& cause) const {
   const bool by_request = cause == "disarm" || cause == "arming_failed";
   const bool over = status.phase == Phase::kOver;
-  if (by_request ? !over || status.attempts == 1 : !over && status.attempts > 1) return;
+  const bool late = outlived_caller_ || status.attempts > 1;
+  if (by_request ? !over || !late : !over && status.attempts > 1) return;
   std::string detail = status.disarming_error ? status.disarming_error->message
                                               : std::to_string(status.drops) + " packets dropped";
   for (const std::string& leftover : status.untidy) detail += "; " + leftover;

@@ -71,6 +71,7 @@ class Lease {
   void run();
   Result<void> arm(const LeaseTerms& terms);
   void start_clock(Duration duration);
+  std::string stop_waiting(bool answered);
   bool disarm();
   void report(const Status& status, const std::string& cause) const;
 
@@ -89,6 +90,7 @@ class Lease {
   bool attempt_wanted_ = false;  // until an attempt has finished since end()
   bool counting_ = false;        // the budget in the kernel is ours
   bool abandoned_ = false;
+  bool outlived_caller_ = false;  // who stopped waiting, and so recorded no end
   std::thread thread_;
 };
 

@@ -44,7 +44,7 @@ Result<void> Leases::check_vacant(const FaultSite& site) {
   if (lease && lease->status().phase != Lease::Phase::kArmed) return occupied(site, "");
   const auto state = site.control->state(site.directory);
   if (!state) return failure(state.error());
-  if (lease && state->enabled) return occupied(site, "");
+  if (lease && state->enabled) return occupied(site, state->armed ? "" : ", though it is spent");
   if (state->armed) return occupied(site, ", not by this exporter");
   return {};
 }
@@ -70,8 +70,18 @@ Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms ter
   return lease->wait_until_armed(give_up).map([&] { return lease; });
 }
 
+Leases::Ending Leases::end_all(const std::string& cause) {
+  Ending ending;
+  for (const auto& [key, record] : records()) {
+    if (record.latest->status().phase == Lease::Phase::kOver) continue;
+    record.latest->end(cause);
+    ending[key] = record.latest;
+  }
+  return ending;
+}
+
 Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::string& cause,
-                                Duration patience) {
+                                Duration patience, const Ending& begun) {
   const auto give_up = Clock::now() + patience;
   Disarmed disarmed;
   for (const FaultSite& site : sites) {
@@ -79,6 +89,8 @@ Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::str
     std::shared_ptr<Lease> lease = live_lease(site);
     if (lease) {
       lease->end(cause);
+    } else if (begun.contains(site.key())) {
+      lease = begun.at(site.key());
     } else {
       lease = replace(site, std::make_shared<Lease>(site, cause, journal_, audit_));
     }

@@ -19,7 +19,8 @@ class Leases {
     uint64_t earlier_drops = 0;
     uint64_t earlier_failed_attempts = 0;
   };
-  using Records = std::map<std::string, Record>;  // by FaultSite::key
+  using Records = std::map<std::string, Record>;                 // by FaultSite::key
+  using Ending = std::map<std::string, std::shared_ptr<Lease>>;  // likewise
 
   struct Disarmed {
     std::vector<std::shared_ptr<Lease>> leases;
@@ -36,8 +37,12 @@ class Leases {
   Result<void> check_vacant(const FaultSite& site);
   Result<std::shared_ptr<Lease>> arm(const FaultSite& site, LeaseTerms terms);
 
+  // Starts to end every lease that is not over, and does not wait.
+  Ending end_all(const std::string& cause);
+
   // Disarms them all at once, whoever armed them. Those that fail go on being retried.
-  Disarmed disarm(std::span<const FaultSite> sites, const std::string& cause, Duration patience);
+  Disarmed disarm(std::span<const FaultSite> sites, const std::string& cause, Duration patience,
+                  const Ending& begun = {});
 
   // Where a lease is not over yet.
   [[nodiscard]] std::vector<FaultSite> held() const;

@@ -84,8 +84,12 @@ ExitCode serve(Runtime& runtime) {
   // A log file that reaches its size limit must not end a process that holds a lease.
   std::signal(SIGXFSZ, SIG_IGN);
   Admin admin(runtime.settings, runtime.engine, runtime.own_metrics, runtime.log);
+  if (admin.faults.allowed()) {
+    // Nor may Ctrl-Z suspend it, or a signal that other daemons take for a reload kill it.
+    for (const int signal : {SIGTSTP, SIGTTOU, SIGUSR1, SIGUSR2}) std::signal(signal, SIG_IGN);
+  }
   if (const auto replayed = admin.faults.start().result; !replayed) {
-    runtime.log.error("the journal's faults are not all ended",
+    runtime.log.error("a fault of an earlier run may still be armed",
                       {{"cause", replayed.error().message}});
   }
   const auto access = open_named_files(runtime);

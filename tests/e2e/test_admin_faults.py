@@ -158,6 +158,7 @@ def test_the_list_shows_settings_and_lease(admin, add_fault, fuse_host):
         40,
     )
     assert 0 < lease["remaining_seconds"] <= 300
+    assert not devices["hfi1_0"]["armed"] and "spent" in refusal(admin.arm(), 409)
 
 
 def test_another_persons_fault_is_respected_and_can_be_disarmed(admin, fault, add_fault):
@@ -208,6 +209,12 @@ def test_a_failure_at_each_write_leaves_the_device_disarmed(admin, fault, fuse_h
     ok(admin.arm())
 
 
+def test_a_failed_arming_says_so_if_it_could_not_disarm(admin, fault, fuse_host):
+    with fuse_host.at_write(16, lambda _: fuse_host.fail(fault.path("enable"), errno.EIO)):
+        assert "hfi1_0 may still be armed" in refusal(admin.arm(), 502)
+    assert not fault.armed and admin.exporter.stop() == 1
+
+
 @pytest.mark.parametrize("knob", ["opcode_mode", "direction", "times", "probability", "enable"])
 def test_a_write_that_the_kernel_ignores_is_noticed(admin, fault, fuse_host, knob):
     fuse_host.root.file(fault.path(knob)).store = lambda data: None
@@ -248,7 +255,7 @@ def test_names_are_looked_up_not_joined(fault, add_fault, fuse_host, start_admin
     excluded = add_fault()
     admin = start_admin(fuse_host, "--device.exclude=hfi1_1")
     for name in ("hfi1_1", "0", "../hfi1/hfi1_0", "hfi1_0/", "hfi1_0\0", "", ".", "x" * 5000):
-        assert len(refusal(admin.arm(device=name), 404)) < 100
+        assert len(refusal(admin.arm(device=name), 404)) < 150
         refusal(admin.reset(name, "baseline"), 404)
     assert not opened_for_writing(fuse_host)
     ok(admin.request("DELETE", "/admin/fault"))

@@ -75,6 +75,35 @@ def test_a_signal_ends_it(admin, fault, add_fault, journal, how):
     assert admin.audit(action="shutdown", device="hfi1_0", result="ok")
 
 
+def test_neither_ctrl_z_nor_a_stray_signal_keeps_it_armed(fault, fuse_host, start_admin):
+    # The kernel would discard the first two if the process group had no parent outside it.
+    admin = start_admin(fuse_host, process_group=0)
+    ok(admin.arm(duration="500ms"))
+    for how in (signal.SIGTSTP, signal.SIGTTOU, signal.SIGUSR1, signal.SIGUSR2):
+        admin.exporter.process.send_signal(how)
+    admin.audit(1, action="expire", result="ok")
+    assert admin.exporter.stop() == 0
+
+
+def test_disarming_all_ends_ours_before_it_looks_at_others(admin, fault, add_fault, fuse_host):
+    other = add_fault()
+    ok(admin.arm(times=25))
+    fuse_host.advance(1)
+    with ThreadPoolExecutor(1) as pool, fuse_host.hang(other.path("enable")) as stuck:
+        reply = pool.submit(admin.request, "DELETE", "/admin/fault")
+        assert stuck.reached.wait(60)
+        wait_until(lambda: not fault["enable"])
+    assert [row.get("drops") for row in ok(reply.result())["devices"]] == [25, None]
+
+
+def test_an_end_that_comes_after_its_request_gave_up_is_audited(admin, fault, fuse_host):
+    ok(admin.arm())
+    with fuse_host.hang(fault.path("enable"), on="write"):
+        assert "a write has not returned" in refusal(admin.disarm(), 502)
+    admin.audit(1, action="retry_disarm", result="ok")
+    assert not fault["enable"]
+
+
 def test_a_stuck_scrape_delays_neither_expiry_nor_disarm_nor_exit(admin, fault, fuse_host):
     with ThreadPoolExecutor(1) as pool, fuse_host.hang("*/hfi1_0/opcode_stats") as stuck:
         pool.submit(admin.exporter.scrape)
