@@ -9,6 +9,7 @@
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 #include "collectors/rdma/live_host.h"
+#include "collectors/rdma/sub_function.h"
 
 namespace hca {
 namespace {
@@ -47,8 +48,7 @@ EthernetReader::EthernetReader(const Target& target, const ReaderContext& contex
       descriptors_(context.descriptors),
       ethtool_(std::move(ethtool)),
       netlink_(std::move(netlink)) {
-  const bool sub_function = device_->bus_name.find(".sf.") != std::string::npos;
-  if (sub_function || !device_->parent_pci_address.empty()) return;
+  if (is_sub_function(*device_) || !device_->parent_pci_address.empty()) return;
   const SysfsDirectory ports(device_->path + "/ports", descriptors_);
   for (const uint32_t port : device_->ports) {
     ports_.push_back(
@@ -118,7 +118,9 @@ std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t por
 bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
   if (interface.counters.empty() || interface.statistics_backoff.skip(batch)) return false;
   std::map<ethernet::Series, Integer> sums;
+  bool filled_in = false;
   const auto take = [&](std::string_view name, uint64_t value) {
+    filled_in = filled_in || value > 0;
     const auto known = interface.counters.find(name);
     if (known != interface.counters.end()) sums[known->second] += value;
   };
@@ -134,6 +136,8 @@ bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
     return false;
   }
   interface.statistics_backoff.succeeded();
+  // While hns3 resets, it reports success and leaves every statistic at 0.
+  if (!filled_in) return false;
   for (const auto& [series, sum] : sums) add_series(series, interface.labels, sum, batch);
   return true;
 }
@@ -143,12 +147,15 @@ void EthernetReader::add_fec(Interface& interface, Batch& batch) {
     return counter.second.family == &ethernet::kFecCorrections;
   };
   if (std::ranges::any_of(interface.counters, is_fec) || interface.fec_backoff.skip(batch)) return;
+  // When ice cannot read them it gives no counts and no error, and writes to the kernel log.
+  if (!interface.gives_fec && !interface.fec_retry.due()) return;
   const auto blocks = ethtool_fec(netlink_, interface.name);
   if (!blocks) {
     return interface.fec_backoff.failed(
         batch, ethtool_problem("FEC statistics of " + interface.name, blocks.error()));
   }
   interface.fec_backoff.succeeded();
+  interface.gives_fec = blocks->corrected || blocks->uncorrectable;
   if (const auto count = blocks->corrected) {
     batch.add(ethernet::kFecCorrections, interface.labels, *count);
   }

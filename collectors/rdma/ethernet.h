@@ -43,6 +43,8 @@ class EthernetReader : public Reader {
     ethernet::CounterNames counters;
     Backoff statistics_backoff{};
     Backoff fec_backoff{};
+    bool gives_fec = true;
+    Periodic fec_retry{std::chrono::minutes(5)};
   };
 
   // By port, name and inode. Null for a virtual function.

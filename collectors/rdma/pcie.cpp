@@ -8,6 +8,7 @@
 
 #include "collectors/core/periodic.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/rdma/sub_function.h"
 
 namespace hca {
 namespace {
@@ -54,6 +55,7 @@ class PcieReader : public Reader {
     const Labels labels{{"device", target.device}};
     for (const Source& source : kSources) {
       const bool errors = source.family == &kErrors;
+      if (errors && is_sub_function(device)) continue;
       files_.push_back({&source, Attribute(errors ? function : link, source.file, source.use),
                         errors ? labels.with("class", source.error_class) : labels});
     }

@@ -7,6 +7,7 @@
 #include "collectors/core/text.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/files.h"
+#include "collectors/rdma/sub_function.h"
 
 namespace hca {
 namespace {
@@ -75,7 +76,7 @@ class TemperatureReader : public Reader {
  private:
   // Drivers register their hwmon device anew, under another number, when the link is reset.
   void find_sensors() {
-    if (device_->pci_path.empty()) return;
+    if (device_->pci_path.empty() || is_sub_function(*device_)) return;
     constexpr std::string_view kSuffix = "_input";
     const std::string root = device_->pci_path + "/hwmon/";
     decltype(sensors_) found;

@@ -76,6 +76,13 @@ def test_functions_report_their_cards_link_and_software_devices_none(host, scrap
     assert not scrape.has(SUCCESS, collector="pcie", device="rxe0")
 
 
+def test_sub_functions_do_not_repeat_their_cards_sensors_and_errors(host, scrape_once):
+    host.add("mlx5-sf", "sf", parent=host.add("mlx5-roce"))
+    scrape = scrape_once(host)
+    for name in (TEMPERATURE, ERRORS):
+        assert {sample.labels["device"] for sample in scrape.select(name)} == {"mlx5_0"}
+
+
 def test_each_vendors_sensors(host, scrape_once):
     for kind in ("mlx5", "bnxt_re", "hfi1", "efa"):
         host.add(kind)

@@ -157,6 +157,25 @@ TEST_F(Ethernet, HiSiliconWithoutFecCounts) {
   EXPECT_TRUE(read().problems().empty());
 }
 
+TEST_F(Ethernet, TheZerosOfADriverThatIsResettingAreLeftOut) {
+  bind("hns3");
+  nic_.statistics = {{"mac_rx_total_pkt_num", 0}, {"mac_rx_fcs_err_pkt_num", 0}};
+  EXPECT_TRUE(counters().empty());
+  nic_.statistics[0].second = 1;
+  EXPECT_EQ(counters(), (Series{{"crc_errors_total", 0}}));
+}
+
+TEST_F(Ethernet, ADriverThatGivesNoFecCountsIsSeldomAskedAgain) {
+  bind("ice");
+  nic_.statistics = {{"rx_crc_errors.nic", 5}};
+  fec_.replies[kEthtoolFamily] = generic_message(attribute(ETHTOOL_A_FEC_STATS, ""));
+  read();
+  read();
+  const size_t asked = fec_.requests.size();
+  EXPECT_EQ(counters(), (Series{{"crc_errors_total", 5}}));
+  EXPECT_EQ(fec_.requests.size(), asked);
+}
+
 TEST_F(Ethernet, AnUnknownDriverGetsItsLinkStateAndIsAskedNothing) {
   bind("acme");
   nic_.before = [](uint32_t /*command*/) { return EIO; };
