@@ -49,7 +49,8 @@ groups:
             2 + (max_over_time(rdma_port_up[2m]) == 0)
             and on (instance, device, port) port:rdma_health:remembered > 0
             and on (instance) instance:rdma_settled:present
-            unless on (instance, device, port) (rdma_port_state == 2 or rdma_port_state == 3))
+            unless on (instance, device, port) (
+              (rdma_port_state >= 2) <= 3 unless on (instance, device, port) rdma_port_info{link_layer="Ethernet"}))
           or on (instance, device, port) (
             (port:rdma_health:remembered or on (instance, device, port) last_over_time(port:rdma_health:remembered[1d])) > 0
             and on (instance) instance:rdma_watched:present)
@@ -76,6 +77,11 @@ groups:
         expr: |
           0 * link:rdma_best:remembered and on (instance, device, port) port:rdma_retired:present
           or max by (instance, device, port, measure) (link:rdma_size:current or last_over_time(link:rdma_best:remembered[1d]) > 0)
+            and on (instance) instance:rdma_watched:present
+      - record: interface:rdma_was_up:remembered
+        expr: |
+          0 * interface:rdma_was_up:remembered and on (instance, device, port) port:rdma_retired:present
+          or max by (instance, device, port, interface) (rdma_ethernet_up == 1 or last_over_time(interface:rdma_was_up:remembered[1d]) > 0)
             and on (instance) instance:rdma_watched:present
       # These two wait in the rules above, not in `for`, which a restart of Prometheus would begin again.
       - alert: RdmaPortDown
@@ -109,6 +115,12 @@ groups:
             or label_replace(label_replace(last_over_time(rdma_pcie_link_transfers_per_second[2m]), "measure", "rate", "", ""), "port", "pcie", "", "")
           ) * on (instance, device) group_left (hca_type, board_id)
             topk by (instance, device) (1, last_over_time(rdma_device_info{parent_pci_address=""}[2m]))
+      - record: link:rdma_degraded:ratio
+        expr: |
+          link:rdma_size:current / on (instance, device, port, measure) group_left () (link:rdma_best:remembered > 0) < 1
+          or label_replace(label_replace(
+              rdma_pcie_link_width_lanes / rdma_pcie_link_max_width_lanes < 1, "port", "pcie", "", ""), "measure", "width", "", "")
+            unless on (instance, device) (rdma:retired{port=~"pcie|"} or rdma_device_info{parent_pci_address!=""})
       - record: instance:rdma_ports_up:sum
         expr: |
           sum without (device, port) (
@@ -116,19 +128,23 @@ groups:
             topk by (instance, device) (1, rdma_device_info{parent_pci_address=""}))
       - record: port:rdma_link_downed:latest
         expr: last_over_time(rdma_port_link_downed_total[5m]) or last_over_time(rdma_ethernet_link_downed_total[5m])
-      # A baseline stands in for clearing, on ports whose counters cannot be cleared. It follows a counter down.
+      # A baseline stands in for clearing, on ports whose counters cannot be cleared. It follows a counter
+      # down, and for five minutes after a start it follows it up, as a booting host bounces its links.
       - record: port:rdma_link_downed:at_baseline
         expr: |
           port:rdma_link_downed:latest
           and on (instance, device) time() - hca_exporter_reset_timestamp_seconds{target="baseline"} < 180
+          or (port:rdma_link_downed:latest - last_over_time(port:rdma_link_downed:increase1d[1h]) or port:rdma_link_downed:latest)
+            and on (instance) time() - process_start_time_seconds{job="hca-exporter"} < 300
           or port:rdma_link_downed:latest < last_over_time(port:rdma_link_downed:at_baseline[1d])
-      - record: port:rdma_flaps:increase1d
+      - record: port:rdma_link_downed:increase1d
         expr: |
-          max without (interface) (
-            (port:rdma_link_downed:latest - last_over_time(port:rdma_link_downed:at_baseline[1d]) >= 0)
+          min without (since) (
+            label_replace(port:rdma_link_downed:latest - last_over_time(port:rdma_link_downed:at_baseline[1d]) >= 0, "since", "baseline", "", "")
             or port:rdma_link_downed:latest
-              - (min_over_time(rdma_port_link_downed_total[1d]) or min_over_time(rdma_ethernet_link_downed_total[1d]))
-          ) > 0 and on (instance, device, port) port:rdma_in_use:present
+              - (min_over_time(rdma_port_link_downed_total[1d]) or min_over_time(rdma_ethernet_link_downed_total[1d])))
+      - record: port:rdma_flaps:increase1d
+        expr: max without (interface) (port:rdma_link_downed:increase1d) > 0 and on (instance, device, port) port:rdma_in_use:present
       - record: workload:rdma_flap:timestamp
         expr: |
           time() * group without (type) (last_over_time(rdma_workload_resources[5m]))
@@ -140,9 +156,21 @@ groups:
         annotations:
           summary: "{{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }} went down {{ $value }} times in a day"
           runbook: docs/alerts.md#rdmaportflapping
+      - alert: RdmaBondMemberDown
+        expr: |
+          last_over_time(rdma_ethernet_up[2m]) == 0
+          and on (instance, device, port, interface) interface:rdma_was_up:remembered > 0
+          and on (instance, device, port) last_over_time(rdma_port_up[2m]) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.interface }} under {{ $labels.device }} on {{ $labels.instance }} was up and is down"
+          runbook: docs/alerts.md#rdmabondmemberdown
+      # Ethernet has no subnet manager: an iWARP port is in INIT while its interface has no IPv4 address.
       - alert: RdmaPortStuckInInit
         expr: |
           (last_over_time(rdma_port_state[2m]) >= 2) <= 3
+          unless on (instance, device, port) last_over_time(rdma_port_info{link_layer="Ethernet"}[2m])
           unless on (instance, device) rdma_device_info{parent_pci_address!=""}
           unless on (instance, device, port) port:rdma_retired:present
         for: 10m

@@ -11,11 +11,7 @@ const health = `port:rdma_health:remembered{${scope}}`;
 const errors = `port:rdma_errors:increase1h{${scope}} and ${onPort} port:rdma_in_use:present`;
 
 const down = `(rdma_port_up{${scope}} == 0 and ${onPort} ${health} > 0) or ${health} == 2`;
-const degraded =
-  `link:rdma_size:current{${scope}} / on (${port.join(", ")}, measure) group_left () ` +
-  `(link:rdma_best:remembered > 0) < 1 or label_replace(label_replace(` +
-  `rdma_pcie_link_width_lanes{${scope}} / rdma_pcie_link_max_width_lanes < 1, ` +
-  `"port", "pcie", "", ""), "measure", "width", "", "")`;
+const degraded = `link:rdma_degraded:ratio{${scope}}`;
 const alerts = (severity: string): string =>
   `ALERTS{alertname=~"Rdma.*|HcaExporter.*", alertstate="firing", severity="${severity}", ${scope}}`;
 const ranked = `3 * ${alerts("critical")} or 2 * ${alerts("warning")} or ${alerts("info")}`;

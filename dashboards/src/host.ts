@@ -76,6 +76,15 @@ const identity = [
     },
     link: drillDown("rdma-drivers", "instance", "device"),
   }),
+  table({
+    title: "Ethernet links",
+    help: "The physical interfaces under each port. A bond stays active when one of them is down.",
+    width: 24,
+    labels: ["device", "port", "interface"],
+    values: { Link: { expr: ofPort("rdma_ethernet_up"), words: { 0: "down", 1: "up" } } },
+    worst: { lowest: "Link" },
+    empty: "None",
+  }),
 ];
 
 const traffic = [
@@ -204,11 +213,14 @@ const card = [
     },
   }),
   graph({
-    title: "PCIe errors",
-    help: "Errors that the card reported to the kernel: suspect the slot or riser.",
+    title: "PCIe errors and stalls",
+    help: "Errors point to the slot or riser. Stalls near 1 mean that the host cannot keep up.",
     width: 8,
     unit: units.CountsPerSecond,
-    lines: { "{{device}} {{class}}": rate(ofDevice("rdma_pcie_errors_total")) },
+    lines: {
+      "{{device}} {{class}}": rate(ofDevice("rdma_pcie_errors_total")),
+      "{{interface}} {{direction}} stalls": rate(ofPort("rdma_ethernet_pcie_stalls_total")),
+    },
   }),
   graph({
     title: "Temperature",

@@ -11,7 +11,9 @@ _RULES = PROJECT / "config/prometheus/hca-exporter.rules.yml"
 def start_prometheus(directory: Path, target: str, metrics_path: str) -> Prometheus:
     directory.mkdir()
     rules = directory / _RULES.name
-    rules.write_text(re.sub(r"(?m)^( +(?:for|interval)): \w+$", r"\1: 2s", _RULES.read_text()))
+    text = re.sub(r"(?m)^( +(?:for|interval)): \w+$", r"\1: 2s", _RULES.read_text())
+    # The five minutes after a start, in which flaps are not counted.
+    rules.write_text(text.replace("< 300", "< 0"))
     targets = {target: {"instance": "synthetic-host"}}
     return Prometheus(directory, targets, [rules], "2s", {"metrics_path": metrics_path})
 

@@ -179,3 +179,19 @@ tests:
         expr: sum(port:rdma_utilisation:ratio_rate5m)
         exp_samples:
           - {labels: '{}', value: 0.25}
+
+  - name: a narrow PCIe link counts as degraded once for its card, and not when it is so by design
+    interval: 1m
+    input_series:
+      - {series: 'rdma_pcie_link_width_lanes{instance="a", device="card"}', values: 8x2}
+      - {series: 'rdma_pcie_link_max_width_lanes{instance="a", device="card"}', values: 16x2}
+      - {series: 'rdma_pcie_link_width_lanes{instance="a", device="vf"}', values: 8x2}
+      - {series: 'rdma_pcie_link_max_width_lanes{instance="a", device="vf"}', values: 16x2}
+      - {series: 'rdma_device_info{instance="a", device="vf", parent_pci_address="0000:3b:00.0"}', values: 1x2}
+      - {series: 'rdma_pcie_link_width_lanes{instance="a", device="accepted"}', values: 8x2}
+      - {series: 'rdma_pcie_link_max_width_lanes{instance="a", device="accepted"}', values: 16x2}
+      - {series: 'rdma:retired{instance="a", device="accepted", port="pcie"}', values: 1x2}
+    promql_expr_test:
+      - eval_time: 2m
+        expr: sum by (device, port, measure) (link:rdma_degraded:ratio)
+        exp_samples: [{labels: '{device="card", port="pcie", measure="width"}', value: 0.5}]

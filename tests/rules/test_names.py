@@ -10,7 +10,7 @@ from simulator.debugfs import Hfi1Debug, HnsDebug
 
 # Every word of a query that is not a metric: these, and functions, which a "(" follows.
 KEYWORDS = {"and", "or", "unless", "offset", "group_left", "sum", "count", "max", "group"}
-KEYWORDS |= {"quantile", "topk", "bottomk"}
+KEYWORDS |= {"min", "quantile", "topk", "bottomk"}
 STRINGS = r'"(?:[^"\\]|\\.)*"'
 NOT_NAMES = r"\{[^}]*\}|\[[^]]*\]|\$\w+|\b(?:by|without|on|ignoring|group_left)\s*\([^)]*\)"
 
