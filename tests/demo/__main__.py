@@ -17,7 +17,7 @@ from pathlib import Path
 from demo import alerting
 from demo.incidents import INCIDENTS
 from demo.scene import Scene
-from harness import Prometheus
+from harness import Prometheus, free_port
 from harness.exporter import BINARY
 from simulator import PlainHost
 
@@ -133,6 +133,10 @@ def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.
     token.touch(0o600)
     token.write_text(secrets.token_hex(16))
     settings = {name: vars(options)[name] for name in _SHARED}
+    for name, value in settings.items():
+        # The links that the demo prints, and its Prometheus, have to know the port.
+        if name.endswith("listen-address") and value.endswith(":0"):
+            settings[name] = f"{value[:-1]}{free_port()}"
     paths = {"path.sysfs": "sys", "path.state": "state", "admin.token-file": token.name}
     settings |= {name: str(directory / file) for name, file in paths.items()}
     flags = [f"--{name}={value}" for name, value in settings.items()]

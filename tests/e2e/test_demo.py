@@ -70,7 +70,7 @@ def test_the_demo_shows_every_driver_with_traffic_that_moves(start_demo):
 
 def test_the_printed_curl_line_drops_packets(start_demo):
     require_tool("curl")
-    demo = start_demo("--demo")
+    demo = start_demo("--demo", "--admin.listen-address=127.0.0.1:0")
     line = re.search(r"curl .*?/admin/fault", demo.log, re.DOTALL)[0]
     result = run("bash", "-c", line, env={**os.environ, "no_proxy": "*"})
     assert result.returncode == 0 and '"error"' not in result.stdout, result
