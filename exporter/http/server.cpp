@@ -2,8 +2,11 @@
 
 #include <arpa/inet.h>
 #include <civetweb.h>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <thread>
@@ -46,6 +49,16 @@ void discard_body(mg_connection* connection) {
   std::array<char, 4096> chunk{};
   while (Clock::now() < give_up && mg_read(connection, chunk.data(), chunk.size()) > 0) {
   }
+}
+
+// Clients must not take the descriptors that a read or a disarm needs, so the highest numbers are
+// kept from them. A copy of a descriptor gets the lowest number that is free.
+bool has_room_for_client(int listener) {
+  constexpr rlim_t kKeptFromClients = 64;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const Fd next(::fcntl(listener, F_DUPFD_CLOEXEC, 0));
+  return next && next.get() + std::min(kKeptFromClients, limit.rlim_cur / 2) < limit.rlim_cur;
 }
 
 }  // namespace
@@ -133,3 +146,13 @@ int Server::on_error(mg_connection* connection, int status, const char* /*text*/
 }
 
 }  // namespace hca
+
+// Stands in for libc's. CivetWeb has no hook here, and calls it again at once when it fails, which
+// takes a whole core for as long as descriptors or memory are short. The client waits meanwhile.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved
+extern "C" int accept(int listener, sockaddr* peer, socklen_t* size) {
+  const int client =
+      hca::has_room_for_client(listener) ? ::accept4(listener, peer, size, SOCK_CLOEXEC) : -1;
+  if (client < 0) std::this_thread::sleep_for(hca::Duration(20));
+  return client;
+}
