@@ -53,15 +53,28 @@ WebAccess::Stamp WebAccess::stamp_of(const std::string& path) {
 std::shared_ptr<const WebConfig> WebAccess::current() {
   const std::scoped_lock lock(mutex_);
   const auto unchanged = [](const auto& file) { return stamp_of(file.first) == file.second; };
-  if (std::ranges::all_of(stamps_, unchanged)) return config_;
-  // On a thread with a full-sized stack.
-  if (const auto loaded = std::async(std::launch::async, &WebAccess::load, this).get()) {
-    log_.info("web.config.file reloaded");
-  } else {
-    log_.error("web.config.file not reloaded; keeping what it said before",
-               {{"cause", loaded.error().message}});
+  // The cause of a failure may pass with no file changing, as a lack of descriptors does.
+  if (!std::ranges::all_of(stamps_, unchanged) || (!last_failure_.empty() && retry_.due())) {
+    reload();
   }
   return config_;
+}
+
+void WebAccess::reload() {
+  Result<void> loaded;
+  try {
+    // On a thread with a full-sized stack.
+    loaded = std::async(std::launch::async, &WebAccess::load, this).get();
+  } catch (const std::exception& error) {
+    loaded = failure(error.what());
+  }
+  if (loaded) {
+    last_failure_.clear();
+    log_.info("web.config.file reloaded");
+  } else if (std::exchange(last_failure_, loaded.error().message) != loaded.error().message) {
+    log_.error("web.config.file not reloaded; keeping what it said before",
+               {{"cause", last_failure_}});
+  }
 }
 
 Result<void> WebAccess::load() {

@@ -7,13 +7,14 @@
 #include <optional>
 #include <string>
 
+#include "collectors/core/periodic.h"
 #include "exporter/http/web_config.h"
 #include "exporter/log/log.h"
 
 namespace hca {
 
 // web.config.file in force. It is loaded again when it or a file that it names has changed; if that
-// fails, what was loaded last stays. Thread-safe.
+// fails, what was loaded last stays, and it is tried again each second. Thread-safe.
 class WebAccess {
  public:
   // With no path, everyone is let in over plain HTTP.
@@ -32,6 +33,7 @@ class WebAccess {
 
   static Stamp stamp_of(const std::string& path);
   std::shared_ptr<const WebConfig> current();
+  void reload();
   Result<void> load();
 
   std::string path_;
@@ -40,6 +42,8 @@ class WebAccess {
   BasicAuth passwords_;
   std::mutex mutex_;
   std::map<std::string, Stamp> stamps_;
+  std::string last_failure_;
+  Periodic retry_{std::chrono::seconds(1)};
   std::shared_ptr<const WebConfig> config_ = std::make_shared<WebConfig>();
 };
 
