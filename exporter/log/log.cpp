@@ -1,26 +1,43 @@
 #include "exporter/log/log.h"
 
+#include <poll.h>
 #include <spdlog/async.h>
 #include <spdlog/fmt/chrono.h>
 #include <spdlog/sinks/base_sink.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 namespace hca {
 namespace {
 
+// Waits for room even if the pipe was handed to us non-blocking, so that no line is cut.
+bool write_whole(std::string_view line) {
+  while (!line.empty()) {
+    const ssize_t size = ::write(STDERR_FILENO, line.data(), line.size());
+    if (size >= 0) {
+      line.remove_prefix(size);
+      continue;
+    }
+    pollfd output{.fd = STDERR_FILENO, .events = POLLOUT, .revents = 0};
+    if (errno != EAGAIN || ::poll(&output, 1, -1) < 0) return false;
+  }
+  return true;
+}
+
 // Lines arrive already formatted. Counting them tells when the queue has drained.
 class CountingSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
  public:
   std::atomic<uint64_t> written = 0;
+  std::atomic<uint64_t> refused = 0;  // by a full disk or a closed pipe
 
  private:
   void sink_it_(const spdlog::details::log_msg& line) override {
-    std::fwrite(line.payload.data(), 1, line.payload.size(), stderr);
-    ++written;
+    ++(write_whole({line.payload.data(), line.payload.size()}) ? written : refused);
   }
   void flush_() override {}
 };
@@ -73,7 +90,7 @@ class Log::Writer {
 
   void set_level(spdlog::level::level_enum level) { logger_->set_level(level); }
 
-  [[nodiscard]] uint64_t dropped() const { return queue_->overrun_counter(); }
+  [[nodiscard]] uint64_t dropped() const { return queue_->overrun_counter() + sink_->refused; }
   [[nodiscard]] bool drained() const { return sink_->written + dropped() >= queued_; }
 
  private:
