@@ -30,9 +30,12 @@ def run_exporter(*arguments: str | Path, **options: Any) -> subprocess.Completed
 class Exporter(Server):
     """The daemon, on a free loopback port."""
 
-    def __init__(self, flags: Sequence[str], log: Path, **options: Any) -> None:
+    def __init__(
+        self, flags: Sequence[str], log: Path, wrapper: Sequence[str] = (), **options: Any
+    ) -> None:
+        """`wrapper` is a command that prepares the process and then becomes the daemon."""
         port = free_port()
-        command = [str(BINARY), f"--web.listen-address=127.0.0.1:{port}", *flags]
+        command = [*wrapper, str(BINARY), f"--web.listen-address=127.0.0.1:{port}", *flags]
         super().__init__(command, port, log, **options)
 
     def __exit__(self, *_: object) -> None:

@@ -45,6 +45,11 @@ class Scrape:
     def names(self) -> set[str]:
         return set(self._by_name)
 
+    @property
+    def adapter_lines(self) -> set[str]:
+        """The series about the host, with their values: all but the daemon's own."""
+        return {line for line in self.text.splitlines() if line.startswith("rdma_")}
+
     def select(self, name: str | None = None, /, **labels: object) -> list[Sample]:
         candidates = self.samples if name is None else self._by_name.get(name, [])
         wanted = {key: str(value) for key, value in labels.items()}.items()

@@ -1,8 +1,13 @@
 """What a running process has used, as the kernel counts it."""
 
+import contextlib
+import os
 import re
 import time
 from pathlib import Path
+
+# How many reading threads the daemon may keep between scrapes.
+IDLE_READERS = 16
 
 
 def cpu_seconds(pid: int) -> float:
@@ -19,6 +24,18 @@ def status(pid: int, field: str, file: str = "status") -> int:
 
 def descriptors(pid: int) -> int:
     return len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+def sockets(pid: int) -> set[str]:
+    names = set()
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            names.add(os.readlink(link))
+    return {name for name in names if name.startswith("socket:")}
+
+
+def threads(pid: int) -> int:
+    return status(pid, "Threads")
 
 
 def wake_ups(pid: int) -> int:
