@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Arguments choose some: cost, idle, firmware, debugfs."""
+"""Prints the tables of docs/performance.md. Arguments choose some of them."""
 
 import contextlib
 import statistics
@@ -17,6 +17,8 @@ from simulator.debugfs import Mlx5Debug
 ROUNDS = 9
 IDLE_SECONDS = 10
 ACTIVE_COMMANDS = 40
+# Beyond this, the files no longer fit in scrape.max-open-files, and the floor reopens them too.
+MOST_PORTS_HELD_OPEN = 140
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,12 @@ def measure_cost(ports: int) -> tuple[Cost, Cost, float]:
     scrapes = max(2, 1600 // ports)
     with plain_host(ports) as host, contenders.node_exporter(host.sysfs) as theirs:
         with contenders.ours(host.sysfs) as ours:
-            # More files than this cannot all be held open, so there is no such floor.
-            files = contenders.files_read(ours, host.sysfs) if ports <= 128 else []
+            files = contenders.files_read(ours, host.sysfs)
+            how = "held" if ports <= MOST_PORTS_HELD_OPEN else "reopen"
             our_cpu, their_cpu, floor = in_turns(
                 lambda: contenders.cpu_a_scrape(ours, scrapes),
                 lambda: contenders.cpu_a_scrape(theirs, scrapes),
-                lambda: contenders.floor(files, "held", scrapes) if files else 0,
+                lambda: contenders.floor(files, how, scrapes),
             )
             return (
                 Cost(our_cpu, contenders.peak_megabytes(ours), contenders.series(ours)),
@@ -77,9 +79,9 @@ def cost(sizes: Sequence[int] = (8, 128, 1280)) -> None:
         row("Series: ours, node_exporter's", lambda a, b, _: f"{a.series:,}, {b.series:,}"),
         row("CPU a scrape, ms: ours", lambda a, b, _: f"{a.cpu * 1e3:.2f}"),
         row("node_exporter's", lambda a, b, _: f"{b.cpu * 1e3:.2f}"),
-        row("the floor", lambda a, b, floor: f"{floor * 1e3:.2f}" if floor else ""),
+        row("the floor", lambda a, b, floor: f"{floor * 1e3:.2f}"),
         row("ours to node_exporter's", lambda a, b, _: f"{a.cpu / b.cpu:.2f}"),
-        row("ours to the floor", lambda a, b, floor: f"{a.cpu / floor:.1f}" if floor else ""),
+        row("ours to the floor", lambda a, b, floor: f"{a.cpu / floor:.1f}"),
         row("Peak resident MiB: ours", lambda a, b, _: f"{a.megabytes:.1f}"),
         row("node_exporter's", lambda a, b, _: f"{b.megabytes:.1f}"),
         row("ours to node_exporter's", lambda a, b, _: f"{a.megabytes / b.megabytes:.2f}"),
@@ -88,6 +90,19 @@ def cost(sizes: Sequence[int] = (8, 128, 1280)) -> None:
     print(
         f"From {sizes[-2]:,} ports to {sizes[-1]:,}, CPU grows {large.cpu / small.cpu:.1f} times "
         f"and memory {large.megabytes / small.megabytes:.1f} times.\n"
+    )
+
+
+def growth(sizes: Sequence[int] = (128, 1280)) -> None:
+    """With no file kept open at either size, which leaves only the exporter's own scaling."""
+    costs = []
+    for ports in sizes:
+        with plain_host(ports) as host:
+            with contenders.ours(host.sysfs, "--scrape.max-open-files=0") as ours:
+                costs += in_turns(lambda: contenders.cpu_a_scrape(ours, 2560 // ports))
+    table(
+        ["No files kept open", *(f"{ports:,} ports" for ports in sizes), "Growth"],
+        ["CPU a scrape, ms", *(f"{cpu * 1e3:.0f}" for cpu in costs), f"{costs[1] / costs[0]:.1f}"],
     )
 
 
@@ -151,6 +166,7 @@ def debugfs(adapters: int = 8, scrapes: int = 100) -> None:
 def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "cost": cost,
+        "growth": growth,
         "idle": idle,
         "firmware": firmware,
         "debugfs": debugfs,
