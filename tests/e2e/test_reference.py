@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness import PROJECT, run, run_exporter
+from harness.exporter import BINARY
 
 GENERATED = {
     "metrics": "docs/metrics.md",
@@ -15,7 +16,7 @@ GENERATED = {
 
 @pytest.mark.parametrize("page, path", GENERATED.items())
 def test_a_generated_file_is_up_to_date(page, path):
-    printed = run(PROJECT / "build/hca-reference", page).stdout
+    printed = run(BINARY.parent / "hca-reference", page).stdout
     assert (PROJECT / path).read_text() == printed, "run scripts/generate"
 
 
