@@ -63,13 +63,13 @@ Result<std::unique_ptr<CounterSource>> open_debugfs_counters(const std::string& 
 }
 
 Result<std::unique_ptr<CounterSource>> open_sysfs_counters(const std::string& directory,
-                                                           DescriptorBudget& budget) {
+                                                           Owner owner, DescriptorBudget& budget) {
   auto entries = list_directory(directory);
   if (!entries) return failure(entries.error());
   std::vector<std::string> names;
   for (DirectoryEntry& entry : *entries) {
-    if (entry.name == "lifespan" || entry.name.starts_with("DRIVER_")) continue;
-    names.push_back(std::move(entry.name));
+    const Owner whose = entry.name.starts_with(kModulePrefix) ? Owner::kModule : Owner::kChip;
+    if (whose == owner && entry.name != "lifespan") names.push_back(std::move(entry.name));
   }
   if (names.empty()) return system_failure(ENOENT);
   return std::make_unique<SysfsSource>(SysfsDirectory(directory, budget), std::move(names));

@@ -9,6 +9,14 @@
 
 namespace hca::hfi1 {
 
+// Each sweep of the chip sends 24 commands to the link controller.
+inline constexpr Duration kSweepInterval = std::chrono::seconds(10);
+
+// Each adapter's hw_counters directory repeats the module's statistics under this prefix.
+inline constexpr std::string_view kModulePrefix = "DRIVER_";
+
+enum class Owner { kChip, kModule };
+
 // A device's or a port's counters, which debugfs and sysfs offer under the same names.
 class CounterSource {
  public:
@@ -36,8 +44,8 @@ Result<std::unique_ptr<CounterSource>> open_debugfs_counters(const std::string& 
                                                              const std::string& names_file,
                                                              const std::string& values_file);
 
-// A hw_counters directory, without the module-wide DRIVER_ files that each adapter repeats.
+// One owner's files in a hw_counters directory.
 Result<std::unique_ptr<CounterSource>> open_sysfs_counters(const std::string& directory,
-                                                           DescriptorBudget& budget);
+                                                           Owner owner, DescriptorBudget& budget);
 
 }  // namespace hca::hfi1

@@ -157,7 +157,7 @@ class CountersReader : public Reader {
         return nullptr;
       }
     }
-    auto source = open_sysfs_counters(path, context_.descriptors);
+    auto source = open_sysfs_counters(path, Owner::kChip, context_.descriptors);
     if (source) return std::move(*source);
     if (source.error().code != ENOENT) batch.read_error(path, source.error());
     return nullptr;
@@ -173,10 +173,9 @@ class CountersReader : public Reader {
 }  // namespace
 
 Collector counters_collector() {
-  // Each sweep sends 24 commands to the link controller, hence the interval.
   return {.name = "hfi1_counters",
           .help = "The Omni-Path chip's own counters, from debugfs or else sysfs",
-          .min_interval = std::chrono::seconds(10),
+          .min_interval = kSweepInterval,
           .debug_root = kHfi1Root,
           .families = {&kPortHwCounters, &kDeviceHwCounters},
           .targets = counter_targets,

@@ -32,7 +32,7 @@ def test_debugfs_is_preferred_and_sysfs_gives_the_same_series(fuse_host, scrape_
     assert scrape.value("rdma_device_hw_dc_crc_ln_total", lane=2) == 9
     assert scrape.value("hca_exporter_collector_success", collector="hfi1_counters") == 1
     assert not any(sample.value for sample in scrape.select(ERRORS))
-    assert not fuse_host.opens("*/DRIVER_*")
+    assert not [name for name in scrape.names if "_hw_driver_" in name]
     assert not fuse_host.opens("*/lifespan")
 
 
@@ -131,6 +131,31 @@ def test_a_stubs_device_counters_stay_unread(fuse_host, scrape_once):
     adapter.delete("ports/1/hw_counters")
     assert scrape_once(fuse_host).has("rdma_port_up", device="hfi1_0")
     assert not fuse_host.opens("*/hw_counters/*")
+
+
+def test_without_debugfs_the_modules_statistics_come_from_one_adapter(fuse_host, scrape_once):
+    hidden, first, _ = (fuse_host.add("hfi1") for _ in range(3))
+    Hfi1Debug(first)
+    from_debugfs = {name for name in scrape_once(fuse_host).names if "hfi1_driver" in name}
+    assert not fuse_host.opens("*/DRIVER_*")
+
+    forbid(fuse_host)
+    first.set("hw_counters/DRIVER_HW_Errs", 7)
+    scrape = scrape_once(fuse_host, f"--device.exclude={hidden.name}")
+    assert {name for name in scrape.names if "hfi1_driver" in name} == from_debugfs
+    errors = scrape.one("rdma_hfi1_driver_hw_errs_total")
+    assert (errors.labels, errors.value) == ({}, 7)
+    assert len(fuse_host.opens("*/DRIVER_*")) == len(from_debugfs) == 10
+
+
+@pytest.mark.parametrize("interval, sweeps", [("1h", 1), ("0s", 3)])
+def test_the_modules_statistics_in_sysfs_keep_to_the_sweeps_interval(
+    fuse_host, start_exporter, interval, sweeps
+):
+    fuse_host.add("hfi1")
+    exporter = start_exporter(fuse_host, f"--collector.hfi1_counters.min-interval={interval}")
+    assert all(exporter.scrape().has("rdma_hfi1_driver_kern_intr_total") for _ in range(3))
+    assert len(fuse_host.reads("*/DRIVER_KernIntr")) == sweeps
 
 
 def test_adapters_that_cannot_be_matched_are_swept_once_under_their_names(fuse_host, scrape_once):
