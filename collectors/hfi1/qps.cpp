@@ -63,9 +63,9 @@ class QpsReader : public Reader {
 }  // namespace
 
 Collector qps_collector() {
+  // It reads only memory, but can take seconds, so it must not go ahead of the ports and counters.
   return {.name = "hfi1_qps",
           .help = "Omni-Path queue pairs by transport and state; slow where there are many",
-          .reach = Reach::kMemory,
           .enabled_by_default = false,
           .debug_root = kHfi1Root,
           .families = {&kQps, &kBusy, &kUsed, &kSize},

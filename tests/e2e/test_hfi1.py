@@ -181,6 +181,13 @@ def test_100000_qps_are_counted_and_a_file_past_64_mib_is_refused(host, debug, s
     assert scrape.has(PACKETS)
 
 
+def test_the_slow_list_of_qps_is_read_after_the_ports_and_counters(fuse_host, scrape_once):
+    Hfi1Debug(fuse_host.add("hfi1"))
+    scrape_once(fuse_host, "--collector.hfi1_qps")
+    names = [read.path.rpartition("/")[2] for read in fuse_host.reads("*")]
+    assert {"state", "port_rcv_data"} <= set(names[: names.index("qp_stats")])
+
+
 def test_sdma_engines(host, debug, scrape_once):
     scrape = scrape_once(host, "--collector.hfi1_sdma")
     assert scrape.by("engine", "rdma_hfi1_sdma_queue_full_total") == {str(n): n for n in range(16)}
