@@ -33,6 +33,7 @@ class Command {
   bool read(int directory, Batch& batch) {
     const auto completed = completed_.value(batch, parse_decimal, directory);
     const auto failures = failures_.value(batch, parse_decimal, directory);
+    has_answered_ = has_answered_ || completed || failures;
     has_run_ = has_run_ || completed > 0U || failures > 0U;
     if (!has_run_) return false;
     if (completed) batch.add(kCompleted, labels_, *completed);
@@ -46,12 +47,14 @@ class Command {
   }
 
   [[nodiscard]] bool failing() const { return completed_.failing() || failures_.failing(); }
+  [[nodiscard]] bool has_answered() const { return has_answered_; }
 
  private:
   DebugFile completed_;
   DebugFile failures_;
   DebugFile average_;
   Labels labels_;
+  bool has_answered_ = false;
   bool has_run_ = false;
 };
 
@@ -68,11 +71,22 @@ class CommandsReader : public Reader {
     if (const auto slots = slots_.value(batch, parse_decimal, directory->get())) {
       batch.add(kSlots, labels_, *slots);
     }
-    for (auto& [name, command] : watched_) command.read(directory->get(), batch);
-    if (batch.outcome() != Outcome::kUnavailable && search_.due()) search(directory->get(), batch);
+    for (auto& [name, command] : watched_) read_command(command, directory->get(), batch);
+    if (!is_shut_out(batch) && search_.due()) search(directory->get(), batch);
   }
 
  private:
+  bool read_command(Command& command, int directory, Batch& batch) {
+    const bool has_run = command.read(directory, batch);
+    any_answered_ = any_answered_ || command.has_answered();
+    return has_run;
+  }
+
+  // A refusal speaks for all the files, unless one of them has been read.
+  [[nodiscard]] bool is_shut_out(const Batch& batch) const {
+    return !any_answered_ && batch.outcome() == Outcome::kUnavailable;
+  }
+
   // Most commands never run, so they are looked at only now and then, and cost no memory.
   void search(int directory, Batch& batch) {
     const auto entries = list_directory(".", directory);
@@ -86,11 +100,10 @@ class CommandsReader : public Reader {
         continue;
       }
       Command command(path_, entry.name, labels_);
-      if (command.read(directory, batch) || command.failing()) {
+      if (read_command(command, directory, batch) || command.failing()) {
         watched_.emplace(entry.name, std::move(command));
       }
-      // One refusal speaks for all the files.
-      if (batch.outcome() == Outcome::kUnavailable) return search_.make_due();
+      if (is_shut_out(batch)) return search_.make_due();
     }
   }
 
@@ -103,6 +116,7 @@ class CommandsReader : public Reader {
   Labels labels_;
   std::map<std::string, Command> watched_;
   Periodic search_;
+  bool any_answered_ = false;
 };
 
 }  // namespace

@@ -164,19 +164,40 @@ class Bond {
   DebugFile port_selection_;
 };
 
+// NVIDIA's own driver keeps the MR cache in sysfs.
+bool has_cache_in_sysfs(const Target& target) {
+  return target.adapter && exists(target.adapter->path + "/mr_cache");
+}
+
+// That cache can be read without debugfs. Such a target has no `path`.
+std::vector<Target> resource_targets(const Host& host, const Settings& settings) {
+  std::vector<Target> targets = mlx5_targets(host, settings);
+  for (Target& target : targets) {
+    if (target.obstacle && has_cache_in_sysfs(target)) target.obstacle.reset();
+  }
+  return targets;
+}
+
 class ResourcesReader : public Reader {
  public:
   ResourcesReader(const Target& target, const ReaderContext& /*context*/)
       : path_(target.path),
-        // NVIDIA's own driver keeps the MR cache in sysfs.
-        cache_path_(target.adapter && exists(target.adapter->path + "/mr_cache")
-                        ? target.adapter->path + "/mr_cache"
-                        : path_ + "/mr_cache"),
+        cache_path_((has_cache_in_sysfs(target) ? target.adapter->path : path_) + "/mr_cache"),
         labels_{{"device", target.device}},
         figures_(path_, "", kDeviceRows, labels_),
         bond_(path_) {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Host& host, Batch& batch) override {
+    bool locked_down = false;
+    if (const auto cache = read_cache(locked_down, batch); !cache) {
+      report_debug_directory(batch, cache_path_, cache.error());
+    }
+    if (!path_.empty()) return read_debugfs(locked_down, batch);
+    if (const auto obstacle = debugfs_obstacle(host, kMlx5Root)) batch.fail(*obstacle);
+  }
+
+ private:
+  void read_debugfs(bool& locked_down, Batch& batch) {
     for (const ObjectType& type : {kQps, kCqs, kEqs}) {
       if (const auto objects = list_objects(path_, type)) {
         batch.add(kObjects, labels_.with("type", type.label), objects->size());
@@ -184,19 +205,14 @@ class ResourcesReader : public Reader {
         report_debug_directory(batch, (path_ + "/").append(type.directory), objects.error());
       }
     }
-    bool locked_down = false;
     if (const auto directory = open_directory(path_)) {
       figures_.read(directory->get(), locked_down, batch);
     } else {
       report_debug_directory(batch, path_, directory.error());
     }
-    if (const auto cache = read_cache(locked_down, batch); !cache) {
-      report_debug_directory(batch, cache_path_, cache.error());
-    }
     bond_.read(labels_, batch);
   }
 
- private:
   Result<void> read_cache(bool& locked_down, Batch& batch) {
     const auto directory = open_directory(cache_path_);
     if (!directory) return failure(directory.error());
@@ -234,7 +250,7 @@ Collector resources_collector() {
           .families = {&kObjects, &kPages, &kFunctionPages, &kPageFailures, &kCacheKeys,
                        &kCacheIdle, &kCacheLimit, &kCacheMisses, &kDropTimeouts, &kDropQueues,
                        &kDropWait, &kBondActive, &kBondMembers, &kBondInfo},
-          .targets = mlx5_targets,
+          .targets = resource_targets,
           .make_reader = make_reader<ResourcesReader>};
 }
 

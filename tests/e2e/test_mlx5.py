@@ -69,6 +69,11 @@ def test_a_refusing_file_costs_its_series_is_backed_off_from_and_returns(fuse_ho
     assert any(exporter.scrape().has(COMMANDS, command="CREATE_QP") for _ in range(16))
 
 
+def test_one_forbidden_file_hides_no_other_command(fuse_host, scrape_once):
+    fuse_host.fail(add_mlx5(fuse_host).path("commands/2RST_QP/n"), errno.EACCES, "open")
+    assert scrape_once(fuse_host).by("command", COMMANDS).keys() == {"CREATE_QP"}
+
+
 def test_resources(host, scrape_once):
     debug = add_mlx5(host)
     host.set(debug.path("pages/fw_pages_give_dropped"), 7)
@@ -92,6 +97,13 @@ def test_the_vendor_drivers_mr_cache_is_in_sysfs(host, scrape_once):
     host.delete(debug.path("mr_cache"))
     debug.adapter.set("mr_cache/4/miss", 9)
     assert scrape_once(host).by("order", "rdma_mlx5_mr_cache_misses_total") == {"4": 9}
+
+
+def test_the_mr_cache_in_sysfs_needs_no_debugfs(host, scrape_once):
+    host.add("mlx5").set("mr_cache/4/miss", 9)
+    scrape = scrape_once(host)
+    assert scrape.by("order", "rdma_mlx5_mr_cache_misses_total") == {"4": 9}
+    assert scrape.has("hca_exporter_collector_unavailable", collector="mlx5_resources")
 
 
 def test_each_member_of_a_bond_is_exported_once(host, scrape_once):
