@@ -15,16 +15,22 @@ std::string text_or_empty(const std::string& path) {
   return std::string(trim(read_once(path, buffer).value_or("")));
 }
 
+// Older IPoIB drivers leave dev_port at 0 and give the index in dev_id. Newer ones set both, and
+// log a complaint if dev_id is read when dev_port is above 0.
+Result<uint64_t> port_index(const std::string& netdev) {
+  auto index = parse_number(text_or_empty(netdev + "/dev_port"));
+  if (index.value_or(0) > 0) return index;
+  auto older_index = parse_number(text_or_empty(netdev + "/dev_id"));
+  return older_index ? older_index : index;
+}
+
 std::string sibling_netdev(const Device& device, uint32_t port) {
   const std::string directory = device.path + "/device/net/";
   const auto entries = list_directory(directory);
   if (!entries) return {};
   // By name, so that ib0 comes before its partitions such as ib0.8001.
   for (const DirectoryEntry& entry : *entries) {
-    const std::string index = text_or_empty(directory + entry.name + "/dev_port");
-    const std::string older_index = index.empty() ? directory + entry.name + "/dev_id" : "";
-    const auto number = parse_number(index.empty() ? text_or_empty(older_index) : index);
-    if (number && *number + 1 == port) return entry.name;
+    if (port_index(directory + entry.name) == port - 1) return entry.name;
   }
   return {};
 }

@@ -207,3 +207,12 @@ def test_a_containers_stub_keeps_its_hw_counters_unread(fuse_host, scrape_beside
     scrape = scrape_beside_healthy()
     assert scrape.value("rdma_port_up", device="a_stub", port=1) == 1
     assert fuse_host.opens(stub.path("hw_counters")) == []
+
+
+def test_an_old_ipoib_driver_names_the_port_in_dev_id(host, scrape_once):
+    adapter = host.add("mlx4", ports=2)
+    for port in adapter.ports:
+        adapter.set(f"device/net/{port.netdev}/dev_port", 0)
+        adapter.set(f"device/net/{port.netdev}/dev_id", hex(port.number - 1))
+    infos = scrape_once(host).select("rdma_port_info")
+    assert [info.labels["netdev"] for info in infos] == [port.netdev for port in adapter.ports]
