@@ -1,8 +1,16 @@
 #include "collectors/kernel/stub_device.h"
 
+#include <algorithm>
+
+#include "collectors/core/text.h"
 #include "collectors/kernel/files.h"
 
 namespace hca {
+namespace {
+
+constexpr const char* kFix = "run in the host's network namespace, with the host's /sys";
+
+}  // namespace
 
 std::optional<Problem> stub_hazard(const Host& host, const Device& device) {
   // A stub's ports have neither directory.
@@ -19,7 +27,16 @@ std::optional<Problem> stub_hazard(const Host& host, const Device& device) {
   return Problem{Reason::kNotApplicable, device.path + "/hw_counters",
                  "left unread: this looks like a container's view of the device, where reading it "
                  "can crash the kernel",
-                 "run in the host's network namespace, with the host's /sys"};
+                 kFix};
+}
+
+std::optional<Problem> missing_counters(const Device& device) {
+  const auto always_have_some = split("mlx5 mlx4 hfi1 qib efa irdma bnxt_re rxe", " ");
+  if (device.ports.empty() || std::ranges::count(always_have_some, device.driver) == 0) {
+    return std::nullopt;
+  }
+  return Problem{Reason::kNotApplicable, device.path,
+                 "it shows no counters: this looks like a container's view of the device", kFix};
 }
 
 }  // namespace hca

@@ -12,4 +12,7 @@ namespace hca {
 // unread, or nothing if the device is known to be the real one.
 std::optional<Problem> stub_hazard(const Host& host, const Device& device);
 
+// Explains a device that shows no counters at all, unless that is usual for its driver.
+std::optional<Problem> missing_counters(const Device& device);
+
 }  // namespace hca

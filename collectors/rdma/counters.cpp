@@ -83,7 +83,9 @@ class CountersReader : public Reader {
       port.read(batch);
       any_files |= !port.empty();
     }
-    if (!any_files && batch.outcome() == Outcome::kOk) batch.set_absent();
+    if (any_files || batch.outcome() != Outcome::kOk) return;
+    if (const auto why = hazard_ ? std::nullopt : missing_counters(*device_)) batch.note(*why);
+    batch.set_absent();
   }
 
  private:

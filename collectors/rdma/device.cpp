@@ -3,6 +3,7 @@
 
 #include "collectors/core/periodic.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/files.h"
 #include "collectors/rdma/rdma_collectors.h"
 
 namespace hca {
@@ -37,6 +38,10 @@ class CountReader : public Reader {
  public:
   void read(const Host& host, Batch& batch) override {
     batch.add(kDevices, {}, std::ranges::count(host.devices, true, &Device::included));
+    if (host.devices.empty() && !exists(host.paths.sysfs)) {
+      batch.note({Reason::kNotMounted, host.paths.sysfs, "there is no such directory",
+                  "set path.sysfs to where sysfs is mounted"});
+    }
   }
 };
 

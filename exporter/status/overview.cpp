@@ -142,6 +142,7 @@ void tidy(Overview& overview) {
 
 std::string summary_of(const Host& host, const Overview::Table& adapters,
                        const Overview::Table& ports) {
+  if (host.listing_error) return "The adapters could not be listed.";
   if (host.devices.empty()) {
     return fmt::format("No RDMA adapters in {}. If one is fitted, load its RDMA driver.",
                        host.paths.sysfs);

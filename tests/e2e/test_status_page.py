@@ -137,6 +137,21 @@ def test_doctor_lists_adapters_and_marks_ports(troubled):
     assert len(re.findall(r"mlx5_\d +mlx5 +0000:", adapters)) == 5
 
 
+@pytest.mark.parametrize("kind, explained", [("mlx5", True), ("hns", False)])
+def test_doctor_explains_missing_counters_where_the_driver_always_has_some(host, kind, explained):
+    port = host.add(kind).port()
+    for folder in port.directory.children.keys() & {"counters", "hw_counters"}:
+        port.adapter.delete(f"ports/1/{folder}")
+    assert ("host's network namespace" in doctor(host)) == explained
+
+
+def test_doctor_does_not_blame_the_driver_for_a_sysfs_that_it_cannot_read(fuse_host, tmp_path):
+    assert "set path.sysfs" in run_exporter("doctor", f"--path.sysfs={tmp_path}/typo").stdout
+    fuse_host.add("mlx5")
+    fuse_host.fail("class/infiniband", errno.EIO, "list")
+    assert doctor(fuse_host).startswith("The adapters could not be listed.")
+
+
 def test_doctor_tells_each_collectors_state(fuse_host):
     well, broken = fuse_host.add("mlx5"), fuse_host.add("mlx5")
     for adapter in (well, broken):
