@@ -124,10 +124,10 @@ Result<void> check_hfi1_device_map(std::string_view text) {
     const auto sides = split(pair, "=");
     if (sides.size() != 2 || !sides[0].starts_with(kPrefix) ||
         !parse_decimal(sides[0].substr(kPrefix.size()))) {
-      return not_a("a directory and then its device, as in hfi1_0=opap59s0", pair);
+      return failure("expected a directory and then its device, as in hfi1_0=opap59s0");
     }
     if (!directories.insert(sides[0]).second || !devices.insert(sides[1]).second) {
-      return not_a("each directory and each device only once", pair);
+      return failure("expected each directory and each device only once");
     }
   }
   return {};

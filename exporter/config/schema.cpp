@@ -76,8 +76,8 @@ Result<void> check_choices(const Setting& setting, std::string_view text) {
 
 std::string_view usual_spelling(const Setting& setting, std::string_view text) {
   if (setting.kind == SettingKind::kSwitch) {
-    if (is_among("True TRUE yes on 1", text)) return "true";
-    if (is_among("False FALSE no off 0", text)) return "false";
+    if (is_among("True TRUE yes Yes YES on On ON 1", text)) return "true";
+    if (is_among("False FALSE no No NO off Off OFF 0", text)) return "false";
   }
   if (setting.kind == SettingKind::kPath) {
     while (text.size() > 1 && text.ends_with('/')) text.remove_suffix(1);

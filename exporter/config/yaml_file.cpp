@@ -4,6 +4,7 @@
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/eventhandler.h>
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -37,6 +38,16 @@ class IgnoreEvents : public YAML::EventHandler {
   void OnMapEnd() override {}
 };
 
+std::string_view hint_for(std::string_view message) {
+  if (message.starts_with(YAML::ErrorMsg::INVALID_ESCAPE)) {
+    return "put a value with backslashes in single quotes";
+  }
+  if (message.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)) {
+    return "put a value that starts with * in quotes";
+  }
+  return "look for a tab, an unclosed quote or uneven indentation";
+}
+
 Result<std::vector<YAML::Node>> parse_documents(const std::string& path, const std::string& text) {
   try {
     std::istringstream stream(text);
@@ -49,17 +60,32 @@ Result<std::vector<YAML::Node>> parse_documents(const std::string& path, const s
   } catch (const YAML::DeepRecursion& error) {
     return failure(fmt::format("{}:{}: nested too deeply", path, error.mark.line + 1));
   } catch (const YAML::Exception& error) {
-    return failure(fmt::format(
-        "{}:{}: not valid YAML ({}): look for a tab, an unclosed quote or uneven indentation", path,
-        error.mark.line + 1, clean_text(error.msg)));
+    return failure(fmt::format("{}:{}: not valid YAML ({}): {}", path, error.mark.line + 1,
+                               clean_text(error.msg), hint_for(error.msg)));
   }
+}
+
+// Valid YAML that does not mean what it looks like. In a pattern it would silently match nothing.
+std::string_view lookalike_in(const YAML::Node& node) {
+  if (node.Tag().size() > 1 && node.Tag().starts_with('!')) {
+    return "YAML takes a word that starts with ! for a tag: put it in quotes";
+  }
+  const std::string& text = node.Scalar();
+  if (text.find("\u00a0") != std::string::npos) return "found a no-break space: use a plain one";
+  const auto opens = [&](std::string_view quote) { return text.starts_with(quote); };
+  if (std::ranges::any_of(split("\u2018 \u201c \u201d \u201e", " "), opens)) {
+    return "found curly quotes: use straight ones";
+  }
+  return {};
 }
 
 }  // namespace
 
 Result<YamlFile> YamlFile::load(const std::string& path) {
-  const auto text = read_all(path, kMaxBytes);
+  auto text = read_all(path, kMaxBytes);
   if (!text) return failure_in(path, text.error());
+  // yaml-cpp does not end a line at a lone CR, so a first comment would swallow the whole file.
+  if (text->find('\n') == std::string::npos) std::ranges::replace(*text, '\r', '\n');
   const auto documents = parse_documents(path, *text);
   if (!documents) return failure(documents.error());
 
@@ -80,11 +106,13 @@ Result<void> YamlFile::check_shape(const YAML::Node& node, int depth, size_t& no
   if (depth > kMaxDepth || nodes_left-- == 0) {
     return mistake(node, "", "too large or too deeply nested once aliases are expanded");
   }
+  if (const auto trap = lookalike_in(node); !trap.empty()) return mistake(node, "", trap);
   std::set<std::string> keys;
   for (const auto& entry : node) {
     if (node.IsMap()) {
       const auto key = line_of(entry.first, "");
       if (!key) return failure(key.error());
+      if (auto checked = check_shape(entry.first, depth, nodes_left); !checked) return checked;
       if (!keys.insert(*key).second) return mistake(entry.first, *key, "this key is repeated");
     }
     const YAML::Node child = node.IsMap() ? entry.second : YAML::Node(entry);
