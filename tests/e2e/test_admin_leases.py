@@ -7,13 +7,12 @@ import resource
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from harness import run_exporter, wait_until
 from harness.admin import ok, refusal
-from harness.tools import unavailable
+from harness.clock import FakeClock
 
 EXPIRY = "hca_exporter_fault_expiry_timestamp_seconds"
 DROPS = "hca_exporter_fault_drops_total"
@@ -314,27 +313,13 @@ def test_a_blocked_log_delays_no_expiry(fault, fuse_host, start_admin):
 
 
 def test_a_clock_that_jumps_moves_only_the_timestamp(fault, fuse_host, start_admin, tmp_path):
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    offset = tmp_path / "offset"
-
-    def set_clock(seconds):
-        (tmp_path / "next").write_text(f"{seconds:+}\n")
-        (tmp_path / "next").rename(offset)
-
-    set_clock(0)
-    faked = {
-        "LD_PRELOAD": str(library or unavailable("libfaketime is not installed")),
-        "FAKETIME_TIMESTAMP_FILE": str(offset),
-        "FAKETIME_NO_CACHE": "1",
-        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-    }
-    admin = start_admin(fuse_host, env=os.environ | faked)
+    clock = FakeClock(tmp_path, monotonic=False)
+    admin = start_admin(fuse_host, env=clock.env)
     expiry = ok(admin.arm())["expiry_timestamp_seconds"]
-    set_clock(86400)
+    clock.set(86400)
     assert admin.exporter.scrape().value(EXPIRY) == pytest.approx(expiry + 86400, abs=2)
     assert fault.armed
     ok(admin.disarm())
     ok(admin.arm(duration="500ms"))
-    set_clock(-86400)
+    clock.set(-86400)
     admin.audit(1, action="expire", result="ok")

@@ -1,0 +1,44 @@
+"""What seldom changes is not read at every scrape, but does show within a minute."""
+
+import pytest
+
+from harness.clock import FakeClock
+from simulator.debugfs import Mlx5Debug
+
+
+@pytest.fixture
+def before_and_after(host, start_exporter, tmp_path):
+    """Makes a change under a running exporter, and scrapes at once and a minute later."""
+
+    def scrapes(change):
+        clock = FakeClock(tmp_path, monotonic=True)
+        exporter = start_exporter(host, env=clock.env)
+        for _ in range(2):
+            exporter.scrape()
+        change()
+        before = exporter.scrape()
+        clock.set(61)
+        return before, exporter.scrape()
+
+    return scrapes
+
+
+def test_a_firmware_command_that_runs_for_the_first_time(host, before_and_after):
+    debug = Mlx5Debug(host.add("mlx5"), commands=["CREATE_QP", "NOP"])
+    before, after = before_and_after(lambda: host.set(debug.path("commands/NOP/n"), 3))
+    assert not before.has("rdma_mlx5_commands_total", command="NOP")
+    assert after.value("rdma_mlx5_commands_total", command="NOP") == 3
+
+
+def test_new_firmware_with_a_new_counter_and_a_new_subnet_manager(host, before_and_after):
+    adapter = host.add("mlx5")
+
+    def change():
+        adapter.set("fw_ver", "99.1.2")
+        adapter.set("ports/1/hw_counters/novelty", 5)
+        adapter.set("ports/1/sm_lid", "0x77")
+
+    for scrape, expected in zip(before_and_after(change), (False, True)):
+        assert scrape.has("rdma_device_info", firmware_version="99.1.2") == expected
+        assert scrape.has("rdma_port_hw_novelty_total") == expected
+        assert (scrape.value("rdma_port_sm_lid") == 0x77) == expected
