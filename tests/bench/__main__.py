@@ -6,11 +6,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench import contenders
 from harness import usage
+from harness.server import Server
 from simulator import FuseHost, PlainHost
 from simulator.debugfs import Mlx5Debug
 
@@ -121,11 +123,13 @@ def idle() -> None:
 
 def firmware(adapters: int = 8) -> None:
     columns = []
+    both: list[Callable[[Path], AbstractContextManager[Server]]]
+    both = [contenders.ours, contenders.node_exporter]
     with tempfile.TemporaryDirectory() as folder, FuseHost(Path(folder) / "sys") as host:
         for _ in range(adapters):
             host.add("mlx5")
         host.firmware_delay = 0.002
-        for contender in (contenders.ours, contenders.node_exporter):
+        for contender in both:
             with contender(host.sysfs) as server:
                 host.forget()
                 (seconds,) = in_turns(lambda: contenders.seconds_a_scrape(server))
