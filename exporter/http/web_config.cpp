@@ -25,6 +25,7 @@ const std::map<std::string, ClientAuth>& client_auth_types() {
       {"NoClientCert", {}},
       {"RequestClientCert", {.request = true}},
       {"RequireAnyClientCert", {.request = true, .require = true}},
+      {"RequireClientCert", {.request = true, .require = true}},  // the same, by its old name
       {"VerifyClientCertIfGiven", {.request = true, .verify = true}},
       {"RequireAndVerifyClientCert", {.request = true, .require = true, .verify = true}}};
   return table;
@@ -176,7 +177,7 @@ class Parser {
   NameValues http(const YAML::Node& section) {
     NameValues headers;
     if (!is_section(section, "http_server_config", "headers http2")) return headers;
-    if (given(section["http2"]) && line(section["http2"], "http2") != "false") {
+    if (given(section["http2"]) && section["http2"].as<bool>(true)) {
       reject(section["http2"], "http2", "hca-exporter does not implement HTTP/2");
     }
     if (!is_section(section["headers"], "headers",

@@ -88,6 +88,7 @@ def test_version_limits(start_https, authority):
     [
         ("RequestClientCert", ["none", "ours", "foreign"]),
         ("RequireAnyClientCert", ["ours", "foreign"]),
+        ("RequireClientCert", ["ours", "foreign"]),
         ("VerifyClientCertIfGiven", ["none", "ours"]),
         ("RequireAndVerifyClientCert", ["ours"]),
     ],
@@ -178,6 +179,12 @@ def test_the_admin_listener_takes_tls_but_not_passwords(host, start_admin, autho
 
     beyond = [f"--admin.token-file={write_token(admin.token_file)}", "--admin.listen-address=:9792"]
     assert run_exporter("check-config", flag, *beyond).returncode == 0
+
+
+@pytest.mark.parametrize("off", ["false", "False", "no", "off"])
+def test_http2_may_be_switched_off_in_any_spelling(tmp_path, off):
+    (tmp_path / "web.yml").write_text(f"http_server_config:\n  http2: {off}\n")
+    assert run_exporter("check-config", f"--web.config.file={tmp_path}/web.yml").returncode == 0
 
 
 def test_basic_auth(host, start_exporter, configure):
