@@ -87,7 +87,9 @@ Result<Answer> Resets::reset(Call& call) {
   auto answer = run_with_deadline(*control, **target, call);
   if (answer && !call.dry_run && !baselines_.empty()) {
     // By the next scrape a cleared counter may have climbed past its baseline again.
-    Scrape now = engine_.scrape();
+    Scrape now = engine_.scrape(kKernelPatience, [](const Collector& collector) {
+      return collector.reach == Reach::kHardware;
+    });
     baselines_.apply(now, false);
   }
   return answer;
