@@ -55,7 +55,7 @@ admin:
   #max_fault_duration: 10m
 
 hfi1:
-  ## Which RDMA device each hfi1 debugfs directory belongs to, as in hfi1_0=opap59s0. Needed only where two or more adapters were renamed.
+  ## Which RDMA device each hfi1 debugfs directory belongs to, as in hfi1_0=opap59s0. Needed only where two or more adapters were renamed
   #device_map: {}
 
 collector:
@@ -71,6 +71,34 @@ collector:
     ## Traffic and error counters, and each driver's own
     #enabled: true
     #min_interval: 0s
+  hfi1_counters:
+    ## The Omni-Path chip's own counters, from debugfs or else sysfs
+    #enabled: true
+    #min_interval: 10s
+  pcie:
+    ## Speed, width and errors of each adapter's PCIe link
+    #enabled: true
+    #min_interval: 0s
+  resources:
+    ## Verbs objects in use on each adapter, and their limits
+    #enabled: true
+    #min_interval: 0s
+  temperature:
+    ## Each adapter's temperature sensors
+    #enabled: true
+    #min_interval: 30s
+  ethernet:
+    ## Link state, pause, discards and line errors of the wires under RoCE ports
+    #enabled: true
+    #min_interval: 0s
+  workloads:
+    ## Verbs objects and registered memory by job, pod, unit or process name
+    #enabled: false
+    #min_interval: 30s
+    ## The most workloads named for a device. The smaller ones are summed as kind="other"
+    #max_workloads: 64
+    ## List QPs only on a device that has at most this many. Each costs a firmware command
+    #max_qps: 0
   hfi1_opcodes:
     ## Omni-Path verbs packets and bytes by opcode
     #enabled: true
@@ -91,10 +119,6 @@ collector:
     ## Settings and results of Omni-Path fault injection
     #enabled: true
     #min_interval: 0s
-  hfi1_counters:
-    ## The Omni-Path chip's own counters, from debugfs or else sysfs
-    #enabled: true
-    #min_interval: 10s
   hfi1_qps:
     ## Omni-Path queue pairs by transport and state; slow where there are many
     #enabled: false
@@ -115,7 +139,7 @@ collector:
     ## Every field of each mlx5 QP, CQ and EQ, at a firmware command each
     #enabled: false
     #min_interval: 1m
-    ## How many objects to describe on each device: QPs first, then CQs, then EQs. A QP costs nine firmware commands.
+    ## How many objects to describe on each device: QPs first, then CQs, then EQs. A QP costs nine firmware commands
     #max_objects: 256
   mlx4_diag:
     ## Transport error counters of ConnectX-3 and older, under old vendor drivers
@@ -125,27 +149,3 @@ collector:
     ## The HiSilicon RoCE driver's software counters
     #enabled: true
     #min_interval: 0s
-  pcie:
-    ## Speed, width and errors of each adapter's PCIe link.
-    #enabled: true
-    #min_interval: 0s
-  resources:
-    ## Verbs objects in use on each adapter, and their limits.
-    #enabled: true
-    #min_interval: 0s
-  temperature:
-    ## Each adapter's temperature sensors.
-    #enabled: true
-    #min_interval: 30s
-  ethernet:
-    ## Link state, pause, discards and line errors of the wires under RoCE ports.
-    #enabled: true
-    #min_interval: 0s
-  workloads:
-    ## Verbs objects and registered memory by job, pod, unit or process name.
-    #enabled: false
-    #min_interval: 30s
-    ## The most workloads named for a device. The smaller ones are summed as kind="other".
-    #max_workloads: 64
-    ## List QPs only on a device that has at most this many. Each costs a firmware command.
-    #max_qps: 0
