@@ -87,9 +87,7 @@ Result<Answer> Resets::reset(Call& call) {
   auto answer = run_with_deadline(*control, **target, call);
   if (answer && !call.dry_run && !baselines_.empty()) {
     // By the next scrape a cleared counter may have climbed past its baseline again.
-    Scrape now = engine_.scrape(kKernelPatience, [](const Collector& collector) {
-      return collector.reach == Reach::kHardware;
-    });
+    Scrape now = engine_.scrape();
     baselines_.apply(now, false);
   }
   return answer;
@@ -133,7 +131,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
     result = Clock::now() < give_up ? plan->steps[done].run() : failure("out of time");
     if (result) ++done;
   }
-  engine_.forget(target.device);
+  engine_.forget(target.device, true);
   if (!result) {
     Error error = result.error();
     if (done > 0) {
@@ -160,7 +158,7 @@ Result<Answer> Resets::take_baseline(Call& call) {
     answer.body["writes"] = Json::array();
     return answer;
   }
-  engine_.forget(call.device);
+  engine_.forget(call.device, false);
   const auto before = baselines_.take(call.device, engine_.scrape());
   if (!before) return failure(before.error());
   Readings after = *before;

@@ -12,7 +12,7 @@ constexpr Family kCollectorDuration{
 constexpr Family kStuckReads{"hca_exporter_stuck_reads", Type::kGauge, "",
                              "Reads that are still running after scrape.timeout."};
 constexpr Family kDroppedLines{"hca_exporter_log_lines_dropped_total", Type::kCounter, "",
-                               "Log lines dropped because standard error was not being read."};
+                               "Log lines lost because standard error was blocked, closed or full."};
 constexpr Family kBuildInfo{"hca_exporter_build_info", Type::kInfo, "version",
                             "The exporter's version."};
 

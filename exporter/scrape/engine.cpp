@@ -32,10 +32,12 @@ Scrape Engine::scrape(Duration patience, const Selection& wanted) {
   return {host_, scheduler_.collect(lock, wanted ? selected : *all, start, deadline)};
 }
 
-void Engine::forget(std::string_view device) {
+void Engine::forget(std::string_view device, bool was_reset) {
   const std::scoped_lock lock(mutex_);
   for (const auto& task : *tasks_) {
-    if (task->source.target().device == device) task->forgotten = Clock::now();
+    if (task->source.target().device != device) continue;
+    task->forgotten = Clock::now();
+    task->was_reset |= was_reset;
   }
 }
 

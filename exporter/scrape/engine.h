@@ -30,8 +30,9 @@ class Engine {
   // Replies within `patience` or the timeout, whichever is shorter.
   Scrape scrape(Duration patience = Duration::max(), const Selection& wanted = nullptr);
 
-  // After a reset: the next scrape reads this device anew, whatever its min-intervals say.
-  void forget(std::string_view device);
+  // The next scrape reads this device anew, whatever its min-intervals say. After a real reset it
+  // also believes a fall to 0 at once.
+  void forget(std::string_view device, bool was_reset);
 
   // Makes waiting scrapes reply at once, and later ones start no reads.
   void interrupt();

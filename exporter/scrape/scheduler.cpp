@@ -134,7 +134,7 @@ void Scheduler::run(Lane& lane) {
     auto previous = std::exchange(current, std::move(lane.queue.front()));
     lane.queue.pop_front();
     Task& task = *current;
-    const bool afresh = task.forgotten > task.started;
+    const bool afresh = std::exchange(task.was_reset, false);
     const std::shared_ptr<const Host> host = task.host;
     task.state = State::kRunning;
     task.started = Clock::now();

@@ -24,7 +24,8 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
       labels_{{"collector", collector.name}, {"device", target_.device}} {}
 
 std::shared_ptr<const Report> Source::read(const Host& host, bool afresh) {
-  if (afresh) reader_.reset();
+  // A reader of kernel memory doubts no zero, and must remember which series it has shown.
+  if (afresh && collector_.reach == Reach::kHardware) reader_.reset();
   const std::shared_ptr<Report> report = start_report();
   report->batch.reserve_like(previous_->batch);
   fill(host, report->batch);

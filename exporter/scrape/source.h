@@ -25,7 +25,7 @@ class Source {
  public:
   Source(const Collector& collector, Target target, const ReaderContext& context, Log& log);
 
-  // May block. One call at a time. With `afresh`, whatever the reader remembers is dropped first.
+  // May block. One call at a time. With `afresh`, a reader of hardware forgets what it has seen.
   std::shared_ptr<const Report> read(const Host& host, bool afresh);
 
   // Stands in for a read that is not there in time. Safe to call during read().

@@ -72,7 +72,7 @@ def test_one_mlx5_command_then_all(fuse_host, start_admin, layout, file):
     assert reply["before"] == {"CREATE_QP/n": 640, **failures}
     assert reply["cleared"] and reply["after"] == dict.fromkeys(reply["before"], 0)
     scrape = admin.exporter.scrape()
-    assert sum(one.value for one in scrape.select("rdma_mlx5_commands_total", **count)) == 0
+    assert scrape.value("rdma_mlx5_commands_total", **count) == 0
     assert scrape.one(STAMP).labels == {"device": "mlx5_0", "target": "mlx5_commands"}
 
     assert debug.commands["ACCESS_REG"].completed()
@@ -193,3 +193,13 @@ def test_no_baseline_is_taken_of_a_device_that_hangs(fuse_host, start_admin):
     admin = start_admin(fuse_host, "--scrape.timeout=500ms")
     with fuse_host.hang("*/counters/*"):
         assert "did not answer" in refusal(admin.reset("mlx5_0", "baseline"), 502)
+
+
+def test_a_baseline_lets_no_made_up_zero_through(host, start_admin):
+    adapter = host.add("hns")
+    adapter.set("ports/1/hw_counters/rx_err_pkt", 50)
+    admin = start_admin(host, "--collector.counters.min-interval=1h")
+    assert admin.exporter.scrape().value("rdma_port_hw_rx_err_pkt_total") == 50
+    adapter.set("ports/1/hw_counters/rx_err_pkt", 0)
+    ok(admin.reset("hns_0", "baseline"))
+    assert not admin.exporter.scrape().has("rdma_port_hw_rx_err_pkt_total")
