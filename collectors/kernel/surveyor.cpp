@@ -128,9 +128,11 @@ void Surveyor::find_devices(Host& host) {
     const std::string path = directory + "/" + entry.name;
     struct stat status {};
     if (::stat((path + "/ports").c_str(), &status) != 0 && ::stat(path.c_str(), &status) != 0) {
+      if (errno == ENOENT || errno == ELOOP) continue;
+      status.st_ino = entry.inode;  // it is there, and its collectors will say what is in the way
+    } else if (!S_ISDIR(status.st_mode)) {
       continue;
     }
-    if (!S_ISDIR(status.st_mode)) continue;
     const Stamp stamp{status.st_ino, status.st_nlink, static_cast<uint64_t>(status.st_mtim.tv_sec),
                       static_cast<uint64_t>(status.st_mtim.tv_nsec)};
     auto node = known_.extract(entry.name);

@@ -1,8 +1,10 @@
 // The `ports` collector: each port's identity, state and rate.
 #include <algorithm>
+#include <cerrno>
 
 #include "collectors/core/periodic.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/files.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/rdma/port_text.h"
 #include "collectors/rdma/rdma_collectors.h"
@@ -161,13 +163,20 @@ class PortsReader : public Reader {
   }
 
   void read(const Host& host, Batch& batch) override {
-    if (ports_.empty()) return batch.set_absent();
+    if (ports_.empty()) return explain_no_ports(batch);
     bool any_state = false;
     for (Port& port : ports_) any_state |= port.read(host, batch);
     if (!any_state && !batch.problems().empty()) batch.fail(batch.problems().front());
   }
 
  private:
+  void explain_no_ports(Batch& batch) const {
+    const std::string path = device_->path + "/ports";
+    const auto entries = list_directory(path);
+    if (entries || entries.error().code == ENOENT) return batch.set_absent();
+    batch.fail(problem_from(path, entries.error()));
+  }
+
   std::shared_ptr<const Device> device_;
   std::vector<Port> ports_;
 };

@@ -157,6 +157,15 @@ def test_a_dangling_class_link_is_no_device(fuse_host, scrape_beside_healthy):
     assert scrape_beside_healthy().value("rdma_devices") == 1
 
 
+def test_a_device_out_of_reach_is_counted_and_fails(fuse_host, scrape_beside_healthy):
+    fuse_host.root.directory("devices/closed/odd/ports/1")
+    fuse_host.root.directory("devices/closed").forbidden = True
+    fuse_host.root.add("class/infiniband/odd", Link("../../devices/closed/odd"))
+    scrape = scrape_beside_healthy()
+    assert scrape.value("rdma_devices") == 2
+    assert scrape.value("hca_exporter_collector_success", collector="ports", device="odd") == 0
+
+
 @pytest.mark.parametrize("name", ["a card, left", 'a"b\\c', "a\nb", "a-ünï", "a{x=1}"])
 def test_a_device_may_have_any_name(fuse_host, scrape_beside_healthy, name):
     fuse_host.add("mlx5", name)
