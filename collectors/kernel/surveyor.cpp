@@ -24,7 +24,8 @@ bool is_mount_of(const std::string& path, long magic) {
 
 // A sub-function's parent is not the PCI function itself, so walk up until one is found.
 void find_pci_function(Device& device) {
-  for (std::string path = resolved(device.path + "/device"); !path.empty(); path.resize(path.rfind('/'))) {
+  for (std::string path = resolved(device.path + "/device"); !path.empty();
+       path.resize(path.rfind('/'))) {
     const std::string name = path.substr(path.rfind('/') + 1);
     if (::fnmatch("[0-9a-f]*:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]", name.c_str(), 0) != 0) {
       continue;
@@ -57,10 +58,11 @@ std::vector<uint32_t> ports_of(const Device& device) {
   return {ports.begin(), ports.end()};
 }
 
-Device describe(const std::string& name, std::string path, uint64_t inode, bool included) {
+Device describe(const std::string& name, const std::string& directory, uint64_t inode,
+                bool included) {
   Device device;
   device.name = name;
-  device.path = std::move(path);
+  device.path = directory + "/" + name;
   device.inode = inode;
   device.included = included;
   device.bus_name = link_name(device.path + "/device");
@@ -113,7 +115,8 @@ std::shared_ptr<const Host> Surveyor::survey() {
 
 void Surveyor::find_devices(Host& host) {
   const std::string directory = paths_.sysfs + "/class/infiniband";
-  const auto entries = list_directory(directory);
+  const auto handle = open_directory(directory);
+  const auto entries = handle.and_then([](const Fd& fd) { return list_directory(".", fd.get()); });
   if (!entries) {
     // The directory is missing until the RDMA core is loaded.
     if (entries.error().code != ENOENT) {
@@ -125,9 +128,9 @@ void Surveyor::find_devices(Host& host) {
   std::map<std::string, Known> found;
   for (const DirectoryEntry& entry : *entries) {
     // One stat of ports/ tells a new registration, and ports that came after the device.
-    const std::string path = directory + "/" + entry.name;
     struct stat status {};
-    if (::stat((path + "/ports").c_str(), &status) != 0 && ::stat(path.c_str(), &status) != 0) {
+    if (::fstatat(handle->get(), (entry.name + "/ports").c_str(), &status, 0) != 0 &&
+        ::fstatat(handle->get(), entry.name.c_str(), &status, 0) != 0) {
       if (errno == ENOENT || errno == ELOOP) continue;
       status.st_ino = entry.inode;  // it is there, and its collectors will say what is in the way
     } else if (!S_ISDIR(status.st_mode)) {
@@ -139,7 +142,7 @@ void Surveyor::find_devices(Host& host) {
     Known known = node ? std::move(node.mapped()) : Known{};
     const bool portless = known.device && known.device->included && known.device->ports.empty();
     if (!known.device || known.stamp != stamp || portless) {
-      Device device = describe(entry.name, path, status.st_ino, includes_(entry.name));
+      Device device = describe(entry.name, directory, status.st_ino, includes_(entry.name));
       if (!known.device || *known.device != device) {
         known.device = std::make_shared<const Device>(std::move(device));
       }

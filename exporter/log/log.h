@@ -18,7 +18,7 @@ class Log {
  public:
   using Fields = std::vector<std::pair<std::string_view, std::string>>;
 
-  static constexpr size_t kMaxWaitingLines = 1024;
+  static constexpr size_t kMaxWaitingLines = 512;
 
   // `level` and `format` are the values of the log.* settings.
   Log(const std::string& level, std::string_view format);

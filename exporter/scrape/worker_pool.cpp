@@ -8,7 +8,7 @@
 namespace hca {
 
 struct WorkerPool::State : std::enable_shared_from_this<State> {
-  static constexpr size_t kMaxIdleThreads = 16;
+  static constexpr size_t kMaxIdleThreads = 8;
 
   std::mutex mutex;
   std::condition_variable wanted;

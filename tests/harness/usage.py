@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 # How many reading threads the daemon may keep between scrapes.
-IDLE_READERS = 16
+IDLE_READERS = 8
 
 
 def cpu_seconds(pid: int) -> float:
