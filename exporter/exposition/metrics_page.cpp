@@ -11,8 +11,9 @@ constexpr Family kCollectorDuration{
     "How long the collector's last read took on its slowest device."};
 constexpr Family kStuckReads{"hca_exporter_stuck_reads", Type::kGauge, "",
                              "Reads that are still running after scrape.timeout."};
-constexpr Family kDroppedLines{"hca_exporter_log_lines_dropped_total", Type::kCounter, "",
-                               "Log lines lost because standard error was blocked, closed or full."};
+constexpr Family kDroppedLines{
+    "hca_exporter_log_lines_dropped_total", Type::kCounter, "",
+    "Log lines lost because standard error was blocked, closed or full."};
 constexpr Family kBuildInfo{"hca_exporter_build_info", Type::kInfo, "version",
                             "The exporter's version."};
 
