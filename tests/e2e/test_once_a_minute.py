@@ -18,7 +18,9 @@ def before_and_after(host, start_exporter, tmp_path):
         change()
         before = exporter.scrape()
         clock.set(61)
-        return before, exporter.scrape()
+        after = exporter.scrape()
+        clock.set(0)  # The kernel's clock has not moved, so each timed wait would last a minute.
+        return before, after
 
     return scrapes
 

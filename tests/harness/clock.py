@@ -5,6 +5,9 @@ from pathlib import Path
 
 from harness.tools import unavailable
 
+# ASan's allocator would ask the time under its lock, and libfaketime allocates to answer.
+_ASAN_OPTIONS = ":verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1"
+
 
 class FakeClock:
     """Start a program with `env`. Its monotonic clock moves too only if `monotonic`."""
@@ -18,7 +21,7 @@ class FakeClock:
             "FAKETIME_TIMESTAMP_FILE": str(self._offset),
             "FAKETIME_NO_CACHE": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "0" if monotonic else "1",
-            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + _ASAN_OPTIONS,
         }
 
     def set(self, seconds_ahead: int) -> None:
