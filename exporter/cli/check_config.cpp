@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "collectors/kernel/files.h"
 #include "exporter/admin/admin.h"
 #include "exporter/config/daemon_settings.h"
 
@@ -17,6 +18,10 @@ Result<std::unique_ptr<WebAccess>> open_named_files(Runtime& runtime) {
 ExitCode check_config(Runtime& runtime) {
   const auto access = open_named_files(runtime);
   if (!access) return runtime.refuse(kBadSettings, access.error());
+  // No mistake, since settings are often checked away from the container that they are for.
+  if (!exists(runtime.settings.text(setting::kSysfs))) {
+    std::puts("Warning: on this host there is no such directory as path.sysfs names.");
+  }
   std::puts("The settings are valid.");
   return kSuccess;
 }

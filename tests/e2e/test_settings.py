@@ -110,6 +110,12 @@ def test_a_mistake_in_a_flag_is_named(argument, words):
     assert [word for word in words if word not in result.stderr] == [], result.stderr
 
 
+def test_a_sysfs_that_is_not_on_this_host_gets_a_warning(tmp_path):
+    for path, warns in ((tmp_path, False), (tmp_path / "host/sys", True)):
+        result = run_exporter("check-config", f"--path.sysfs={path}")
+        assert (result.returncode, "path.sysfs" in result.stdout) == (0, warns)
+
+
 def test_flags_win_over_the_file(settings, devices):
     assert devices(settings(EXCLUDING), "--device.exclude=mlx5_0") == ["mlx5_1"]
     assert devices(settings(EXCLUDING), "--device.exclude=") == ["mlx5_0", "mlx5_1"]
