@@ -39,7 +39,7 @@ scrape:
   #max_open_files: 8192
 
 log:
-  ## The least serious events to log: debug, info, warn, error
+  ## The least serious events to log; debug adds a line for each request: debug, info, warn, error
   #level: info
   ## The format of log lines: logfmt, json
   #format: logfmt

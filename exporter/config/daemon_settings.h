@@ -45,8 +45,9 @@ inline constexpr Setting kScrapeMinInterval{"scrape.min-interval", SettingKind::
 inline constexpr Setting kMaxOpenFiles{
     "scrape.max-open-files", SettingKind::kCount, "8192",
     "How many sysfs files to keep open; each saves CPU and pins a page of kernel memory"};
-inline constexpr Setting kLogLevel{"log.level", SettingKind::kText, "info",
-                                   "The least serious events to log", "debug info warn error"};
+inline constexpr Setting kLogLevel{
+    "log.level", SettingKind::kText, "info",
+    "The least serious events to log; debug adds a line for each request", "debug info warn error"};
 inline constexpr Setting kLogFormat{"log.format", SettingKind::kText, "logfmt",
                                     "The format of log lines", "logfmt json"};
 inline constexpr Setting kAdminTokenFile{

@@ -12,6 +12,8 @@
 namespace hca {
 namespace {
 
+constexpr Duration kSendPatience = std::chrono::seconds(10);
+
 std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
 
 std::string url_decode(std::string_view text) {
@@ -88,9 +90,22 @@ void send(mg_connection* connection, const Response& response) {
       response.content_type, response.body.size());
   for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
   head += "\r\n";
-  if (mg_write(connection, head.data(), head.size()) > 0 &&
-      Request(connection).method() != "HEAD") {
-    mg_write(connection, response.body.data(), response.body.size());
+
+  // CivetWeb's timeout starts again with every byte that is taken, so ours is checked between
+  // pieces. The first goes with the head, which makes most replies one write.
+  constexpr size_t kPiece = size_t{32} * 1024;
+  const auto deadline = Clock::now() + kSendPatience;
+  std::string_view rest = response.body;
+  if (Request(connection).method() == "HEAD") rest = {};
+  const auto take_piece = [&rest] {
+    const std::string_view piece = rest.substr(0, kPiece);
+    rest.remove_prefix(piece.size());
+    return piece;
+  };
+  std::string_view piece = head.append(take_piece());
+  while (!piece.empty() && Clock::now() < deadline &&
+         std::cmp_equal(mg_write(connection, piece.data(), piece.size()), piece.size())) {
+    piece = take_piece();
   }
 }
 

@@ -42,7 +42,7 @@ struct Response {
   NameValues headers{};
 };
 
-// Writes the response, without its body for HEAD.
+// Writes the response, without its body for HEAD. A client that reads too slowly gets only a part.
 void send(mg_connection* connection, const Response& response);
 
 }  // namespace hca

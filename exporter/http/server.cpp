@@ -51,6 +51,15 @@ void discard_body(mg_connection* connection) {
   }
 }
 
+void log_request(Log& log, const Request& request, const Response& response,
+                 Clock::time_point started) {
+  log.debug("request",
+            {{"peer", std::string(request.peer())},
+             {"request", fmt::format("{} {}", request.method(), request.path().substr(0, 256))},
+             {"status", std::to_string(response.status)},
+             {"seconds", fmt::format("{:.4f}", to_seconds(Clock::now() - started))}});
+}
+
 // Clients must not take the descriptors that a read or a disarm needs, so the highest numbers are
 // kept from them. A copy of a descriptor gets the lowest number that is free.
 bool has_room_for_client(int listener) {
@@ -128,7 +137,10 @@ int Server::on_request(mg_connection* connection) {
   mg_disable_connection_keep_alive(connection);
   ++server.answering_;
   try {
-    const Response response = server.handler_(Request(connection));
+    const Request request(connection);
+    const auto started = Clock::now();
+    const Response response = server.handler_(request);
+    if (server.log_.wants_debug()) log_request(server.log_, request, response, started);
     send(connection, response);
     if (response.status == 413) discard_body(connection);
   } catch (const std::exception& error) {

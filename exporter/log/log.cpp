@@ -69,7 +69,7 @@ class Log::Writer {
 
   void write(spdlog::level::level_enum level, std::string_view level_name, std::string_view message,
              const Fields& fields) {
-    if (!logger_->should_log(level)) return;
+    if (!wants(level)) return;
     std::string line;
     const auto append = [&](std::string_view key, std::string_view value) {
       if (json_) {
@@ -88,6 +88,9 @@ class Log::Writer {
     logger_->log(level, spdlog::string_view_t(line));
   }
 
+  [[nodiscard]] bool wants(spdlog::level::level_enum level) const {
+    return logger_->should_log(level);
+  }
   void set_level(spdlog::level::level_enum level) { logger_->set_level(level); }
 
   [[nodiscard]] uint64_t dropped() const { return queue_->overrun_counter() + sink_->refused; }
@@ -127,6 +130,8 @@ void Log::error(std::string_view message, const Fields& fields) {
 void Log::audit(std::string_view message, const Fields& fields) {
   writer_->write(spdlog::level::critical, "info", message, fields);
 }
+
+bool Log::wants_debug() const { return writer_->wants(spdlog::level::debug); }
 
 void Log::keep_only_errors() { writer_->set_level(spdlog::level::err); }
 

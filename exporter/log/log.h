@@ -32,6 +32,7 @@ class Log {
   // Written at every log level.
   void audit(std::string_view message, const Fields& fields);
 
+  [[nodiscard]] bool wants_debug() const;
   void keep_only_errors();
 
   [[nodiscard]] uint64_t dropped_lines() const;

@@ -87,6 +87,16 @@ def test_the_log_level_silences_what_is_below_it(host, start_exporter):
     assert exporter.log == ""
 
 
+def test_the_debug_level_logs_each_request(host, start_exporter):
+    exporter = start_exporter(host, "--log.level=debug", "--log.format=json")
+    exporter.get("/metrics")
+    exporter.get("/no%0Asuch")
+    exporter.stop()
+    lines = [json.loads(line) for line in exporter.log.splitlines()]
+    requests = [(line["request"], line["status"]) for line in lines if line["msg"] == "request"]
+    assert requests[-2:] == [("GET /metrics", "200"), ("GET /no\nsuch", "404")]
+
+
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_ends_it_cleanly(host, start_exporter, how):
     host.add("mlx5")

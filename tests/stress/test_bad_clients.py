@@ -65,7 +65,8 @@ def test_prometheus_misses_nothing_and_faults_expire(
     secure, guarded, host, fuse_host, start_admin, start_prometheus, expires_on_time, scale
 ):
     flags, tls, job = guarded if secure else ([], None, {})
-    host.add("mlx5")
+    # A page that is larger than the kernel buffers for a client that does not read.
+    host.add("mlx5", "x" * 200, ports=16)
     # Only the fault is behind FUSE, whose server competes with the crowd for this interpreter.
     flags += [f"--path.debugfs={fuse_host.debugfs}", "--no-collector.hfi1_counters"]
     admin = start_admin(host, *flags)
@@ -98,7 +99,7 @@ def test_prometheus_misses_nothing_and_faults_expire(
     assert not any(200 in statuses for statuses in at_admin.values())
     assert prometheus.query(f"min_over_time(up[{seconds}s])")[0].value == 1
     (scrapes,) = prometheus.query(f"count_over_time(up[{seconds}s])")
-    (values,) = prometheus.query(f"count_over_time(rdma_port_symbol_errors_total[{seconds}s])")
+    (values,) = prometheus.query(f"count_over_time(rdma_port_up{{port='1'}}[{seconds}s])")
     assert min(scrapes.value, values.value) >= seconds // 2 - 1
     wait_until(lambda: usage.descriptors(pid) <= descriptors, f"{descriptors} descriptors")
     assert usage.status(pid, "VmRSS") - memory < 32 * 1024
@@ -145,3 +146,16 @@ def test_a_client_that_does_not_read_a_large_page_is_cut_off(host, start_exporte
         assert exporter.get("/-/healthy").status == 200
         wait_until(lambda: len(usage.sockets(pid)) == 1, "the listener's socket alone")
         assert len(reply.read()) < len(page) / 2
+
+
+def test_a_client_that_reads_slowly_is_cut_off(host, start_exporter):
+    host.add("mlx5", "x" * 200, ports=128)
+    exporter = start_exporter(host)
+    page = exporter.get("/metrics").body
+    received = 0
+    with Listener(exporter.port, GET).connect() as slow:
+        slow.sendall(GET + b"\r\n")
+        while piece := slow.recv(4096):
+            received += len(piece)
+            time.sleep(len(piece) / len(page) * 30)
+    assert 0 < received < len(page)
