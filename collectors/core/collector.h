@@ -46,6 +46,9 @@ class Reader {
 
   // A problem that still stands must be reported on every read, or the log says that it ended.
   virtual void read(const Host& host, Batch& batch) = 0;
+
+  // For a reader that looks for new counters only now and then: the next read must miss none.
+  virtual void search_at_next_read() {}
 };
 
 enum class Reach {

@@ -14,7 +14,6 @@ namespace hca::hfi1 {
 namespace {
 
 constexpr uint32_t kPort = 1;  // no adapter has a second
-constexpr uint64_t kPhysicalLinkUp = 5;
 
 enum class Link { kUp, kNotUp, kUnknown };
 

@@ -75,6 +75,8 @@ class CommandsReader : public Reader {
     if (!is_shut_out(batch) && search_.due()) search(directory->get(), batch);
   }
 
+  void search_at_next_read() override { search_.make_due(); }
+
  private:
   bool read_command(Command& command, int directory, Batch& batch) {
     const bool has_run = command.read(directory, batch);

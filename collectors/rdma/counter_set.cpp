@@ -63,16 +63,19 @@ std::vector<const CounterFile*> HwCounters::find(std::string_view hw_names) cons
 }
 
 PortCounters::PortCounters(const Device& device, uint32_t port, const PortListing& listing,
-                           const HwCounters* device_level, const ReaderContext& context)
+                           const HwCounters* device_level, TrafficSource& source,
+                           const ReaderContext& context)
     : quirks_(counter_quirks(device.driver)),
       labels_(Labels{{"device", device.name}}.with("port", port)),
-      hw_(device.port_path(port) + "/hw_counters", listing.hw, Level::kPort, context) {
+      hw_(device.port_path(port) + "/hw_counters", listing.hw, Level::kPort, context),
+      source_(source) {
   plan_standard(device.port_path(port), listing, context.descriptors);
   for (const PortCounter& row : port_counters()) {
     auto files = hw_.find(row.hw_names);
     if (files.empty() && device_level != nullptr) files = device_level->find(row.hw_names);
     if (!files.empty()) sums_.push_back({&row, std::move(files)});
   }
+  drop_other_traffic_source();
 }
 
 void PortCounters::plan_standard(const std::string& port_path, const PortListing& listing,
@@ -99,32 +102,35 @@ void PortCounters::plan_standard(const std::string& port_path, const PortListing
 void PortCounters::read(Batch& batch) {
   for (Standard& counter : standard_) counter.file.read(quirks_, batch);
   hw_.read(quirks_, labels_, batch);
-  if (!traffic_source_chosen_) choose_traffic_source();
+  if (source_ == TrafficSource::kUndecided) choose_traffic_source();
 
+  const bool chosen = source_ != TrafficSource::kUndecided;
   for (const Standard& counter : standard_) {
-    if (traffic_source_chosen_ || !kIsTraffic(counter)) add_standard(counter, batch);
+    if (chosen || !kIsTraffic(counter)) add_standard(counter, batch);
   }
   for (const Sum& sum : sums_) {
-    const auto value = traffic_source_chosen_ || !kIsTraffic(sum) ? sum.value() : std::nullopt;
+    const auto value = chosen || !kIsTraffic(sum) ? sum.value() : std::nullopt;
     if (value) batch.add(sum.row->family, labels_, Value(*value));
   }
 }
 
-// The two directories count different things, so moving from one to the other would look like a
-// burst or a reset. The first that answers in full is kept.
+// counters/ if it answers in full or has no rival, else hw_counters/ once that answers.
 void PortCounters::choose_traffic_source() {
-  const auto standard_failed = [](const Standard& c) { return kIsTraffic(c) && !c.file.value(); };
+  const auto answered = [](const Standard& c) { return kIsTraffic(c) && c.file.value(); };
+  const auto failed = [](const Standard& c) { return kIsTraffic(c) && !c.file.value(); };
   const auto sum_answered = [](const Sum& sum) { return kIsTraffic(sum) && sum.value(); };
-  const bool standard_answered = std::ranges::any_of(standard_, kIsTraffic) &&
-                                 std::ranges::none_of(standard_, standard_failed);
-  if (standard_answered || std::ranges::none_of(sums_, kIsTraffic)) {
-    std::erase_if(sums_, kIsTraffic);
+  if (std::ranges::any_of(standard_, answered) &&
+      (std::ranges::none_of(standard_, failed) || std::ranges::none_of(sums_, kIsTraffic))) {
+    source_ = TrafficSource::kStandard;
   } else if (std::ranges::any_of(sums_, sum_answered)) {
-    std::erase_if(standard_, kIsTraffic);
-  } else {
-    return;
+    source_ = TrafficSource::kHardware;
   }
-  traffic_source_chosen_ = true;
+  drop_other_traffic_source();
+}
+
+void PortCounters::drop_other_traffic_source() {
+  if (source_ == TrafficSource::kStandard) std::erase_if(sums_, kIsTraffic);
+  if (source_ == TrafficSource::kHardware) std::erase_if(standard_, kIsTraffic);
 }
 
 void PortCounters::add_standard(const Standard& counter, Batch& batch) const {

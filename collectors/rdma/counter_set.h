@@ -45,12 +45,17 @@ struct PortListing {
   bool only_traffic_is_real = false;  // the rest of `standard` is constant 0
 };
 
+// Where a port's bytes and packets come from. The two directories count different things, so
+// moving from one to the other would look like a burst or a reset.
+enum class TrafficSource { kUndecided, kStandard, kHardware };
+
 // One port's counters: the common vocabulary, and the driver's own beside it.
 class PortCounters {
  public:
   // `device_level` lends counters to the vocabulary; pass it only for a device with one port.
+  // `source` is decided at most once, and must outlive this and whatever replaces it.
   PortCounters(const Device& device, uint32_t port, const PortListing& listing,
-               const HwCounters* device_level, const ReaderContext& context);
+               const HwCounters* device_level, TrafficSource& source, const ReaderContext& context);
 
   void read(Batch& batch);
 
@@ -72,6 +77,7 @@ class PortCounters {
   void plan_standard(const std::string& port_path, const PortListing& listing,
                      DescriptorBudget& budget);
   void choose_traffic_source();
+  void drop_other_traffic_source();
   void add_standard(const Standard& counter, Batch& batch) const;
 
   CounterQuirks quirks_;
@@ -79,7 +85,7 @@ class PortCounters {
   HwCounters hw_;
   std::vector<Standard> standard_;
   std::vector<Sum> sums_;
-  bool traffic_source_chosen_ = false;
+  TrafficSource& source_;
 };
 
 }  // namespace hca

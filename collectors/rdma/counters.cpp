@@ -7,6 +7,7 @@
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/counter_set.h"
 #include "collectors/rdma/rdma_collectors.h"
+#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -30,11 +31,8 @@ class Listing {
       const std::string path = device.port_path(port);
       PortListing& listing = ports.emplace_back();
       if (wants_hw) listing.hw = list(path + "/hw_counters");
-      // mlx5 has device-level counters only in switchdev mode. Every port after the uplink then
-      // stands for a virtual function, yet its counters/ repeats the physical function's.
-      const bool representor = device.driver == "mlx5" && !device_level.empty() &&
-                               port != device.ports.front() && is_ethernet(path);
-      if (representor) continue;
+      // A representor's counters/ repeats the physical function's.
+      if (may_be_representor(device, port) && is_ethernet(path)) continue;
       listing.standard = list(path + "/counters");
       listing.wide = list(path + "/counters_ext");
       listing.only_traffic_is_real =
@@ -72,7 +70,8 @@ class CountersReader : public Reader {
       : device_(target.adapter),
         context_(context),
         quirks_(counter_quirks(device_->driver)),
-        labels_{{"device", device_->name}} {}
+        labels_{{"device", device_->name}},
+        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {}
 
   void read(const Host& host, Batch& batch) override {
     if (relist_.due()) relist(host, batch);
@@ -87,6 +86,8 @@ class CountersReader : public Reader {
     if (const auto why = hazard_ ? std::nullopt : missing_counters(*device_)) batch.note(*why);
     batch.set_absent();
   }
+
+  void search_at_next_read() override { relist_.make_due(); }
 
  private:
   void relist(const Host& host, Batch& batch) {
@@ -105,7 +106,8 @@ class CountersReader : public Reader {
     const HwCounters* lender = device_->ports.size() == 1 ? &*device_level_ : nullptr;
     ports_.reserve(listing.ports.size());
     for (size_t i = 0; i < listing.ports.size(); ++i) {
-      ports_.emplace_back(*device_, device_->ports[i], listing.ports[i], lender, context_);
+      ports_.emplace_back(*device_, device_->ports[i], listing.ports[i], lender,
+                          traffic_sources_[i], context_);
     }
   }
 
@@ -113,6 +115,7 @@ class CountersReader : public Reader {
   ReaderContext context_;
   CounterQuirks quirks_;
   Labels labels_;
+  std::vector<TrafficSource> traffic_sources_;
   Periodic relist_;
   std::optional<size_t> fingerprint_;
   std::optional<Problem> hazard_;

@@ -5,6 +5,7 @@
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/files.h"
 #include "collectors/rdma/rdma_collectors.h"
+#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -15,7 +16,8 @@ constexpr Family kDeviceInfo{
     "rdma_device_info", Type::kInfo,
     "device driver pci_address parent_pci_address numa_node firmware_version board_id hca_type "
     "node_guid sys_image_guid",
-    "The adapter's identity. A label is empty where the driver does not say."};
+    "The adapter's identity. A label is empty where the driver does not say. Only a virtual "
+    "function or sub-function has a parent."};
 
 struct IdentityFile {
   std::string_view label;
@@ -69,7 +71,7 @@ class IdentityReader : public Reader {
     Labels labels{{"device", device_->name},
                   {"driver", device_->driver},
                   {"pci_address", device_->pci_address},
-                  {"parent_pci_address", device_->parent_pci_address},
+                  {"parent_pci_address", parent_function(*device_)},
                   {"numa_node", numa_node_.read(batch, parse_numa_node).value_or("")}};
     for (size_t i = 0; i < files_.size(); ++i) {
       labels = labels.with(kIdentityFiles.at(i).label, files_[i].text(batch).value_or(""));

@@ -9,7 +9,7 @@
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 #include "collectors/rdma/live_host.h"
-#include "collectors/rdma/sub_function.h"
+#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {

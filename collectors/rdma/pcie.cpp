@@ -8,7 +8,7 @@
 
 #include "collectors/core/periodic.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/rdma/sub_function.h"
+#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {

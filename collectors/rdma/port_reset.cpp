@@ -14,7 +14,6 @@
 namespace hca {
 namespace {
 
-constexpr uint64_t kActive = 4;
 constexpr uint64_t kLastUnicastLid = 0xbfff;
 constexpr uint32_t kEverything = PortAgent::kErrors | PortAgent::kTraffic | PortAgent::kWait;
 
@@ -37,7 +36,7 @@ Result<PortAgent> agent_of(const Device& device, uint32_t port) {
   const auto state = read_value(device.port_path(port) + "/state").and_then(parse_state);
   const auto lid = read_value(device.port_path(port) + "/lid").and_then(parse_hex);
   if (!state || !lid) return refuse(Refusal::kKernel, (state ? lid : state).error().message);
-  if (*state != kActive || *lid == 0 || *lid > kLastUnicastLid) {
+  if (*state != kPortActive || *lid == 0 || *lid > kLastUnicastLid) {
     return refuse(Refusal::kUnable, name + " must be active and have a LID from a subnet manager");
   }
   return PortAgent{device.name, port, static_cast<uint32_t>(*lid)};

@@ -10,6 +10,9 @@ namespace hca {
 
 // Parsers for the attributes of a port.
 
+inline constexpr uint64_t kPortActive = 4;      // in `state`
+inline constexpr uint64_t kPhysicalLinkUp = 5;  // in `phys_state`
+
 // "4: ACTIVE" gives 4. The words differ between kernels, the numbers do not.
 Result<uint64_t> parse_state(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include "collectors/kernel/netdev.h"
 #include "collectors/rdma/port_text.h"
 #include "collectors/rdma/rdma_collectors.h"
+#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -30,9 +31,10 @@ constexpr Family kLid{"rdma_port_lid", Type::kGauge, "device port",
                       "The port's local identifier, on InfiniBand and Omni-Path."};
 constexpr Family kManagerLid{"rdma_port_sm_lid", Type::kGauge, "device port",
                              "The subnet manager's local identifier."};
+constexpr Family kRepresentor{
+    "rdma_port_representor", Type::kGauge, "device port",
+    "1, present on a switchdev port that stands for a virtual function and has no wire."};
 
-constexpr uint64_t kActive = 4;
-constexpr uint64_t kLinkUp = 5;
 constexpr uint64_t kBytesPerMegabit = 125'000;
 
 // What drivers print for an Ethernet link whose speed they do not know: 2.5, 10 and 40 Gb/s.
@@ -76,12 +78,13 @@ class Port {
     }
 
     batch.add(kInfo, info_labels_, 1);
+    if (is_representor_) batch.add(kRepresentor, labels_, 1);
     if (state) {
-      batch.add(kUp, labels_, *state == kActive);
+      batch.add(kUp, labels_, *state == kPortActive);
       batch.add(kState, labels_, *state);
     }
     if (physical_state) batch.add(kPhysicalState, labels_, *physical_state);
-    if (physical_state == kLinkUp) read_rate(batch);
+    if (physical_state == kPhysicalLinkUp) read_rate(batch);
     if (has_lids_) {
       read_lid(kLid, lid_, due, batch);
       read_lid(kManagerLid, manager_lid_, due, batch);
@@ -106,6 +109,7 @@ class Port {
                        .with("netdev", netdev)
                        .with("port_guid", gid_.read(batch, parse_port_guid).value_or(""));
     has_lids_ = protocol == "ib" || protocol == "opa";
+    is_representor_ = link_layer == "Ethernet" && may_be_representor(device_, number_);
     speed_.reset();
     const std::string path = link_layer == "Ethernet" ? netdev_path(host, device_, netdev) : "";
     if (!path.empty()) speed_.emplace(SysfsDirectory(path, budget_), "speed");
@@ -150,6 +154,7 @@ class Port {
   std::optional<uint64_t> last_state_;
   Periodic reread_;
   bool has_lids_ = false;
+  bool is_representor_ = false;
 };
 
 class PortsReader : public Reader {
@@ -184,12 +189,12 @@ class PortsReader : public Reader {
 }  // namespace
 
 Collector ports_collector() {
-  return {
-      .name = "ports",
-      .help = "Each port's identity, state and rate",
-      .families = {&kInfo, &kUp, &kState, &kPhysicalState, &kRate, &kWidth, &kLid, &kManagerLid},
-      .targets = every_adapter,
-      .make_reader = make_reader<PortsReader>};
+  return {.name = "ports",
+          .help = "Each port's identity, state and rate",
+          .families = {&kInfo, &kUp, &kState, &kPhysicalState, &kRate, &kWidth, &kLid, &kManagerLid,
+                       &kRepresentor},
+          .targets = every_adapter,
+          .make_reader = make_reader<PortsReader>};
 }
 
 }  // namespace hca

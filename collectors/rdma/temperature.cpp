@@ -1,5 +1,6 @@
 #include "collectors/rdma/temperature.h"
 
+#include <cerrno>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,7 +8,7 @@
 #include "collectors/core/text.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/files.h"
-#include "collectors/rdma/sub_function.h"
+#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -49,8 +50,12 @@ class Sensor {
   Attribute critical_;
 };
 
-std::vector<DirectoryEntry> entries_of(const std::string& path) {
-  return list_directory(path).value_or(std::vector<DirectoryEntry>());
+std::vector<DirectoryEntry> entries_of(const std::string& path, Batch& batch) {
+  auto entries = list_directory(path);
+  if (entries) return std::move(*entries);
+  const int code = entries.error().code;
+  if (code != ENOENT && code != ENOTDIR) batch.read_error(path, entries.error());
+  return {};
 }
 
 class TemperatureReader : public Reader {
@@ -63,7 +68,7 @@ class TemperatureReader : public Reader {
   }
 
   void read(const Host& /*host*/, Batch& batch) override {
-    find_sensors();
+    find_sensors(batch);
     for (auto& [key, sensor] : sensors_) sensor.read(*device_, batch);
     if (const auto chip = tempsense_ ? tempsense_->read(batch, parse_tempsense) : std::nullopt) {
       const Labels labels{{"device", device_->name}, {"sensor", "asic"}};
@@ -75,13 +80,13 @@ class TemperatureReader : public Reader {
 
  private:
   // Drivers register their hwmon device anew, under another number, when the link is reset.
-  void find_sensors() {
+  void find_sensors(Batch& batch) {
     if (device_->pci_path.empty() || is_sub_function(*device_)) return;
     constexpr std::string_view kSuffix = "_input";
     const std::string root = device_->pci_path + "/hwmon/";
     decltype(sensors_) found;
-    for (const DirectoryEntry& chip : entries_of(root)) {
-      for (const DirectoryEntry& file : entries_of(root + chip.name)) {
+    for (const DirectoryEntry& chip : entries_of(root, batch)) {
+      for (const DirectoryEntry& file : entries_of(root + chip.name, batch)) {
         if (!file.name.starts_with("temp") || !file.name.ends_with(kSuffix)) continue;
         const Key key{chip.name, chip.inode, file.name};
         if (found.insert(sensors_.extract(key)).inserted) continue;

@@ -124,6 +124,19 @@ def test_broadcom_falls_back_on_hw_counters(fuse_host, scrape_beside_healthy):
     assert not scrape.has("rdma_port_symbol_errors_total", device="bnxt_re0")
 
 
+def test_a_port_keeps_its_source_of_traffic_when_files_appear(fuse_host, start_exporter):
+    adapter = fuse_host.add("bnxt_re")
+    for name in COUNTERS:
+        adapter.set(f"ports/1/counters/{name}", 1)
+    exporter = start_exporter(fuse_host)
+    with fuse_host.fail(adapter.path("ports/1/counters"), errno.EINVAL):
+        exporter.scrape()
+    adapter.set("ports/1/hw_counters/novelty", 5)
+    scrape = exporter.scrape()
+    assert scrape.has("rdma_port_hw_novelty_total")
+    assert scrape.value("rdma_port_receive_bytes_total") == adapter.port().received()
+
+
 @pytest.mark.parametrize("on", ["read", "open"])
 @pytest.mark.parametrize("path", ["ports/1/counters/symbol_error", "ports/1/rate", "board_id"])
 def test_a_file_that_always_fails_is_seldom_tried(fuse_host, start_exporter, path, on):

@@ -1,5 +1,7 @@
 """`pcie` and `temperature` on the simulated host, where the live-host collectors stay away."""
 
+import errno
+
 import pytest
 
 from harness import run_exporter
@@ -81,6 +83,20 @@ def test_sub_functions_do_not_repeat_their_cards_sensors_and_errors(host, scrape
     scrape = scrape_once(host)
     for name in (TEMPERATURE, ERRORS):
         assert {sample.labels["device"] for sample in scrape.select(name)} == {"mlx5_0"}
+
+
+def test_a_sub_function_names_its_parent_so_that_alerts_let_it_come_and_go(host, scrape_once):
+    host.add("mlx5-sf", "sf", parent=host.add("mlx5-roce"))
+    scrape = scrape_once(host)
+    card, sub_function = (scrape.one("rdma_device_info", device=n).labels for n in ("mlx5_0", "sf"))
+    assert sub_function["parent_pci_address"] == card["pci_address"] != ""
+    assert not card.get("parent_pci_address")
+
+
+def test_sensors_that_cannot_be_listed_are_a_failure(fuse_host, scrape_once):
+    fuse_host.add("mlx5")
+    fuse_host.fail("*/hwmon", errno.EIO, on="list")
+    assert scrape_once(fuse_host).value(SUCCESS, collector="temperature") == 0
 
 
 def test_each_vendors_sensors(host, scrape_once):

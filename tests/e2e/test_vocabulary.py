@@ -253,6 +253,16 @@ def test_representor_ports_do_not_multiply_the_uplinks_traffic(host, scrape_once
     assert scrape_once(host).by("port", "rdma_port_receive_bytes_total") == {"1": BYTES["receive"]}
 
 
+def test_only_the_ports_after_a_switchdev_uplink_are_representors(host, scrape_once):
+    host.add("mlx5-switchdev", "switch")
+    host.add("mlx5-roce", "dual", ports=2)
+    marked = scrape_once(host).select("rdma_port_representor")
+    assert [(one.labels["device"], one.labels["port"]) for one in marked] == [
+        ("switch", "2"),
+        ("switch", "3"),
+    ]
+
+
 def test_irdma_adds_both_address_families(host, scrape_once):
     host.add("irdma").set("ports/1/hw_counters/ip6InOctets", 5)
     assert scrape_once(host).value("rdma_port_receive_bytes_total") == BYTES["receive"] + 5
