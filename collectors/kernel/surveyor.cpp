@@ -98,11 +98,8 @@ Surveyor::Surveyor(Paths paths, Filter includes, std::vector<std::string> debug_
       debug_roots_(std::move(debug_roots)) {}
 
 std::shared_ptr<const Host> Surveyor::survey() {
-  Host host;
-  host.paths = paths_;
-  host.live = is_mount_of(paths_.sysfs, SYSFS_MAGIC);
   const ShortageWatch shortage;
-  find_devices(host);
+  Host host = list_sysfs();
   if (!debug_roots_.empty()) find_debug_roots(host);
   if (const auto whole = shortage.check(); !whole) {
     if (last_) return last_;
@@ -111,6 +108,23 @@ std::shared_ptr<const Host> Surveyor::survey() {
   }
   if (!last_ || !same(*last_, host)) last_ = std::make_shared<const Host>(std::move(host));
   return last_;
+}
+
+std::shared_ptr<const Host> Surveyor::survey_sysfs() {
+  Host host = list_sysfs();
+  host.debugfs = DebugfsState::kMounted;
+  for (const std::string& name : debug_roots_) {
+    host.debug_roots.push_back({name, paths_.debugfs + "/" + name, ETIMEDOUT, {}});
+  }
+  return std::make_shared<const Host>(std::move(host));
+}
+
+Host Surveyor::list_sysfs() {
+  Host host;
+  host.paths = paths_;
+  host.live = is_mount_of(paths_.sysfs, SYSFS_MAGIC);
+  find_devices(host);
+  return host;
 }
 
 void Surveyor::find_devices(Host& host) {

@@ -26,6 +26,10 @@ class Surveyor {
   // Returns the same Host, and in a new one the same Devices, for as long as they are unchanged.
   std::shared_ptr<const Host> survey();
 
+  // The devices alone, with debugfs marked as not answering. A driver that is stuck in its removal
+  // blocks the listing of its debugfs directory, which need not cost what sysfs has.
+  std::shared_ptr<const Host> survey_sysfs();
+
  private:
   using Stamp = std::array<uint64_t, 4>;
   struct Known {
@@ -33,6 +37,7 @@ class Surveyor {
     std::shared_ptr<const Device> device;
   };
 
+  Host list_sysfs();
   void find_devices(Host& host);
   void find_debug_roots(Host& host) const;
 

@@ -32,9 +32,13 @@ tl::unexpected<Error> cannot_write(const std::string& path, int code) {
 
 Result<void> check_writable(const std::string& path) {
   // The system call itself: where it is missing, libc's stand-in overlooks capabilities.
-  if (::syscall(SYS_faccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0) return {};
-  if (errno == ENOSYS) return {};
-  return cannot_write(path, errno);
+  if (::syscall(SYS_faccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS) {
+    return cannot_write(path, errno);
+  }
+  // Lockdown shows only at an open, where it refuses a writable file even for reading.
+  const auto file = open_file(path);
+  if (!file && file.error().code == EPERM) return cannot_write(path, EPERM);
+  return {};
 }
 
 Result<void> write_line(const std::string& path, const std::string& value) {

@@ -39,7 +39,7 @@ void Admin::amend(Scrape& scrape, bool since_baseline) {
   baselines.apply(scrape, since_baseline);
   auto report = std::make_shared<Report>();
   report->collector = &admin_source();
-  faults.collect(report->batch);
+  faults.collect(report->batch, scrape.deadline);
   resets.collect(report->batch);
   if (!report->batch.samples().empty()) scrape.reports.push_back(std::move(report));
 }

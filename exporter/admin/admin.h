@@ -17,7 +17,7 @@ struct Admin {
   // Applies the baselines, and adds the metrics of faults and resets.
   void amend(Scrape& scrape, bool since_baseline);
 
-  bool idle() { return faults.idle() && resets.idle(); }
+  bool idle() { return faults.idle() && api.idle(); }
 
   const bool enabled;
   Inventory inventory;

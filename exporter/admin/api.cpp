@@ -12,6 +12,8 @@ namespace hca {
 namespace {
 
 constexpr Duration kBodyPatience = std::chrono::seconds(5);
+// Lets a route that gives up in time say why.
+constexpr Duration kGrace(500);
 
 struct Route {
   std::string_view method;
@@ -78,7 +80,7 @@ Result<Call> read_call(const Request& request, AuditRecord& record) {
   std::erase_if(parameters, [](const auto& field) { return field.first == "reason"; });
   if (!parameters.empty()) record.parameters = print(to_json(parameters));
 
-  Call call{.fields = std::move(*fields)};
+  Call call{.fields = std::move(*fields), .give_up = Clock::now() + kKernelPatience};
   if (is_post) {
     call.fields.require("device");
     record.device = call.device = call.fields.text("device").value_or("");
@@ -156,15 +158,33 @@ Result<Answer> AdminApi::admit(const Request& request, AuditRecord& record, Resp
     return refuse(Refusal::kForbidden, "admin.allow does not have " + std::string(route->needs));
   }
   if (!call) return failure(call.error());
-  return dispatch(record.action, *call);
+  return run_with_deadline(record.action, *call);
 }
 
-Result<Answer> AdminApi::dispatch(std::string_view action, Call& call) {
+// A stuck kernel must not keep the listener's threads, which a disarm may need.
+Result<Answer> AdminApi::run_with_deadline(const std::string& action, Call& call) {
+  if (action != "arm" && action != "reset") {
+    if (auto checked = call.fields.finish(); !checked) return failure(checked.error());
+  }
+  // Ours end first, and need no new thread: looking for the others can block.
+  Leases::Ending begun;
+  if (action == "disarm_all" && !call.dry_run) begun = parts_.faults.leases().end_all("disarm");
+
+  const auto work = background_.start(
+      action + " " + call.device, [=, this]() mutable { return dispatch(action, call, begun); });
+  if (auto answer = result_by(work, call.give_up + kGrace)) return std::move(*answer);
+  if (!work.valid()) return refuse(Refusal::kKernel, "too many requests like this one are stuck");
+  return refuse(Refusal::kKernel, "the kernel did not answer within " +
+                                      format_duration(kKernelPatience) +
+                                      "; a write that was under way may still take effect");
+}
+
+Result<Answer> AdminApi::dispatch(std::string_view action, Call& call,
+                                  const Leases::Ending& begun) {
   if (action == "arm") return arm_fault(parts_.faults, call, parts_.max_fault_duration);
   if (action == "reset") return parts_.resets.reset(call);
-  if (auto checked = call.fields.finish(); !checked) return failure(checked.error());
   if (action == "disarm") return disarm_fault(parts_.faults, call);
-  if (action == "disarm_all") return disarm_every_fault(parts_.faults, call);
+  if (action == "disarm_all") return disarm_every_fault(parts_.faults, call, begun);
   return action == "list_faults" ? list_faults(parts_.faults) : parts_.resets.list();
 }
 

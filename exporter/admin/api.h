@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "exporter/admin/background.h"
 #include "exporter/admin/faults.h"
 #include "exporter/admin/resets.h"
 #include "exporter/admin/token.h"
@@ -33,13 +34,18 @@ class AdminApi {
   // Records a request that never reached handle(), or that it threw on.
   void note_refused(std::string_view peer, int status);
 
+  // Whether no request is waiting on the kernel. If one is, the destructor must not run.
+  bool idle() { return background_.idle(); }
+
  private:
   void account(const AuditRecord& record);
   Result<Answer> admit(const Request& request, AuditRecord& record, Response& response);
-  Result<Answer> dispatch(std::string_view action, Call& call);
+  Result<Answer> run_with_deadline(const std::string& action, Call& call);
+  Result<Answer> dispatch(std::string_view action, Call& call, const Leases::Ending& begun);
 
   Parts parts_;
   TokenGuard guard_;
+  Background background_;
 };
 
 }  // namespace hca

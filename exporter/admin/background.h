@@ -1,26 +1,51 @@
 #pragma once
 
 #include <future>
+#include <optional>
+#include <string>
 #include <thread>
 #include <utility>
 
 #include "collectors/core/duration.h"
+#include "exporter/admin/claims.h"
 
 namespace hca {
 
-// Runs `work`, which may never come back from the kernel, on a thread that nobody has to wait for.
-// Unlike std::async's, this future can be dropped. `work` must own all that it uses.
-template <class Work>
-auto in_background(Work work) {
-  std::packaged_task task(std::move(work));
-  auto result = task.get_future().share();
-  std::thread(std::move(task)).detach();
-  return result;
-}
+// Runs work that may never come back from the kernel, on threads that nobody has to wait for.
+// Thread-safe.
+class Background {
+ public:
+  // More than the admin listener can ask for at once, so only stuck work ever reaches it.
+  static constexpr size_t kMostOnOneSubject = 24;
 
+  // Unlike std::async's, this future can be dropped, so `work` must own what it uses. It is not
+  // valid, and nothing is started, if too much work on `subject` is unfinished.
+  template <class Work>
+  std::shared_future<std::invoke_result_t<Work>> start(const std::string& subject, Work work) {
+    Claims::Claim claim = unfinished_.take(subject, kMostOnOneSubject);
+    if (!claim) return {};
+    std::packaged_task<std::invoke_result_t<Work>()> task(
+        [claim = std::move(claim), work = std::move(work)]() mutable {
+          const Claims::Claim until_return = std::move(claim);
+          return work();
+        });
+    auto result = task.get_future().share();
+    std::thread(std::move(task)).detach();
+    return result;
+  }
+
+  // If not, the work may still touch its owner, whose destructor must not run.
+  bool idle() { return unfinished_.empty(); }
+
+ private:
+  Claims unfinished_;
+};
+
+// Nothing if the work is late, or was never started.
 template <class T>
-bool ready_within(const std::shared_future<T>& result, Duration patience) {
-  return result.wait_for(patience) == std::future_status::ready;
+std::optional<T> result_by(const std::shared_future<T>& work, Clock::time_point deadline) {
+  if (!work.valid() || work.wait_until(deadline) != std::future_status::ready) return std::nullopt;
+  return work.get();
 }
 
 }  // namespace hca

@@ -13,6 +13,11 @@ struct Call {
   std::string device{};
   std::string reason{};
   bool dry_run = false;
+  Clock::time_point give_up{};  // after this the caller gets an error, so nothing new may begin
+
+  [[nodiscard]] Duration time_left() const {
+    return std::chrono::duration_cast<Duration>(give_up - Clock::now());
+  }
 };
 
 struct Answer {

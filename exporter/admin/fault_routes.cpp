@@ -6,6 +6,8 @@ namespace hca {
 namespace {
 
 constexpr Duration kDefaultDuration = std::chrono::seconds(60);
+// How long a device that does not answer may hold up a request about all of them.
+constexpr Duration kStatePatience = std::chrono::seconds(2);
 
 Duration take_duration(Fields& fields, Duration longest) {
   const auto text = fields.text("duration");
@@ -32,17 +34,15 @@ Json describe(const Lease& lease) {
 }
 
 // A kernel that has closed its files for good would be retried for ever.
-Result<void> check_not_closed(const FaultSite& site) {
-  const auto state = site.control->state(site.directory);
-  if (!state && is(state.error(), Refusal::kUnable)) return failure(state.error());
-  return {};
+bool is_closed(const Result<FaultState>& state) {
+  return !state && is(state.error(), Refusal::kUnable);
 }
 
-Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool dry_run,
+Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const Call& call,
                       const Leases::Ending& begun = {}) {
-  Answer answer{{{"dry_run", dry_run}, {"devices", Json::array()}}};
+  Answer answer{{{"dry_run", call.dry_run}, {"devices", Json::array()}}};
   Json& devices = answer.body["devices"];
-  if (dry_run) {
+  if (call.dry_run) {
     for (const FaultSite& site : sites) {
       const std::vector<Step> steps = site.control->disarm(site.directory);
       if (auto allowed = check_steps(steps); !allowed) return failure(allowed.error());
@@ -50,7 +50,7 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool 
     }
     return answer;
   }
-  const auto [leases, result] = faults.leases().disarm(sites, "disarm", kKernelPatience, begun);
+  const auto [leases, result] = faults.leases().disarm(sites, "disarm", call.time_left(), begun);
   if (!result) return failure(result.error().message + "; still trying", result.error().code);
   for (size_t i = 0; i < sites.size(); ++i) {
     const Lease::Status status = leases[i]->status();
@@ -66,11 +66,14 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, bool 
 }  // namespace
 
 Result<Answer> list_faults(Faults& faults) {
+  const std::vector<FaultSite> sites = faults.sites();
+  const auto states = faults.states(sites, kStatePatience);
   const Leases::Records records = faults.leases().records();
   Json devices = Json::array();
-  for (const FaultSite& site : faults.sites()) {
+  for (size_t i = 0; i < sites.size(); ++i) {
+    const FaultSite& site = sites[i];
     Json device{{"device", site.device}};
-    if (const auto state = site.control->state(site.directory)) {
+    if (const auto& state = states[i]) {
       device["armed"] = state->armed;
       device["settings"] = to_json(state->description);
     } else {
@@ -78,8 +81,7 @@ Result<Answer> list_faults(Faults& faults) {
     }
     device["lease"] = nullptr;
     if (const auto record = records.find(site.key()); record != records.end()) {
-      Lease& lease = *record->second.latest;
-      lease.count_drops();
+      const Lease& lease = *record->second.latest;
       if (lease.status().phase != Lease::Phase::kOver) device["lease"] = describe(lease);
     }
     devices.push_back(std::move(device));
@@ -109,7 +111,8 @@ Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
         .and_then([&] { return check_steps(plan->steps); })
         .map([&] { return answer; });
   }
-  const auto lease = faults.leases().arm(*site, {std::move(*plan), duration, call.reason});
+  const auto lease =
+      faults.leases().arm(*site, {std::move(*plan), duration, call.reason}, call.give_up);
   if (!lease) return failure(lease.error());
   answer.body["expiry_timestamp_seconds"] = (*lease)->status().expiry_timestamp;
   return answer;
@@ -118,24 +121,29 @@ Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
 Result<Answer> disarm_fault(Faults& faults, const Call& call) {
   const auto site = faults.find(call.device);
   if (!site) return failure(site.error());
-  if (auto open = check_not_closed(*site); !open) return failure(open.error());
-  return disarm(faults, {*site}, call.dry_run).map([&](Answer answer) {
+  const std::vector<FaultSite> sites{*site};
+  const auto state = faults.states(sites, kStatePatience).front();
+  if (is_closed(state)) return failure(state.error());
+  return disarm(faults, sites, call).map([&](Answer answer) {
     answer.body = Json(answer.body["devices"].front());
     answer.body["dry_run"] = call.dry_run;
     return answer;
   });
 }
 
-Result<Answer> disarm_every_fault(Faults& faults, const Call& call) {
-  // Ours end first: looking for the others can block on any device.
-  const std::vector<FaultSite> ours = faults.leases().held();
-  const auto begun = call.dry_run ? Leases::Ending() : faults.leases().end_all("disarm");
-  std::vector<FaultSite> sites = faults.sites();
-  std::erase_if(sites, [](const FaultSite& site) { return !check_not_closed(site); });
+Result<Answer> disarm_every_fault(Faults& faults, const Call& call, const Leases::Ending& begun) {
+  const std::vector<FaultSite> present = faults.sites();
+  const auto states = faults.states(present, kStatePatience);
+  std::vector<FaultSite> sites;
+  for (size_t i = 0; i < present.size(); ++i) {
+    if (!is_closed(states[i])) sites.push_back(present[i]);
+  }
+  std::vector<FaultSite> ours = faults.leases().held();
+  for (const auto& [key, lease] : begun) ours.push_back(lease->site());
   for (const FaultSite& held : ours) {
     if (std::ranges::count(sites, held.key(), &FaultSite::key) == 0) sites.push_back(held);
   }
-  return disarm(faults, sites, call.dry_run, begun);
+  return disarm(faults, sites, call, begun);
 }
 
 }  // namespace hca

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "exporter/admin/background.h"
 #include "exporter/admin/families.h"
 #include "exporter/admin/replay.h"
 
@@ -81,17 +80,35 @@ std::vector<FaultSite> Faults::sites() {
   return sites;
 }
 
-bool Faults::idle() {
-  const std::scoped_lock lock(collecting_);
-  return leases_.held().empty() && (!refresh_.valid() || ready_within(refresh_, Duration(0)));
+std::vector<Result<FaultState>> Faults::states(std::span<const FaultSite> sites,
+                                               Duration patience) {
+  const auto deadline = Clock::now() + patience;
+  std::vector<std::shared_future<Result<FaultState>>> reads;
+  for (const FaultSite& site : sites) {
+    reads.push_back(background_.start(site.key(), [this, site] {
+      const Leases::Records records = leases_.records();
+      if (records.contains(site.key())) records.at(site.key()).latest->count_drops();
+      return site.control->state(site.directory);
+    }));
+  }
+  const Result<FaultState> late = refuse(Refusal::kKernel, "a read has not returned");
+  std::vector<Result<FaultState>> states;
+  states.reserve(reads.size());
+  for (const auto& read : reads) states.push_back(result_by(read, deadline).value_or(late));
+  return states;
 }
 
-void Faults::collect(Batch& batch) {
+bool Faults::idle() { return leases_.held().empty() && background_.idle(); }
+
+void Faults::collect(Batch& batch, Clock::time_point deadline) {
   if (!allowed_ && leases_.held().empty()) return;
+  const auto now = Clock::now();
   std::unique_lock lock(collecting_);
-  if (!refresh_.valid() || ready_within(refresh_, Duration(0))) {
-    if (refresh_.valid()) last_sites_ = std::exchange(refresh_, {}).get();
-    refresh_ = in_background([this] {
+  if (refresh_.valid() && refresh_.wait_until(now) == std::future_status::ready) {
+    last_sites_ = std::exchange(refresh_, {}).get();
+  }
+  if (!refresh_.valid()) {
+    refresh_ = background_.start("refresh", [this] {
       for (const auto& [key, record] : leases_.records()) record.latest->count_drops();
       return sites();
     });
@@ -99,7 +116,9 @@ void Faults::collect(Batch& batch) {
   const auto refresh = refresh_;
   std::vector<FaultSite> present = last_sites_;
   lock.unlock();
-  if (ready_within(refresh, kRefreshPatience)) present = refresh.get();
+  if (auto fresh = result_by(refresh, std::min(now + kRefreshPatience, deadline))) {
+    present = std::move(*fresh);
+  }
 
   // Under the device's name today. One that has gone is shown only while we hold a lease on it.
   std::map<std::string, std::string> names;

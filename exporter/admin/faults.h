@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "exporter/admin/background.h"
 #include "exporter/admin/inventory.h"
 #include "exporter/admin/leases.h"
 
@@ -27,11 +28,16 @@ class Faults {
 
   Result<FaultSite> find(const std::string& device);
   std::vector<FaultSite> sites();
+
+  // Reads each site's state, and the drops of our fault there. One that hangs delays no other, and
+  // gives Refusal::kKernel after `patience`.
+  std::vector<Result<FaultState>> states(std::span<const FaultSite> sites, Duration patience);
+
   Leases& leases() { return leases_; }
   [[nodiscard]] bool allowed() const { return allowed_; }
 
-  // Waits only briefly for fresh numbers.
-  void collect(Batch& batch);
+  // Waits only briefly for fresh numbers, and never past `deadline`.
+  void collect(Batch& batch, Clock::time_point deadline);
 
   // Whether nothing is waiting on the kernel. If something is, the destructor must not run.
   bool idle();
@@ -41,6 +47,7 @@ class Faults {
   bool allowed_;
   Audit audit_;
   Leases leases_;
+  Background background_;
   std::mutex claiming_;
   std::mutex collecting_;
   std::shared_future<std::vector<FaultSite>> refresh_;

@@ -49,8 +49,8 @@ Result<void> Leases::check_vacant(const FaultSite& site) {
   return {};
 }
 
-Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms terms) {
-  const auto give_up = Clock::now() + kKernelPatience;
+Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms terms,
+                                           Clock::time_point give_up) {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<Lease> earlier = live_lease(site);
   const bool was_armed = earlier && earlier->status().phase == Lease::Phase::kArmed;
@@ -64,6 +64,7 @@ Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms ter
 
   lock.lock();
   if (closed_) return refuse(Refusal::kBusy, "the exporter is stopping");
+  if (Clock::now() >= give_up) return refuse(Refusal::kKernel, "arming took too long");
   if (live_lease(site)) return occupied(site, "");
   auto lease = replace(site, std::make_shared<Lease>(site, std::move(terms), journal_, audit_));
   lock.unlock();

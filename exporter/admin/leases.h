@@ -35,7 +35,9 @@ class Leases {
 
   // Refusal::kBusy if a fault of ours or anyone's is armed there.
   Result<void> check_vacant(const FaultSite& site);
-  Result<std::shared_ptr<Lease>> arm(const FaultSite& site, LeaseTerms terms);
+  // No fault begins after `give_up`.
+  Result<std::shared_ptr<Lease>> arm(const FaultSite& site, LeaseTerms terms,
+                                     Clock::time_point give_up);
 
   // Starts to end every lease that is not over, and does not wait.
   Ending end_all(const std::string& cause);

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "exporter/admin/background.h"
 #include "exporter/admin/call.h"
 #include "exporter/admin/families.h"
-#include "exporter/admin/leases.h"
 #include "exporter/scrape/engine.h"
 
 namespace hca {
@@ -84,36 +82,20 @@ Result<Answer> Resets::reset(Call& call) {
                                         std::string(control->needs) + "; baseline works anywhere");
   }
   if (!*target) return failure(target->error());
-  auto answer = run_with_deadline(*control, **target, call);
+  auto answer = run(*control, **target, call);
   if (answer && !call.dry_run && !baselines_.empty()) {
     // By the next scrape a cleared counter may have climbed past its baseline again.
-    Scrape now = engine_.scrape();
+    Scrape now = engine_.scrape(call.time_left());
     baselines_.apply(now, false);
   }
   return answer;
 }
 
-// Stuck firmware must not keep a thread of the admin listener, which a disarm may need.
-Result<Answer> Resets::run_with_deadline(const ResetControl& control, const Target& target,
-                                         const Call& call) {
-  if (const std::scoped_lock lock(mutex_); !busy_.insert(target.device).second) {
+Result<Answer> Resets::run(const ResetControl& control, const Target& target, Call& call) {
+  const Claims::Claim claim = busy_.take(target.device, 1);
+  if (!claim) {
     return refuse(Refusal::kBusy, "another reset of " + target.device + " has not finished");
   }
-  const auto give_up = Clock::now() + kKernelPatience;
-  const auto answer = in_background([this, &control, target, own = call, give_up]() mutable {
-    auto result = run(control, target, own, give_up);
-    const std::scoped_lock lock(mutex_);
-    busy_.erase(target.device);
-    return result;
-  });
-  if (ready_within(answer, kKernelPatience)) return answer.get();
-  return refuse(Refusal::kKernel, target.device + " did not answer within " +
-                                      format_duration(kKernelPatience) +
-                                      "; a write that was under way may still take effect");
-}
-
-Result<Answer> Resets::run(const ResetControl& control, const Target& target, Call& call,
-                           Clock::time_point give_up) {
   const auto plan = control.plan(target, call.fields);
   if (!plan) return failure(plan.error());
   Answer answer = answer_for(call, control.name);
@@ -128,10 +110,10 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
   size_t done = 0;
   Result<void> result;
   while (result && done < plan->steps.size()) {
-    result = Clock::now() < give_up ? plan->steps[done].run() : failure("out of time");
+    result = Clock::now() < call.give_up ? plan->steps[done].run() : failure("out of time");
     if (result) ++done;
   }
-  engine_.forget(target.device, true);
+  engine_.forget(target.device, Renewal::kReset);
   if (!result) {
     Error error = result.error();
     if (done > 0) {
@@ -158,8 +140,8 @@ Result<Answer> Resets::take_baseline(Call& call) {
     answer.body["writes"] = Json::array();
     return answer;
   }
-  engine_.forget(call.device, false);
-  const auto before = baselines_.take(call.device, engine_.scrape());
+  engine_.forget(call.device, Renewal::kSearch);
+  const auto before = baselines_.take(call.device, engine_.scrape(call.time_left()));
   if (!before) return failure(before.error());
   Readings after = *before;
   for (auto& [name, value] : after) value = 0;
@@ -176,11 +158,6 @@ void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
   for (const uint32_t port : ports) {
     timestamps_[{device, std::to_string(port), std::string(target)}] = now;
   }
-}
-
-bool Resets::idle() {
-  const std::scoped_lock lock(mutex_);
-  return busy_.empty();
 }
 
 void Resets::collect(Batch& batch) {

@@ -22,9 +22,9 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
                               settings.duration(setting::kScrapeMinInterval))});
   }
   options.timeout = settings.duration(setting::kScrapeTimeout);
-  options.survey = [surveyor = surveyor_from(settings, enabled)]() mutable {
-    return surveyor.survey();
-  };
+  const auto surveyor = std::make_shared<Surveyor>(surveyor_from(settings, enabled));
+  options.survey = [surveyor] { return surveyor->survey(); };
+  options.fallback_survey = [surveyor] { return surveyor->survey_sysfs(); };
   options.includes = device_filter_from(settings);
   return options;
 }

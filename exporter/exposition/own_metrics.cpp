@@ -30,11 +30,6 @@ prometheus::Gauge& OwnMetrics::gauge(const Family& family, const LabelValues& la
   return registered(prometheus::BuildGauge(), family, *registry_).Add(labels);
 }
 
-void OwnMetrics::remove_gauge(const Family& family, const LabelValues& labels) {
-  auto& gauges = registered(prometheus::BuildGauge(), family, *registry_);
-  gauges.Remove(&gauges.Add(labels));
-}
-
 void OwnMetrics::declare(const Family& family) {
   const std::scoped_lock lock(mutex_);
   if (!families_.contains(family.name) && catalog_.add(family)) {

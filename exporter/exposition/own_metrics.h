@@ -29,9 +29,6 @@ class OwnMetrics {
   prometheus::Counter& counter(const Family& family, const LabelValues& labels = {});
   prometheus::Gauge& gauge(const Family& family, const LabelValues& labels = {});
 
-  // References to that gauge die with it.
-  void remove_gauge(const Family& family, const LabelValues& labels);
-
   void add_to(Batch& batch) const;
 
  private:

@@ -29,15 +29,15 @@ Scrape Engine::scrape(Duration patience, const Selection& wanted) {
     std::ranges::copy_if(*all, std::back_inserter(selected),
                          [&](const auto& task) { return wanted(task->source.collector()); });
   }
-  return {host_, scheduler_.collect(lock, wanted ? selected : *all, start, deadline)};
+  return {host_, scheduler_.collect(lock, wanted ? selected : *all, start, deadline), deadline};
 }
 
-void Engine::forget(std::string_view device, bool was_reset) {
+void Engine::forget(std::string_view device, Renewal renewal) {
   const std::scoped_lock lock(mutex_);
   for (const auto& task : *tasks_) {
     if (task->source.target().device != device) continue;
     task->forgotten = Clock::now();
-    task->was_reset |= was_reset;
+    task->renewal = std::max(task->renewal, renewal);
   }
 }
 
@@ -62,34 +62,35 @@ void Engine::await_survey(Scheduler::Lock& lock, Clock::time_point deadline) {
     pool_.submit({[this] { survey(); }});
   }
   const auto stuck_at = *survey_started_ + options_.timeout;
-  const auto limit = std::min(host_ ? now + (deadline - now) / 2 : deadline, stuck_at);
   const auto done = [this, before = surveys_done_] {
     return surveys_done_ != before || interrupted_;
   };
-  if (!surveyed_.wait_until(lock, limit, done) && Clock::now() >= stuck_at &&
-      !std::exchange(survey_is_late_, true)) {
+  if (surveyed_.wait_until(lock, std::min(now + (deadline - now) / 2, stuck_at), done)) return;
+  if (!host_ && surveyed_.wait_until(lock, std::min(deadline, stuck_at), done)) return;
+  if (Clock::now() >= stuck_at && !std::exchange(survey_is_late_, true)) {
     log_.warn("listing the devices does not return");
   }
 }
 
-// Only this writes host_ and tasks_, and only one runs at a time, so it may read them unlocked.
 void Engine::survey() {
-  const std::shared_ptr<const Host> host = options_.survey();
-  std::shared_ptr<const Tasks> tasks;
-  if (host != host_) {
-    if (host_) log_device_changes(*host_, *host);
-    tasks = std::make_shared<const Tasks>(plan(host));
-  }
+  if (!host_ && options_.fallback_survey) adopt(options_.fallback_survey());
+  adopt(options_.survey());
   const std::scoped_lock lock(mutex_);
-  if (tasks) {
-    for (const auto& task : *tasks) task->host = host;
-    host_ = host;
-    tasks_.swap(tasks);
-  }
   if (std::exchange(survey_is_late_, false)) log_.info("listing the devices works again");
   survey_started_.reset();
   ++surveys_done_;
   surveyed_.notify_all();
+}
+
+// Only a survey writes host_ and tasks_, and only one runs at a time, so it may read them unlocked.
+void Engine::adopt(const std::shared_ptr<const Host>& host) {
+  if (host == host_) return;
+  if (host_) log_device_changes(*host_, *host);
+  auto tasks = std::make_shared<const Tasks>(plan(host));
+  const std::scoped_lock lock(mutex_);
+  for (const auto& task : *tasks) task->host = host;
+  host_ = host;
+  tasks_.swap(tasks);
 }
 
 Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {

@@ -17,11 +17,13 @@ class Engine {
     const Collector* collector;
     Duration min_interval;
   };
+  using Survey = std::function<std::shared_ptr<const Host>()>;
   struct Options {
     std::vector<Enabled> collectors;
     Duration timeout;
-    std::function<std::shared_ptr<const Host>()> survey;
+    Survey survey;
     std::function<bool(std::string_view device)> includes;
+    Survey fallback_survey{};  // less likely to block; it stands if the first `survey` does
   };
   using Selection = std::function<bool(const Collector&)>;
 
@@ -30,9 +32,8 @@ class Engine {
   // Replies within `patience` or the timeout, whichever is shorter.
   Scrape scrape(Duration patience = Duration::max(), const Selection& wanted = nullptr);
 
-  // The next scrape reads this device anew, whatever its min-intervals say. After a real reset it
-  // also believes a fall to 0 at once.
-  void forget(std::string_view device, bool was_reset);
+  // The next scrape reads this device anew, whatever its min-intervals say.
+  void forget(std::string_view device, Renewal renewal);
 
   // Makes waiting scrapes reply at once, and later ones start no reads.
   void interrupt();
@@ -48,6 +49,7 @@ class Engine {
 
   void await_survey(Scheduler::Lock& lock, Clock::time_point deadline);
   void survey();
+  void adopt(const std::shared_ptr<const Host>& host);
   Tasks plan(const std::shared_ptr<const Host>& host);
   std::shared_ptr<Lane> lane_for(const Collector& collector, const Target& target);
   void log_device_changes(const Host& before, const Host& after);

@@ -22,6 +22,7 @@ struct Report {
 struct Scrape {
   std::shared_ptr<const Host> host;  // null if even the first survey did not return
   std::vector<std::shared_ptr<const Report>> reports;
+  Clock::time_point deadline{};  // for whatever else the reply waits for
 };
 
 }  // namespace hca

@@ -69,7 +69,7 @@ void Scheduler::interrupt() {
 
 void Scheduler::request(const std::shared_ptr<Task>& task, size_t& pending) {
   if (task->source.target().obstacle) {
-    task->last = task->source.read(*task->host, false);  // touches no file
+    task->last = task->source.read(*task->host, Renewal::kNone);  // touches no file
     return;
   }
   if (task->state == State::kIdle && may_start(*task) && !interrupted_) {
@@ -134,7 +134,7 @@ void Scheduler::run(Lane& lane) {
     auto previous = std::exchange(current, std::move(lane.queue.front()));
     lane.queue.pop_front();
     Task& task = *current;
-    const bool afresh = std::exchange(task.was_reset, false);
+    const Renewal renewal = std::exchange(task.renewal, Renewal::kNone);
     const std::shared_ptr<const Host> host = task.host;
     task.state = State::kRunning;
     task.started = Clock::now();
@@ -142,7 +142,7 @@ void Scheduler::run(Lane& lane) {
 
     lock.unlock();
     previous.reset();
-    auto report = task.source.read(*host, afresh);
+    auto report = task.source.read(*host, renewal);
     lock.lock();
 
     task.last = std::move(report);

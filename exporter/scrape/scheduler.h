@@ -28,7 +28,7 @@ struct Task {
   Clock::time_point forgotten{};
   std::shared_ptr<const Report> last{};
   std::vector<size_t*> waiters{};  // each scrape's count of reads that it still waits for
-  bool was_reset = false;
+  Renewal renewal = Renewal::kNone;
   bool logged_late = false;
 };
 

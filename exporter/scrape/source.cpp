@@ -23,9 +23,10 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
       log_(log),
       labels_{{"collector", collector.name}, {"device", target_.device}} {}
 
-std::shared_ptr<const Report> Source::read(const Host& host, bool afresh) {
+std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
   // A reader of kernel memory doubts no zero, and must remember which series it has shown.
-  if (afresh && collector_.reach == Reach::kHardware) reader_.reset();
+  if (renewal == Renewal::kReset && collector_.reach == Reach::kHardware) reader_.reset();
+  if (renewal != Renewal::kNone && reader_) reader_->search_at_next_read();
   const std::shared_ptr<Report> report = start_report();
   report->batch.reserve_like(previous_->batch);
   fill(host, report->batch);

@@ -19,14 +19,21 @@ inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCou
                                     "collector device reason",
                                     "Reads of single files that failed or did not parse."};
 
+// What a reader gives up before a read. Each asks for more than the one before.
+enum class Renewal {
+  kNone,
+  kSearch,  // its list of counters, so that a baseline covers new ones
+  kReset,   // also the values that it has seen, so that a fall to 0 is believed at once
+};
+
 // One collector on one target. It owns the reader, makes each read into a Report, and logs each
 // problem when it starts and when it ends.
 class Source {
  public:
   Source(const Collector& collector, Target target, const ReaderContext& context, Log& log);
 
-  // May block. One call at a time. With `afresh`, a reader of hardware forgets what it has seen.
-  std::shared_ptr<const Report> read(const Host& host, bool afresh);
+  // May block. One call at a time.
+  std::shared_ptr<const Report> read(const Host& host, Renewal renewal);
 
   // Stands in for a read that is not there in time. Safe to call during read().
   [[nodiscard]] std::shared_ptr<const Report> unanswered(std::string cause, Clock::duration waited,

@@ -95,6 +95,29 @@ def test_disarming_all_ends_ours_before_it_looks_at_others(admin, fault, add_fau
     assert [row.get("drops") for row in ok(reply.result())["devices"]] == [25, None]
 
 
+def test_a_device_whose_reads_hang_hides_no_other(admin, fault, add_fault, fuse_host):
+    other = add_fault()
+    other["enable"] = 1
+    with fuse_host.hang(fault.path("enable")):
+        listed = admin.devices()
+        assert "has not returned" in listed["hfi1_0"]["error"]
+        assert listed["hfi1_1"]["settings"]["enable"]
+        with ThreadPoolExecutor(1) as pool:
+            reply = pool.submit(admin.request, "DELETE", "/admin/fault")
+            wait_until(lambda: not other["enable"])
+            assert "hfi1_0 may still be armed" in refusal(reply.result(), 502)
+
+
+def test_requests_that_are_stuck_free_the_listener_and_never_arm(admin, fault, fuse_host):
+    with ThreadPoolExecutor(16) as pool, fuse_host.hang(fault.path("enable")):
+        for reply in pool.map(lambda _: admin.arm(), range(16)):
+            assert "did not answer" in refusal(reply, 502)
+        ok(admin.request("GET", "/admin/reset"))
+    ok(admin.arm(dry_run=True))
+    assert admin.exporter.stop() == 0
+    assert not [one for one in fuse_host.opens() if one.flags & os.O_ACCMODE]
+
+
 def test_an_end_that_comes_after_its_request_gave_up_is_audited(admin, fault, fuse_host):
     ok(admin.arm())
     with fuse_host.hang(fault.path("enable"), on="write"):

@@ -100,7 +100,9 @@ def test_a_kernel_that_refuses(fuse_host, start_admin):
         with fuse_host.fail("*/reset", code, on="open"):
             assert fix in refusal(admin.reset("mlx5_0", "mlx5_commands"), 502)
     with lock_down(fuse_host):
-        assert "lockdown" in refusal(admin.reset("mlx5_0", "mlx5_commands"), 502)
+        for dry_run in (True, False):
+            reply = admin.reset("mlx5_0", "mlx5_commands", dry_run=dry_run)
+            assert "lockdown" in refusal(reply, 502)
     forbid(fuse_host)
     assert "not permitted" in refusal(admin.reset("mlx5_0", "mlx5_commands"), 422)
 
@@ -186,6 +188,20 @@ def test_a_reset_ends_the_baseline_of_what_it_cleared(fuse_host, start_admin):
     ok(admin.reset("mlx4_0", "mlx4_diag"))
     diag.set("rq_num_oos", 8)
     assert admin.exporter.scrape("since=baseline").value("rdma_device_hw_rq_num_oos_total") == 8
+
+
+def test_a_baseline_covers_counters_that_have_only_just_appeared(host, start_admin):
+    adapter = host.add("mlx5")
+    debug = Mlx5Debug(adapter, commands=["CREATE_QP", "NOP"])
+    admin = start_admin(host)
+    for _ in range(2):
+        admin.exporter.scrape()
+    host.set(debug.path("commands/NOP/n"), 3)
+    adapter.set("ports/1/hw_counters/novelty", 5)
+    ok(admin.reset("mlx5_0", "baseline"))
+    since = admin.exporter.scrape("since=baseline")
+    assert since.value("rdma_mlx5_commands_total", command="NOP") == 0
+    assert since.value("rdma_port_hw_novelty_total") == 0
 
 
 def test_no_baseline_is_taken_of_a_device_that_hangs(fuse_host, start_admin):

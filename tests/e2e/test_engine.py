@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import wait_until
+from simulator.debugfs import Mlx5Debug
 
 BYTES = "rdma_port_transmit_bytes_total"
 SUCCESS = "hca_exporter_collector_success"
@@ -144,6 +145,16 @@ def test_a_name_that_passes_to_another_card_shows_that_card(request, start_expor
     first.remove()
     host.add("mlx5", "right").set(DATA_FILE, 2)
     assert exporter.scrape().value(BYTES, device="right") == 8
+
+
+def test_a_debugfs_that_cannot_be_listed_at_the_start_hides_no_sysfs(fuse_host, start_exporter):
+    Mlx5Debug(fuse_host.add("mlx5"))
+    exporter = start_exporter(fuse_host, "--scrape.timeout=2s")
+    with fuse_host.hang("kernel/debug/mlx5", on="list"):
+        wait_until(lambda: exporter.scrape().has(BYTES), "sysfs to be exported")
+        assert exporter.scrape().value(SUCCESS, collector="mlx5_commands") == 0
+        wait_until(lambda: exporter.scrape().value("hca_exporter_stuck_reads") == 1)
+    wait_until(lambda: exporter.scrape().has("rdma_mlx5_commands_total"), "debugfs to follow")
 
 
 def test_a_removed_devices_files_are_closed(fuse_host, start_exporter):

@@ -199,7 +199,7 @@ TEST_F(EngineTest, ScrapesWithinTheMinIntervalShareReadsUntilTheDeviceIsForgotte
   plug_in({"a", "b"});
   Engine& engine = start(1h, 1h);
   for (int i = 0; i < 3; ++i) EXPECT_EQ(answered(engine.scrape()).size(), 6U);
-  engine.forget("a", true);
+  engine.forget("a", Renewal::kReset);
   EXPECT_EQ(answered(engine.scrape()).size(), 6U);
   EXPECT_EQ(world_.reads("a/h"), 2);
   EXPECT_EQ(world_.reads("b/h"), 1);
@@ -211,7 +211,7 @@ TEST_F(EngineTest, AReadThatBeganBeforeAResetIsMadeAgain) {
   world_.hold("a/h");
   auto before = std::async([&] { return engine.scrape(); });
   world_.await_read("a/h");
-  engine.forget("a", true);
+  engine.forget("a", Renewal::kReset);
   world_.release_all();
   EXPECT_EQ(answered(before.get()).size(), 3U);
   EXPECT_EQ(answered(engine.scrape()).size(), 3U);
