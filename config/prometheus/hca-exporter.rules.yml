@@ -44,7 +44,7 @@ groups:
         expr: |
           0 * (port:rdma_health:remembered or rdma_port_up) and on (instance, device, port) port:rdma_retired:present
           or on (instance, device, port)
-            (rdma_port_up == 1 unless on (instance, device) rdma_device_info{parent_pci_address!=""})
+            (rdma_port_up == 1 unless rdma_port_representor unless on (instance, device) rdma_device_info{parent_pci_address!=""})
           or on (instance, device, port) (
             2 + (max_over_time(rdma_port_up[2m]) == 0)
             and on (instance, device, port) port:rdma_health:remembered > 0
@@ -103,7 +103,7 @@ groups:
     rules:
       - record: port:rdma_in_use:present
         expr: |
-          group by (instance, device, port) (rdma_port_up == 1 or port:rdma_health:remembered > 0)
+          group by (instance, device, port) (rdma_port_up == 1 unless rdma_port_representor or port:rdma_health:remembered > 0)
           unless on (instance, device) rdma_device_info{parent_pci_address!=""}
           unless port:rdma_retired:present
       # Port and PCIe links under one name, so that one rule remembers them all.
@@ -124,7 +124,7 @@ groups:
       - record: instance:rdma_ports_up:sum
         expr: |
           sum without (device, port) (
-            rdma_port_up * on (instance, device) group_left (hca_type, board_id)
+            (rdma_port_up unless rdma_port_representor) * on (instance, device) group_left (hca_type, board_id)
             topk by (instance, device) (1, rdma_device_info{parent_pci_address=""}))
       - record: port:rdma_link_downed:latest
         expr: last_over_time(rdma_port_link_downed_total[5m]) or last_over_time(rdma_ethernet_link_downed_total[5m])
@@ -394,6 +394,13 @@ groups:
         annotations:
           summary: "Collector {{ $labels.collector }} fails on {{ $labels.instance }}{{ with $labels.device }} for {{ . }}{{ end }}"
           runbook: docs/alerts.md#hcaexportercollectorfailing
+      - alert: HcaExporterListingStuck
+        expr: hca_exporter_stuck_reads > 0 unless on (instance) hca_exporter_collector_success == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "hca-exporter on {{ $labels.instance }} is stuck listing the devices"
+          runbook: docs/alerts.md#hcaexporterlistingstuck
       - alert: HcaExporterDown
         expr: up{job="hca-exporter"} == 0 or absent(up{job="hca-exporter"})
         for: 15m

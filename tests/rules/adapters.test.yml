@@ -118,6 +118,22 @@ tests:
               summary: Collector hfi1_driver fails on a
               runbook: docs/alerts.md#hcaexportercollectorfailing
 
+  - name: a stuck listing fires, and a stuck read is left to its collector's alert
+    interval: 1m
+    input_series:
+      - {series: 'hca_exporter_stuck_reads{instance="a"}', values: 0x4 1x10}
+      - {series: 'hca_exporter_stuck_reads{instance="b"}', values: 0x4 1x10}
+      - {series: 'hca_exporter_collector_success{instance="b", device="mlx5_0", collector="counters"}', values: 1x4 0x10}
+    alert_rule_test:
+      - {eval_time: 8m, alertname: HcaExporterListingStuck, exp_alerts: []}
+      - eval_time: 12m
+        alertname: HcaExporterListingStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: hca-exporter on a is stuck listing the devices
+              runbook: docs/alerts.md#hcaexporterlistingstuck
+
   - name: an unprivileged host is silent
     interval: 1m
     input_series:

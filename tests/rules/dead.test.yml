@@ -1,12 +1,14 @@
 rule_files: [../../config/prometheus/hca-exporter.rules.yml]
 tests:
-  - name: a port that was up goes down and recovers; an uncabled one and a virtual function say nothing
+  - name: a port that was up goes down and recovers; an uncabled one, a virtual function and its representor say nothing
     interval: 1m
     input_series:
       - {series: 'up{job="hca-exporter", instance="a"}', values: 1x40}
       - {series: 'rdma_devices{instance="a"}', values: 1x40}
       - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1", rack="r7"}', values: 1x9 0x19 1x10}
       - {series: 'rdma_port_up{instance="a", device="uncabled", port="1"}', values: 0x40}
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="2"}', values: 1x9 0x30}
+      - {series: 'rdma_port_representor{instance="a", device="mlx5_0", port="2"}', values: 1x40}
       - {series: 'rdma_port_up{instance="a", device="vf", port="1"}', values: 1x9 0x30}
       - {series: 'rdma_device_info{instance="a", device="vf", parent_pci_address="0000:3b:00.0"}', values: 1x40}
     alert_rule_test:
