@@ -32,7 +32,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET
                   fmt libibmad libibumad libibverbs libmnl)
 pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET
-                  libcrypt libdeflate openssl prometheus-cpp-core re2 spdlog yaml-cpp)
+                  libcrypt libisal openssl prometheus-cpp-core re2 spdlog yaml-cpp)
 find_library(civetweb_library civetweb REQUIRED)
 find_path(utfcpp_directory utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 

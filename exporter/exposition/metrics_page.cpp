@@ -1,6 +1,5 @@
 #include "exporter/exposition/metrics_page.h"
 
-#include <libdeflate.h>
 #include <prometheus/gauge.h>
 
 namespace hca {
@@ -17,9 +16,6 @@ constexpr Family kDroppedLines{
 constexpr Family kBuildInfo{"hca_exporter_build_info", Type::kInfo, "version",
                             "The exporter's version."};
 
-// Higher levels cost four times the CPU for a fifth fewer bytes.
-constexpr int kCompressionLevel = 1;
-
 }  // namespace
 
 std::vector<const Family*> MetricsPage::families() {
@@ -32,11 +28,7 @@ std::vector<const Family*> MetricsPage::families() {
 
 MetricsPage::MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Pattern excluded_names,
                          std::string_view version)
-    : engine_(engine),
-      own_metrics_(own_metrics),
-      log_(log),
-      writer_(std::move(excluded_names)),
-      compressor_(libdeflate_alloc_compressor(kCompressionLevel)) {
+    : engine_(engine), own_metrics_(own_metrics), log_(log), writer_(std::move(excluded_names)) {
   own_metrics.gauge(kBuildInfo, {{"version", std::string(version)}}).Set(1);
   for (const Engine::Enabled& enabled : engine.collectors()) {
     collector_labels_[enabled.collector] = {{"collector", enabled.collector->name}};
@@ -51,7 +43,7 @@ std::string MetricsPage::render(const Scrape& scrape, Format format, bool gzip) 
 
   const std::scoped_lock lock(mutex_);
   const std::string_view page = writer_.write(batches, format);
-  return gzip ? compress(page) : std::string(page);
+  return std::string(gzip ? compressor_.gzip(page) : page);
 }
 
 Batch MetricsPage::describe_daemon(const Scrape& scrape) {
@@ -73,16 +65,6 @@ Batch MetricsPage::describe_daemon(const Scrape& scrape) {
   own_metrics_.add_to(batch);
   process_.add_to(batch);
   return batch;
-}
-
-std::string MetricsPage::compress(std::string_view page) {
-  const size_t room = libdeflate_gzip_compress_bound(compressor_.get(), page.size());
-  char* const out = compressed_.at_least(room);
-  return {out, libdeflate_gzip_compress(compressor_.get(), page.data(), page.size(), out, room)};
-}
-
-void MetricsPage::FreeCompressor::operator()(libdeflate_compressor* compressor) const {
-  libdeflate_free_compressor(compressor);
 }
 
 }  // namespace hca

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "collectors/kernel/process_usage.h"
+#include "exporter/exposition/compressor.h"
 #include "exporter/exposition/own_metrics.h"
 #include "exporter/exposition/writer.h"
 #include "exporter/scrape/engine.h"
-
-struct libdeflate_compressor;
 
 namespace hca {
 
@@ -30,12 +28,7 @@ class MetricsPage {
   std::string render(const Scrape& scrape, Format format, bool gzip);
 
  private:
-  struct FreeCompressor {
-    void operator()(libdeflate_compressor* compressor) const;
-  };
-
   Batch describe_daemon(const Scrape& scrape);
-  std::string compress(std::string_view page);
 
   Engine& engine_;
   OwnMetrics& own_metrics_;
@@ -45,8 +38,7 @@ class MetricsPage {
 
   std::mutex mutex_;
   Writer writer_;
-  ScratchBuffer compressed_;
-  std::unique_ptr<libdeflate_compressor, FreeCompressor> compressor_;
+  Compressor compressor_;
 };
 
 }  // namespace hca
