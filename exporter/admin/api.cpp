@@ -168,22 +168,26 @@ Result<Answer> AdminApi::run_with_deadline(const std::string& action, Call& call
   }
   // Ours end first, and need no new thread: looking for the others can block.
   Leases::Ending begun;
-  if (action == "disarm_all" && !call.dry_run) begun = parts_.faults.leases().end_all("disarm");
+  if (action.starts_with("disarm") && !call.dry_run) {
+    const auto only = action == "disarm" ? std::optional(call.device) : std::nullopt;
+    begun = parts_.faults.leases().begin_ending("disarm", only);
+  }
 
   const auto work = background_.start(
       action + " " + call.device, [=, this]() mutable { return dispatch(action, call, begun); });
   if (auto answer = result_by(work, call.give_up + kGrace)) return std::move(*answer);
-  if (!work.valid()) return refuse(Refusal::kKernel, "too many requests like this one are stuck");
-  return refuse(Refusal::kKernel, "the kernel did not answer within " +
-                                      format_duration(kKernelPatience) +
-                                      "; a write that was under way may still take effect");
+  const std::string cause = work.valid() ? "the kernel did not answer within " +
+                                               format_duration(kKernelPatience) +
+                                               "; a write that was under way may still take effect"
+                                         : "too many requests like this one are stuck";
+  return refuse(Refusal::kKernel, cause + account_for(begun));
 }
 
 Result<Answer> AdminApi::dispatch(std::string_view action, Call& call,
                                   const Leases::Ending& begun) {
   if (action == "arm") return arm_fault(parts_.faults, call, parts_.max_fault_duration);
   if (action == "reset") return parts_.resets.reset(call);
-  if (action == "disarm") return disarm_fault(parts_.faults, call);
+  if (action == "disarm") return disarm_fault(parts_.faults, call, begun);
   if (action == "disarm_all") return disarm_every_fault(parts_.faults, call, begun);
   return action == "list_faults" ? list_faults(parts_.faults) : parts_.resets.list();
 }

@@ -38,8 +38,14 @@ bool is_closed(const Result<FaultState>& state) {
   return !state && is(state.error(), Refusal::kUnable);
 }
 
+std::vector<FaultSite> sites_of(const Leases::Ending& begun) {
+  std::vector<FaultSite> sites;
+  for (const auto& [key, lease] : begun) sites.push_back(lease->site());
+  return sites;
+}
+
 Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const Call& call,
-                      const Leases::Ending& begun = {}) {
+                      const Leases::Ending& begun) {
   Answer answer{{{"dry_run", call.dry_run}, {"devices", Json::array()}}};
   Json& devices = answer.body["devices"];
   if (call.dry_run) {
@@ -49,6 +55,10 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const
       devices.push_back({{"device", site.device}, {"writes", to_json(steps)}});
     }
     return answer;
+  }
+  // The caller has had its error, and may have armed something since.
+  if (Clock::now() >= call.give_up) {
+    return refuse(Refusal::kKernel, "finding the devices took too long" + account_for(begun));
   }
   const auto [leases, result] = faults.leases().disarm(sites, "disarm", call.time_left(), begun);
   if (!result) return failure(result.error().message + "; still trying", result.error().code);
@@ -118,13 +128,16 @@ Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
   return answer;
 }
 
-Result<Answer> disarm_fault(Faults& faults, const Call& call) {
-  const auto site = faults.find(call.device);
-  if (!site) return failure(site.error());
-  const std::vector<FaultSite> sites{*site};
-  const auto state = faults.states(sites, kStatePatience).front();
-  if (is_closed(state)) return failure(state.error());
-  return disarm(faults, sites, call).map([&](Answer answer) {
+Result<Answer> disarm_fault(Faults& faults, const Call& call, const Leases::Ending& begun) {
+  std::vector<FaultSite> sites = sites_of(begun);
+  if (sites.empty()) {
+    const auto site = faults.find(call.device);
+    if (!site) return failure(site.error());
+    sites.push_back(*site);
+    const auto state = faults.states(sites, kStatePatience).front();
+    if (is_closed(state)) return failure(state.error());
+  }
+  return disarm(faults, sites, call, begun).map([&](Answer answer) {
     answer.body = Json(answer.body["devices"].front());
     answer.body["dry_run"] = call.dry_run;
     return answer;
@@ -139,11 +152,22 @@ Result<Answer> disarm_every_fault(Faults& faults, const Call& call, const Leases
     if (!is_closed(states[i])) sites.push_back(present[i]);
   }
   std::vector<FaultSite> ours = faults.leases().held();
-  for (const auto& [key, lease] : begun) ours.push_back(lease->site());
+  std::ranges::copy(sites_of(begun), std::back_inserter(ours));
   for (const FaultSite& held : ours) {
     if (std::ranges::count(sites, held.key(), &FaultSite::key) == 0) sites.push_back(held);
   }
   return disarm(faults, sites, call, begun);
+}
+
+std::string account_for(const Leases::Ending& begun) {
+  std::string text;
+  for (const auto& [key, lease] : begun) {
+    const auto over = lease->wait_until_disarmed(Clock::now());
+    text += "; " + (over ? lease->site().device + " is disarmed, " +
+                               std::to_string(lease->status().drops) + " packets dropped"
+                         : over.error().message);
+  }
+  return text;
 }
 
 }  // namespace hca

@@ -71,9 +71,11 @@ Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms ter
   return lease->wait_until_armed(give_up).map([&] { return lease; });
 }
 
-Leases::Ending Leases::end_all(const std::string& cause) {
+Leases::Ending Leases::begin_ending(const std::string& cause,
+                                    const std::optional<std::string>& device) {
   Ending ending;
   for (const auto& [key, record] : records()) {
+    if (device && record.latest->site().device != *device) continue;
     if (record.latest->status().phase == Lease::Phase::kOver) continue;
     record.latest->end(cause);
     ending[key] = record.latest;

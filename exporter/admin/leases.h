@@ -39,8 +39,9 @@ class Leases {
   Result<std::shared_ptr<Lease>> arm(const FaultSite& site, LeaseTerms terms,
                                      Clock::time_point give_up);
 
-  // Starts to end every lease that is not over, and does not wait.
-  Ending end_all(const std::string& cause);
+  // Starts to end the leases that are not over, and does not wait. With a `device`, only those that
+  // were armed under that name.
+  Ending begin_ending(const std::string& cause, const std::optional<std::string>& device);
 
   // Disarms them all at once, whoever armed them. Those that fail go on being retried.
   Disarmed disarm(std::span<const FaultSite> sites, const std::string& cause, Duration patience,

@@ -95,6 +95,25 @@ def test_disarming_all_ends_ours_before_it_looks_at_others(admin, fault, add_fau
     assert [row.get("drops") for row in ok(reply.result())["devices"]] == [25, None]
 
 
+def test_a_stuck_listing_keeps_no_fault_of_ours_armed(admin, fault, add_fault, fuse_host):
+    other = add_fault()
+    ok(admin.arm(times=25))
+    ok(admin.arm(device="hfi1_1", times=30))
+    fuse_host.advance(1)
+    refusal(admin.disarm(device=""), 404)
+    with fuse_host.hang("kernel/debug", on="list"):
+        assert ok(admin.disarm())["drops"] == 25
+        assert (fault["enable"], bool(other["enable"])) == (0, True)
+        message = refusal(admin.request("DELETE", "/admin/fault"), 502)
+        assert "hfi1_1 is disarmed, 30 packets dropped" in message and not other["enable"]
+        fault["enable"] = 1
+    # This waits behind the abandoned request's listing.
+    assert admin.devices()["hfi1_0"]["settings"]["enable"]
+    assert admin.exporter.stop() == 0
+    assert fault["enable"], "the abandoned request acted late"
+    assert any("30 packets dropped" in line.get("detail", "") for line in admin.audit())
+
+
 def test_a_device_whose_reads_hang_hides_no_other(admin, fault, add_fault, fuse_host):
     other = add_fault()
     other["enable"] = 1
