@@ -36,6 +36,7 @@ Result<void> check_writable(const std::string& path) {
     return cannot_write(path, errno);
   }
   // Lockdown shows only at an open, where it refuses a writable file even for reading.
+  // Never read it: for hfi1's `opcodes` that can corrupt kernel memory.
   const auto file = open_file(path);
   if (!file && file.error().code == EPERM) return cannot_write(path, EPERM);
   return {};
