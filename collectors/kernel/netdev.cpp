@@ -5,6 +5,7 @@
 #include "collectors/core/numbers.h"
 #include "collectors/core/text.h"
 #include "collectors/kernel/files.h"
+#include "collectors/kernel/rdma_netlink.h"
 
 namespace hca {
 namespace {
@@ -37,11 +38,18 @@ std::string sibling_netdev(const Device& device, uint32_t port) {
 
 }  // namespace
 
-std::string port_netdev(const Device& device, uint32_t port) {
+bool is_switchdev(const Device& device) {
+  return device.driver == "mlx5" && exists(device.path + "/hw_counters");
+}
+
+std::string port_netdev(const Host& host, const Device& device, uint32_t port) {
   // Slot 0 holds the default GID, which belongs to the port's own interface and not to a VLAN.
   std::string name = text_or_empty(device.port_path(port) + "/gid_attrs/ndevs/0");
   if (name.empty()) name = text_or_empty(device.path + "/parent");
-  return name.empty() ? sibling_netdev(device, port) : name;
+  if (!name.empty()) return name;
+  if (!is_switchdev(device)) return sibling_netdev(device, port);
+  // These ports have no GIDs, and all their interfaces claim to be the first port.
+  return host.live ? RdmaNetlink(device.name, ask_kernel).netdev(port).value_or("") : "";
 }
 
 std::string netdev_path(const Host& host, const Device& device, const std::string& netdev) {

@@ -68,6 +68,9 @@ class RdmaNetlink {
   // Each object once. For QPs this costs a firmware command each on most adapters.
   Result<std::vector<VerbsObject>> list(const ObjectType& type);
 
+  // The interface that the driver ties to the port, or empty. It costs a port query.
+  Result<std::string> netdev(uint32_t port);
+
   // An error from the above, explained. `what` was being asked for.
   [[nodiscard]] Problem explain(std::string_view what, const Error& error) const;
 

@@ -1,4 +1,5 @@
 // The `counters` collector: finds a device's counter directories and reads them.
+#include <algorithm>
 #include <cerrno>
 
 #include "collectors/core/periodic.h"
@@ -17,10 +18,17 @@ bool is_ethernet(const std::string& port_path) {
   return trim(read_once(port_path + "/link_layer", buffer).value_or("")) == "Ethernet";
 }
 
+std::optional<uint32_t> find_uplink(const Host& host, const Device& device) {
+  const auto found = std::ranges::find(device.ports, SwitchRole::kUplink, [&](uint32_t port) {
+    return switch_role(host, device, port_netdev(host, device, port));
+  });
+  return found == device.ports.end() ? std::nullopt : std::optional(*found);
+}
+
 // Everything that decides which files are read.
 class Listing {
  public:
-  Listing(const Host& host, const Device& device) {
+  Listing(const Host& host, const Device& device, std::optional<uint32_t> uplink) {
     const bool wants_hw = !counter_quirks(device.driver).hw_counters_read_elsewhere;
     const std::string device_path = device.path + "/hw_counters";
     if (wants_hw && exists(device_path)) {
@@ -31,8 +39,8 @@ class Listing {
       const std::string path = device.port_path(port);
       PortListing& listing = ports.emplace_back();
       if (wants_hw) listing.hw = list(path + "/hw_counters");
-      // A representor's counters/ repeats the physical function's.
-      if (may_be_representor(device, port) && is_ethernet(path)) continue;
+      // Every switchdev port's counters/ gives the physical function's.
+      if (port != uplink.value_or(device.ports.front()) && is_switchdev(device)) continue;
       listing.standard = list(path + "/counters");
       listing.wide = list(path + "/counters_ext");
       listing.only_traffic_is_real =
@@ -91,7 +99,8 @@ class CountersReader : public Reader {
 
  private:
   void relist(const Host& host, Batch& batch) {
-    const Listing listing(host, *device_);
+    if (!uplink_ && is_switchdev(*device_)) uplink_ = find_uplink(host, *device_);
+    const Listing listing(host, *device_, uplink_);
     hazard_ = listing.hazard;
     for (const Problem& error : listing.errors) batch.read_error(error);
     // A device that is still being registered gains files, so look again until two listings agree.
@@ -116,6 +125,7 @@ class CountersReader : public Reader {
   CounterQuirks quirks_;
   Labels labels_;
   std::vector<TrafficSource> traffic_sources_;
+  std::optional<uint32_t> uplink_;
   Periodic relist_;
   std::optional<size_t> fingerprint_;
   std::optional<Problem> hazard_;

@@ -83,7 +83,7 @@ void EthernetReader::read(const Host& host, Batch& batch) {
 // False if the port has no wire, as far as we can tell.
 bool EthernetReader::find_interfaces(const Host& host, uint32_t port, Interfaces& found,
                                      Batch& batch) {
-  const std::string top = port_netdev(*device_, port);
+  const std::string top = port_netdev(host, *device_, port);
   if (top.empty()) return false;
   if (netdev_path(host, *device_, top).empty()) {
     batch.standing_error(elsewhere(top));

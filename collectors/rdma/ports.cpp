@@ -103,13 +103,14 @@ class Port {
     const std::string link_layer = link_layer_.text(batch).value_or("");
     const uint64_t node_type = node_type_.read(batch, parse_state).value_or(0);
     const std::string_view protocol = protocol_of(device_.driver, node_type, link_layer);
-    const std::string netdev = port_netdev(device_, number_);
+    const std::string netdev = port_netdev(host, device_, number_);
     info_labels_ = labels_.with("link_layer", link_layer)
                        .with("protocol", protocol)
                        .with("netdev", netdev)
                        .with("port_guid", gid_.read(batch, parse_port_guid).value_or(""));
     has_lids_ = protocol == "ib" || protocol == "opa";
-    is_representor_ = link_layer == "Ethernet" && may_be_representor(device_, number_);
+    is_representor_ =
+        is_switchdev(device_) && switch_role(host, device_, netdev) == SwitchRole::kRepresentor;
     speed_.reset();
     const std::string path = link_layer == "Ethernet" ? netdev_path(host, device_, netdev) : "";
     if (!path.empty()) speed_.emplace(SysfsDirectory(path, budget_), "speed");

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "collectors/core/host.h"
-#include "collectors/kernel/files.h"
+#include "collectors/kernel/netdev.h"
+#include "collectors/kernel/physical_interfaces.h"
 
 namespace hca {
 
@@ -15,11 +16,14 @@ inline const std::string& parent_function(const Device& device) {
   return is_sub_function(device) ? device.pci_address : device.parent_pci_address;
 }
 
-// Whether this port, if it is Ethernet, stands for a virtual function and has no wire. That is
-// every mlx5 port after the uplink in switchdev mode, the only one with device-level counters.
-inline bool may_be_representor(const Device& device, uint32_t port) {
-  return device.driver == "mlx5" && port != device.ports.front() &&
-         exists(device.path + "/hw_counters");
+enum class SwitchRole { kUnknown, kUplink, kRepresentor };
+
+// What a switchdev port is, by its interface. Its number does not tell: Linux puts the uplink after
+// its own representors, but before those of a bonded peer.
+inline SwitchRole switch_role(const Host& host, const Device& device, const std::string& netdev) {
+  const std::string path = netdev_path(host, device, netdev);
+  if (path.empty()) return SwitchRole::kUnknown;
+  return is_virtual_function(path) ? SwitchRole::kRepresentor : SwitchRole::kUplink;
 }
 
 }  // namespace hca

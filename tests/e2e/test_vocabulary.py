@@ -248,19 +248,31 @@ def test_a_device_counter_feeds_a_port_only_if_there_is_one_port(host, scrape_on
     assert list(scrape_once(host).by("device", "rdma_port_transmit_packets_total")) == ["one"]
 
 
-def test_representor_ports_do_not_multiply_the_uplinks_traffic(host, scrape_once):
+def test_switchdev_ports_of_unknown_role_are_unmarked_and_count_once(host, scrape_once):
     host.add("mlx5-switchdev")
-    assert scrape_once(host).by("port", "rdma_port_receive_bytes_total") == {"1": BYTES["receive"]}
+    scrape = scrape_once(host)
+    assert scrape.by("port", "rdma_port_receive_bytes_total") == {"1": BYTES["receive"]}
+    assert not scrape.has("rdma_port_representor")
+    assert [info.labels.get("netdev", "") for info in scrape.select("rdma_port_info")] == [""] * 3
 
 
-def test_only_the_ports_after_a_switchdev_uplink_are_representors(host, scrape_once):
-    host.add("mlx5-switchdev", "switch")
+@pytest.mark.parametrize("uplink", [1, 2, 3])
+def test_a_switchdev_uplink_is_known_by_its_interface(host, scrape_once, uplink):
+    switch = host.add("mlx5-switchdev", "switch")
     host.add("mlx5-roce", "dual", ports=2)
-    marked = scrape_once(host).select("rdma_port_representor")
-    assert [(one.labels["device"], one.labels["port"]) for one in marked] == [
-        ("switch", "2"),
-        ("switch", "3"),
-    ]
+    interfaces = [port.netdev for port in switch.ports]
+    interfaces.insert(uplink - 1, interfaces.pop())
+    # In place of netlink, which only a live kernel answers.
+    for port, interface in zip(switch.ports, interfaces):
+        port.directory.set("gid_attrs/ndevs/0", interface)
+    host.refresh()
+    scrape = scrape_once(host)
+    marked = {
+        (one.labels["device"], one.labels["port"]) for one in scrape.select("rdma_port_representor")
+    }
+    assert marked == {("switch", str(port)) for port in (1, 2, 3) if port != uplink}
+    traffic = scrape.by("port", "rdma_port_receive_bytes_total", device="switch")
+    assert traffic == {str(uplink): BYTES["receive"]}
 
 
 def test_irdma_adds_both_address_families(host, scrape_once):

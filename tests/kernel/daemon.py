@@ -18,7 +18,7 @@ URL = "http://127.0.0.1:9791"
 def prepare(guest: Guest) -> None:
     """Installs the programs, and mounts a cgroup hierarchy of each version."""
     guest.install(BINARY, "hca-exporter")
-    for name in ("hold-verbs", "dump-ethtool"):
+    for name in ("hold-verbs", "dump-ethtool", "port-netdev"):
         tool = BINARY.with_name(name)
         assert tool.exists(), f"{tool} is missing: build the target test-tools"
         guest.install(tool, name)

@@ -1,5 +1,7 @@
 """The ethtool transport and `ethernet`, on veth pairs."""
 
+import json
+
 import pytest
 
 from harness import wait_until
@@ -64,3 +66,9 @@ def test_each_member_of_a_bond_has_its_own_state_and_flaps(guest, bonded):
         assert by_interface("rdma_ethernet_link_downed_total") == downs
         guest.run("ip link delete left1; ip link set left0 down; ip link set left0 name west")
         assert by_interface("rdma_ethernet_up") == {"west": 0}
+
+
+def test_netlink_names_a_ports_interface_as_iproute2_does(guest):
+    (link,) = json.loads(guest.run("rdma -j link show rxe0/1"))
+    assert guest.run(f"{AS_NOBODY} port-netdev rxe0 1").strip() == link["netdev"]
+    assert guest.ask("run", f"{AS_NOBODY} port-netdev rxe0 2")[0] == 1

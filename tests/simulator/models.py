@@ -26,6 +26,7 @@ class Model:
     port_hw: tuple[str, ...] = ()
     device_hw: tuple[str, ...] = ()
     sensors: tuple[str, ...] = ()
+    switchdev: bool = False  # every port but the last stands for a virtual function
     # Firmware commands behind a port query, a file of counters/, and a hw_counters/ refresh.
     query_cost: int = 0
     counter_cost: int = 1
@@ -74,7 +75,9 @@ MODELS = {
     "mlx5-vf": replace(_MLX5_ROCE, attachment="vf", pci_id=(0x15B3, 0x101C), sensors=()),
     "mlx5-sf": replace(_MLX5_ROCE, attachment="sf", sensors=()),
     "mlx5-bond": replace(_MLX5_ROCE, name="mlx5_bond_{}"),
-    "mlx5-switchdev": replace(_MLX5_ROCE, ports=3, port_hw=(), device_hw=names.MLX5),
+    "mlx5-switchdev": replace(
+        _MLX5_ROCE, ports=3, port_hw=(), device_hw=names.MLX5, switchdev=True
+    ),
     "mlx4": _MLX4,
     "mlx4-diag": _MLX4_OFED,
     "mlx4-ext": replace(_MLX4_OFED, counters_ext=names.COUNTERS_EXT, data_ceiling=2**32 - 1),

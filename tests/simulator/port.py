@@ -91,9 +91,9 @@ class Port:
         }
         for name, source in queried.items():
             self.directory.add(name, File(source, cost=lambda: model.query_cost))
-        self.directory.fill(
-            {"link_layer": model.link_layer, "gids/0": f"fe80:0000:0000:0000:{self.guid}"}
-        )
+        self.directory.set("link_layer", model.link_layer)
+        if not model.switchdev:
+            self.directory.set("gids/0", f"fe80:0000:0000:0000:{self.guid}")
 
     def _add_netdev(self) -> None:
         adapter, link_layer = self.adapter, self.adapter.model.link_layer
@@ -117,7 +117,10 @@ class Port:
         else:
             adapter.set("parent", self.netdev)
         adapter.owned += [adapter.host.root.link(f"class/net/{self.netdev}", netdev), netdev]
-        if link_layer == "Ethernet":
+        if adapter.model.switchdev:
+            role = "p0" if self.number == adapter.model.ports else f"pf0vf{self.number - 1}"
+            netdev.fill({"dev_port": 0, "phys_port_name": role})
+        elif link_layer == "Ethernet":
             self.directory.fill(
                 {"gid_attrs/ndevs/0": self.netdev, "gid_attrs/types/0": "IB/RoCE v1"}
             )

@@ -109,7 +109,7 @@ def test_running_out_invents_nothing_and_loses_nothing(host, start_exporter, scr
     "kind, files",
     [
         ("bnxt_re", "ports/1/counters"),
-        ("mlx5-switchdev", "ports/*/link_layer"),
+        ("mlx5-switchdev", "ports/*/gid_attrs/ndevs/0"),
         ("mlx5-roce", "ports/1/gid_attrs"),
     ],
 )
@@ -117,6 +117,8 @@ def test_running_out_halfway_settles_no_choice(fuse_host, start_exporter, scrape
     adapter = fuse_host.add(kind)
     if kind == "bnxt_re":  # gets a second source for its traffic, which counts differently
         adapter.set("ports/1/counters/port_rcv_data", 7)
+    if kind == "mlx5-switchdev":  # gets a known uplink
+        adapter.set("ports/3/gid_attrs/ndevs/0", adapter.port(3).netdev)
     whole = scrape_once(fuse_host).adapter_lines
     exporter = start_exporter(fuse_host)
     with fuse_host.fail(adapter.path(files), errno.EMFILE, on="open") as shortage:
