@@ -94,24 +94,21 @@ Result<std::vector<VerbsObject>> RdmaNetlink::list(const ObjectType& type) {
 }
 
 Result<std::string> RdmaNetlink::netdev(uint32_t port) {
-  const auto device = index();
-  if (!device) return failure(device.error());
-  NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_PORT_GET), Kind::kSingle);
-  mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_DEV_INDEX, *device);
-  mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_PORT_INDEX, port);
   std::string name;
-  const auto done = exchange(transport_, NETLINK_RDMA, *request.get(), [&](auto payload) {
+  const auto take = [&](std::string_view payload) {
     name = NetlinkAttributes(payload).text(RDMA_NLDEV_ATTR_NDEV_NAME).value_or("");
-  });
-  return done.map([&] { return name; });
+  };
+  return ask(RDMA_NLDEV_CMD_PORT_GET, Kind::kSingle, take, port).map([&] { return name; });
 }
 
 Result<void> RdmaNetlink::ask(uint16_t command, Kind kind,
-                              const std::function<void(std::string_view)>& take) {
+                              const std::function<void(std::string_view)>& take,
+                              std::optional<uint32_t> port) {
   const auto device = index();
   if (!device) return failure(device.error());
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), kind);
   mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_DEV_INDEX, *device);
+  if (port) mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_PORT_INDEX, *port);
   mnl_attr_put_u8(request.get(), kDriverDetails, 1);
   auto done = exchange(transport_, NETLINK_RDMA, *request.get(), take);
   if (done || done.error().code != EINVAL) return done;

@@ -76,7 +76,8 @@ class RdmaNetlink {
 
  private:
   Result<void> ask(uint16_t command, NetlinkRequest::Kind kind,
-                   const std::function<void(std::string_view)>& take);
+                   const std::function<void(std::string_view)>& take,
+                   std::optional<uint32_t> port = {});
 
   std::string device_;
   NetlinkTransport transport_;
