@@ -28,7 +28,8 @@ std::optional<uint32_t> find_uplink(const Host& host, const Device& device) {
 // Everything that decides which files are read.
 class Listing {
  public:
-  Listing(const Host& host, const Device& device, std::optional<uint32_t> uplink) {
+  // With `only_port`, the other ports get just their hw_counters/.
+  Listing(const Host& host, const Device& device, std::optional<uint32_t> only_port) {
     const bool wants_hw = !counter_quirks(device.driver).hw_counters_read_elsewhere;
     const std::string device_path = device.path + "/hw_counters";
     if (wants_hw && exists(device_path)) {
@@ -39,8 +40,7 @@ class Listing {
       const std::string path = device.port_path(port);
       PortListing& listing = ports.emplace_back();
       if (wants_hw) listing.hw = list(path + "/hw_counters");
-      // Every switchdev port's counters/ gives the physical function's.
-      if (port != uplink.value_or(device.ports.front()) && is_switchdev(device)) continue;
+      if (only_port && port != *only_port) continue;
       listing.standard = list(path + "/counters");
       listing.wide = list(path + "/counters_ext");
       listing.only_traffic_is_real =
@@ -98,9 +98,15 @@ class CountersReader : public Reader {
   void search_at_next_read() override { relist_.make_due(); }
 
  private:
+  // Every switchdev port's counters/ gives the physical function's, so only one is read.
+  std::optional<uint32_t> switchdev_port(const Host& host) {
+    if (device_->ports.empty() || !is_switchdev(*device_)) return std::nullopt;
+    if (!uplink_) uplink_ = find_uplink(host, *device_);
+    return uplink_.value_or(device_->ports.front());
+  }
+
   void relist(const Host& host, Batch& batch) {
-    if (!uplink_ && is_switchdev(*device_)) uplink_ = find_uplink(host, *device_);
-    const Listing listing(host, *device_, uplink_);
+    const Listing listing(host, *device_, switchdev_port(host));
     hazard_ = listing.hazard;
     for (const Problem& error : listing.errors) batch.read_error(error);
     // A device that is still being registered gains files, so look again until two listings agree.
