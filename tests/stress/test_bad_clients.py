@@ -99,7 +99,8 @@ def test_prometheus_misses_nothing_and_faults_expire(
     assert not any(200 in statuses for statuses in at_admin.values())
     assert prometheus.query(f"min_over_time(up[{seconds}s])")[0].value == 1
     (scrapes,) = prometheus.query(f"count_over_time(up[{seconds}s])")
-    (values,) = prometheus.query(f"count_over_time(rdma_port_up{{port='1'}}[{seconds}s])")
+    errors = "rdma_port_symbol_errors_total{port='1'}"
+    (values,) = prometheus.query(f"count_over_time({errors}[{seconds}s])")
     assert min(scrapes.value, values.value) >= seconds // 2 - 1
     wait_until(lambda: usage.descriptors(pid) <= descriptors, f"{descriptors} descriptors")
     assert usage.status(pid, "VmRSS") - memory < 32 * 1024

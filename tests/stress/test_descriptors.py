@@ -109,6 +109,7 @@ def test_running_out_invents_nothing_and_loses_nothing(host, start_exporter, scr
     "kind, files",
     [
         ("bnxt_re", "ports/1/counters"),
+        ("mlx5-switchdev", "ports/*/link_layer"),
         ("mlx5-switchdev", "ports/*/gid_attrs/ndevs/0"),
         ("mlx5-roce", "ports/1/gid_attrs"),
     ],
