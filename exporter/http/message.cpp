@@ -26,7 +26,8 @@ std::string url_decode(std::string_view text) {
 }  // namespace
 
 std::string_view Request::method() const {
-  return or_empty(mg_get_request_info(connection_)->request_method);
+  const mg_request_info* request = mg_get_request_info(connection_);
+  return request == nullptr ? "" : or_empty(request->request_method);
 }
 
 std::string_view Request::path() const {

@@ -151,10 +151,12 @@ int Server::on_request(mg_connection* connection) {
   return 1;
 }
 
-int Server::on_error(mg_connection* connection, int status, const char* /*text*/) noexcept {
+// CivetWeb's own reply takes its date from gmtime(), whose result every thread shares.
+int Server::on_error(mg_connection* connection, int status, const char* text) noexcept {
   const auto& server = *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
   if (server.on_refused_) server.on_refused_(Request(connection).peer(), status);
-  return 1;  // CivetWeb sends its own reply
+  send(connection, {.status = status, .body = fmt::format("{}\n", text)});
+  return 0;
 }
 
 }  // namespace hca

@@ -2,6 +2,7 @@
 
 import gzip
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -125,8 +126,24 @@ def test_the_telemetry_path_can_move(host, start_exporter):
     assert "/rdma" in exporter.get("/").text
 
 
-def test_a_malformed_request_harms_no_other(exporter):
-    assert exchange(exporter, b"\x00\xff nonsense\r\n\r\n").split(b" ")[1:2] in ([], [b"400"])
+@pytest.mark.parametrize(
+    ("request_text", "status"),
+    [
+        (b"HELLO\r\n\r\n", 400),
+        (b"\x00\xff nonsense\r\n\r\n", 400),
+        (b"GET <b>bold</b> HTTP/1.1\r\nHost: x\r\n\r\n", 400),
+        (b"GET /metrics HTTP/9.9\r\nHost: x\r\n\r\n", 505),
+    ],
+)
+def test_malformed_requests_at_once_each_get_a_whole_plain_reply(exporter, request_text, status):
+    """Many at once, so that ThreadSanitizer sees any state that the refusals share."""
+    with ThreadPoolExecutor(8) as clients:
+        replies = list(clients.map(exchange, [exporter] * 200, [request_text] * 200))
+    for reply in replies:
+        head, _, body = reply.decode().partition("\r\n\r\n")
+        first, *headers = head.split("\r\n")
+        assert first.startswith(f"HTTP/1.1 {status} ") and body.strip()
+        assert {f"Content-Length: {len(body)}", "X-Content-Type-Options: nosniff"} <= set(headers)
     assert exporter.scrape().has("rdma_devices")
 
 
