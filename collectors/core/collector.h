@@ -49,6 +49,10 @@ class Reader {
 
   // For a reader that looks for new counters only now and then: the next read must miss none.
   virtual void search_at_next_read() {}
+
+  // Asked when this reader is dropped while its target stays. A reader whose series would jump if
+  // it chose their source again gives a fresh one that has only those choices. It opens nothing.
+  [[nodiscard]] virtual std::unique_ptr<Reader> successor() const { return nullptr; }
 };
 
 enum class Reach {

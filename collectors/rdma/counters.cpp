@@ -79,9 +79,11 @@ class CountersReader : public Reader {
         context_(context),
         quirks_(counter_quirks(device_->driver)),
         labels_{{"device", device_->name}},
-        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {}
+        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided),
+        settled_sources_(traffic_sources_) {}
 
   void read(const Host& host, Batch& batch) override {
+    const ShortageWatch shortage;
     if (relist_.due()) relist(host, batch);
     if (hazard_) batch.note(*hazard_);
     device_level_->read(quirks_, labels_, batch);
@@ -90,12 +92,19 @@ class CountersReader : public Reader {
       port.read(batch);
       any_files |= !port.empty();
     }
+    if (shortage.check()) settled_sources_ = traffic_sources_;
     if (any_files || batch.outcome() != Outcome::kOk) return;
     if (const auto why = hazard_ ? std::nullopt : missing_counters(*device_)) batch.note(*why);
     batch.set_absent();
   }
 
   void search_at_next_read() override { relist_.make_due(); }
+
+  [[nodiscard]] std::unique_ptr<Reader> successor() const override {
+    auto next = std::make_unique<CountersReader>(Target{.adapter = device_}, context_);
+    next->traffic_sources_ = next->settled_sources_ = settled_sources_;
+    return next;
+  }
 
  private:
   // Every switchdev port's counters/ gives the physical function's, so only one is read.
@@ -131,6 +140,7 @@ class CountersReader : public Reader {
   CounterQuirks quirks_;
   Labels labels_;
   std::vector<TrafficSource> traffic_sources_;
+  std::vector<TrafficSource> settled_sources_;  // as of the last read with descriptors enough
   std::optional<uint32_t> uplink_;
   Periodic relist_;
   std::optional<size_t> fingerprint_;

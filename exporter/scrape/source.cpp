@@ -25,7 +25,7 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
 
 std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
   // A reader of kernel memory doubts no zero, and must remember which series it has shown.
-  if (renewal == Renewal::kReset && collector_.reach == Reach::kHardware) reader_.reset();
+  if (renewal == Renewal::kReset && collector_.reach == Reach::kHardware) replace_reader();
   if (renewal != Renewal::kNone && reader_) reader_->search_at_next_read();
   const std::shared_ptr<Report> report = start_report();
   report->batch.reserve_like(previous_->batch);
@@ -63,11 +63,15 @@ std::shared_ptr<Report> Source::start_report() const {
   return report;
 }
 
+void Source::replace_reader() {
+  if (reader_) reader_ = reader_->successor();
+}
+
 void Source::fill(const Host& host, Batch& batch) {
   if (target_.obstacle) return batch.fail(*target_.obstacle);
   const auto start_over = [&](std::string cause, std::string fix) {
-    reader_.reset();
     batch = Batch();
+    replace_reader();
     batch.fail({Reason::kIo, target_.path, std::move(cause), std::move(fix)});
   };
   const ShortageWatch shortage;

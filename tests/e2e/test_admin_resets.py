@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness import wait_until
 from harness.admin import ok, refusal
 from simulator.debugfs import Hfi1Debug, Mlx4Diag, Mlx5Debug, forbid, lock_down
 
@@ -127,6 +128,19 @@ def test_mlx4_diag_and_a_reset_that_is_ignored(fuse_host, start_admin, old):
     assert admin.exporter.scrape().value("rdma_device_hw_rq_num_oos_total") == 0
     assert set(written(fuse_host)) == {diag.path("clear_diag")}
     assert not fuse_host.reads("*/clear_diag")
+
+
+def test_a_reset_leaves_the_source_of_traffic_as_it_was(fuse_host, start_admin):
+    adapter = mlx5(fuse_host).adapter
+    adapter.set("ports/1/counters/port_xmit_data", 10)
+    adapter.set("ports/1/hw_counters/tx_bytes", 10**12)  # a rival, as bnxt_re has
+    admin = start_admin(fuse_host)
+    assert admin.exporter.scrape().value(SENT) == 40
+    with fuse_host.fail(adapter.path("ports/1/counters"), errno.EINVAL):
+        ok(admin.reset("mlx5_0", "mlx5_commands"))
+        assert not admin.exporter.scrape().has(SENT)
+    wait_until(lambda: admin.exporter.scrape().has(SENT))
+    assert admin.exporter.scrape().value(SENT) == 40
 
 
 def test_a_stuck_reset_holds_up_only_its_device(fault, fuse_host, start_admin):

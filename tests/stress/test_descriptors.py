@@ -14,6 +14,8 @@ from harness import Scrape, usage, wait_until
 from harness.clients import Listener, crowd
 from simulator.debugfs import Hfi1Debug, Mlx5Debug
 
+RECEIVED = "rdma_port_receive_bytes_total"
+
 
 def limited_to(descriptors):
     return {"wrapper": ["prlimit", f"--nofile={descriptors}"]}
@@ -126,6 +128,19 @@ def test_running_out_halfway_settles_no_choice(fuse_host, start_exporter, scrape
         assert exporter.scrape().adapter_lines < whole
     assert shortage.hits
     assert exporter.scrape().adapter_lines == whole
+
+
+def test_running_out_unsettles_no_choice(fuse_host, start_exporter):
+    adapter = fuse_host.add("bnxt_re")
+    adapter.set("ports/1/counters/port_rcv_data", 7)
+    exporter = start_exporter(fuse_host, "--scrape.max-open-files=0")
+    assert exporter.scrape().value(RECEIVED) == 28
+    with fuse_host.fail(adapter.path("ports/1/hw_counters"), errno.EMFILE, on="open"):
+        assert not exporter.scrape().has(RECEIVED)
+    with fuse_host.fail(adapter.path("ports/1/counters"), errno.EINVAL):
+        assert not exporter.scrape().has(RECEIVED)
+    wait_until(lambda: exporter.scrape().has(RECEIVED))
+    assert exporter.scrape().value(RECEIVED) == 28
 
 
 def test_a_change_of_passwords_is_not_missed(host, start_exporter, tmp_path):
