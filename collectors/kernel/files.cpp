@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <climits>
 
+#include "collectors/core/text.h"
+
 namespace hca {
 namespace {
 
@@ -61,6 +63,11 @@ Result<std::string_view> read_once(const std::string& path, std::span<char> buff
   if (size < 0) return system_failure(errno);
   if (static_cast<size_t>(size) == buffer.size()) return too_large(buffer.size() - 1);
   return std::string_view(buffer.data(), size);
+}
+
+std::string text_or_empty(const std::string& path) {
+  std::array<char, 256> buffer;
+  return std::string(trim(read_once(path, buffer).value_or("")));
 }
 
 Result<std::string> read_all(const std::string& path, size_t limit, off_t offset, int at) {

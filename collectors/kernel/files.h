@@ -36,6 +36,9 @@ Result<Fd> open_directory(const std::string& path, int at = AT_FDCWD);
 Result<std::string_view> read_once(const std::string& path, std::span<char> buffer,
                                    int at = AT_FDCWD);
 
+// A short file's text, trimmed, for files that fail in the ordinary course of things.
+std::string text_or_empty(const std::string& path);
+
 // Reads to the end of the file, from `offset`. More than `limit` bytes is refused with EFBIG.
 Result<std::string> read_all(const std::string& path, size_t limit, off_t offset = 0,
                              int at = AT_FDCWD);

@@ -1,20 +1,11 @@
 #include "collectors/kernel/netdev.h"
 
-#include <array>
-
 #include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
 #include "collectors/kernel/files.h"
 #include "collectors/kernel/rdma_netlink.h"
 
 namespace hca {
 namespace {
-
-// These files fail in the ordinary course of things: an empty GID slot gives EINVAL.
-std::string text_or_empty(const std::string& path) {
-  std::array<char, 256> buffer;
-  return std::string(trim(read_once(path, buffer).value_or("")));
-}
 
 // Older IPoIB drivers leave dev_port at 0 and give the index in dev_id. Newer ones set both, and
 // log a complaint if dev_id is read when dev_port is above 0.

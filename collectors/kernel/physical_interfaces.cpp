@@ -4,7 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "collectors/core/text.h"
 #include "collectors/kernel/files.h"
 
 namespace hca {
@@ -13,11 +12,6 @@ namespace {
 // A guest that was given a virtual function sees no `physfn`, but the PCI id tells.
 constexpr auto kMlx5VirtualIds = std::to_array<std::string_view>(
     {"0x1012", "0x1014", "0x1016", "0x1018", "0x101a", "0x101c", "0x101e", "0xa2d3"});
-
-std::string word_in(const std::string& path) {
-  std::array<char, 64> buffer;
-  return std::string(trim(read_once(path, buffer).value_or("")));
-}
 
 std::vector<std::string> directly_below(const std::string& path) {
   constexpr std::string_view kPrefix = "lower_";
@@ -49,11 +43,11 @@ bool is_virtual_function(const std::string& path) {
   const std::string driver = link_name(path + "/device/driver");
   if (driver.ends_with(".sf") || !link_name(path + "/device/physfn").empty()) return true;
   if (driver == "mlx5_core" &&
-      std::ranges::count(kMlx5VirtualIds, word_in(path + "/device/device")) > 0) {
+      std::ranges::count(kMlx5VirtualIds, text_or_empty(path + "/device/device")) > 0) {
     return true;
   }
   // Representors are pf0, pf0vf3, c1pf0sf8 and so on; a wire is p0.
-  return word_in(path + "/phys_port_name").find("pf") != std::string::npos;
+  return text_or_empty(path + "/phys_port_name").find("pf") != std::string::npos;
 }
 
 }  // namespace hca

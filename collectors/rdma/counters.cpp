@@ -3,7 +3,6 @@
 #include <cerrno>
 
 #include "collectors/core/periodic.h"
-#include "collectors/core/text.h"
 #include "collectors/kernel/files.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/counter_set.h"
@@ -14,8 +13,7 @@ namespace hca {
 namespace {
 
 bool is_ethernet(const std::string& port_path) {
-  std::array<char, 64> buffer;
-  return trim(read_once(port_path + "/link_layer", buffer).value_or("")) == "Ethernet";
+  return text_or_empty(port_path + "/link_layer") == "Ethernet";
 }
 
 std::optional<uint32_t> find_uplink(const Host& host, const Device& device) {
