@@ -120,11 +120,14 @@ Response AdminApi::handle(const Request& request) {
   return response;
 }
 
-void AdminApi::note_refused(std::string_view peer, int status) {
+Response AdminApi::answer_refused(std::string_view peer, int status, std::string_view cause) {
   account({.peer = std::string(peer),
            .action = "unknown",
            .result = status == 500 ? "error" : "malformed",
            .status = status});
+  return {.status = status,
+          .body = print({{"error", cause}}) + "\n",
+          .content_type = "application/json"};
 }
 
 void AdminApi::account(const AuditRecord& record) {

@@ -31,8 +31,8 @@ class AdminApi {
 
   Response handle(const Request& request);
 
-  // Records a request that never reached handle(), or that it threw on.
-  void note_refused(std::string_view peer, int status);
+  // Records and answers a request that never reached handle(), or that it threw on.
+  Response answer_refused(std::string_view peer, int status, std::string_view cause);
 
   // Whether no request is waiting on the kernel. If one is, the destructor must not run.
   bool idle() { return background_.idle(); }

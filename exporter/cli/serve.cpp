@@ -54,7 +54,7 @@ Result<void> listen(Runtime& runtime, Admin& admin, ScrapeRoutes& routes, const 
   if (admin.enabled) {
     const Server::Options options{
         .threads = kAdminThreads,
-        .on_refused = std::bind_front(&AdminApi::note_refused, &admin.api)};
+        .on_refused = std::bind_front(&AdminApi::answer_refused, &admin.api)};
     auto started = start(setting::kAdminListenAddress, options, admin.api, "admin API on");
     if (!started) return started;
   } else if (!runtime.settings.list(setting::kAdminAllow).empty()) {

@@ -80,6 +80,7 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler ha
       {"request_timeout_ms", std::to_string(kClientTimeout.count())},
       {"tcp_nodelay", "1"},
       {"access_control_allow_origin", ""},
+      {"enable_auth_domain_check", "no"},  // or it drops `GET http://host:port/metrics`
   };
   std::vector<const char*> texts;
   for (const auto& [name, value] : settings)
@@ -90,6 +91,12 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler ha
   // CivetWeb's own handlers match paths loosely, so all routing is ours.
   callbacks.begin_request = on_request;
   callbacks.http_error = on_error;
+  // A connection has user data for as long as it is unanswered.
+  callbacks.init_connection = [](const mg_connection* connection, void** unanswered) {
+    *unanswered = mg_get_context(connection);
+    return 0;
+  };
+  callbacks.connection_close = on_close;
   callbacks.external_ssl_ctx = [](void** context, void* self) {
     *context = static_cast<Server*>(self)->tls_.get();
     return *context == nullptr ? 0 : 1;
@@ -135,6 +142,7 @@ int Server::on_request(mg_connection* connection) {
   Server& server = *static_cast<Server*>(mg_get_request_info(connection)->user_data);
   // Otherwise CivetWeb holds the thread to drain a body that we refused.
   mg_disable_connection_keep_alive(connection);
+  mg_set_user_connection_data(connection, nullptr);
   ++server.answering_;
   try {
     const Request request(connection);
@@ -154,9 +162,19 @@ int Server::on_request(mg_connection* connection) {
 // CivetWeb's own reply takes its date from gmtime(), whose result every thread shares.
 int Server::on_error(mg_connection* connection, int status, const char* text) noexcept {
   const auto& server = *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
-  if (server.on_refused_) server.on_refused_(Request(connection).peer(), status);
-  send(connection, {.status = status, .body = fmt::format("{}\n", text)});
+  mg_set_user_connection_data(connection, nullptr);
+  send(connection, server.on_refused_
+                       ? server.on_refused_(Request(connection).peer(), status, text)
+                       : Response{.status = status, .body = fmt::format("{}\n", text)});
   return 0;
+}
+
+// CivetWeb would hang up without a word on `OPTIONS *`, or on a URL that names another port.
+void Server::on_close(const mg_connection* connection) noexcept {
+  auto* writable = const_cast<mg_connection*>(connection);
+  if (mg_get_user_connection_data(connection) != nullptr && !Request(writable).method().empty()) {
+    on_error(writable, 400, "the request's target is not a path on this listener");
+  }
 }
 
 }  // namespace hca

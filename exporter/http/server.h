@@ -25,8 +25,9 @@ class Server {
     std::string_view address_flag{};  // named when the address cannot be used
     unsigned threads;
     TlsContext tls{};  // null for plain HTTP
-    // Told of what CivetWeb refuses before the handler sees it, such as oversized headers.
-    std::function<void(std::string_view peer, int status)> on_refused{};
+    // Answers what is refused before the handler sees it, such as oversized headers. Without it
+    // the reply is the cause, as plain text.
+    std::function<Response(std::string_view peer, int status, std::string_view cause)> on_refused{};
   };
 
   // How long a client may take over its headers, or stay silent, or not read.
@@ -56,6 +57,7 @@ class Server {
   void finish_replies_and_close();
   static int on_request(mg_connection* connection);
   static int on_error(mg_connection* connection, int status, const char* text) noexcept;
+  static void on_close(const mg_connection* connection) noexcept;
 
   Address address_;
   TlsContext tls_;

@@ -201,9 +201,20 @@ def test_every_request_has_one_audit_line_at_any_log_level(fault, fuse_host, sta
 
 def test_what_is_not_even_http_is_audited(admin):
     assert status_of(admin, "X-Padding: " + "x" * 17_000) >= 400
-    with connect(admin.port, "HELLO\r\n\r\n") as connection:
-        assert connection.recv(12).endswith(b" 400")
-    assert len(admin.audit(2, action="unknown", result="malformed", peer="127.0.0.1")) == 2
+    for line in ("HELLO", "OPTIONS * HTTP/1.1", "POST http://127.0.0.1:1/admin/fault HTTP/1.1"):
+        connect(admin.port).close()  # is no request
+        with connect(admin.port, f"{line}\r\nHost: x\r\n\r\n") as connection:
+            head, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+        assert head.startswith(b"HTTP/1.1 400 ") and json.loads(body)["error"]
+    admin.exporter.stop()
+    assert len(admin.audit(4, action="unknown", result="malformed", peer="127.0.0.1")) == 4
+
+
+def test_a_whole_url_as_target_needs_the_token_too(admin):
+    request = f"GET http://127.0.0.1:{admin.port}/admin/fault HTTP/1.1\r\nHost: x\r\n"
+    for header, status in (("", b" 401"), (f"Authorization: Bearer {TOKEN}\r\n", b" 200")):
+        with connect(admin.port, f"{request}{header}\r\n") as connection:
+            assert connection.recv(12).endswith(status)
 
 
 def test_a_callers_text_cannot_forge_a_line(host, start_exporter, tmp_path):

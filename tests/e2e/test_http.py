@@ -119,6 +119,11 @@ def test_routes_match_exactly(exporter):
         assert "Access-Control-Allow-Origin" not in response.headers
 
 
+def test_the_target_may_be_a_whole_url(exporter):
+    reply = exchange(exporter, f"GET {exporter.url}/metrics HTTP/1.1\r\nHost: x\r\n\r\n".encode())
+    assert reply.startswith(b"HTTP/1.1 200 ") and b"\nrdma_devices" in reply
+
+
 def test_the_telemetry_path_can_move(host, start_exporter):
     exporter = start_exporter(host, "--web.telemetry-path=/rdma")
     assert Scrape(exporter.get("/rdma").text).has("rdma_devices")
@@ -132,6 +137,8 @@ def test_the_telemetry_path_can_move(host, start_exporter):
         (b"HELLO\r\n\r\n", 400),
         (b"\x00\xff nonsense\r\n\r\n", 400),
         (b"GET <b>bold</b> HTTP/1.1\r\nHost: x\r\n\r\n", 400),
+        (b"OPTIONS * HTTP/1.1\r\nHost: x\r\n\r\n", 400),
+        (b"GET http://127.0.0.1:1/metrics HTTP/1.1\r\nHost: x\r\n\r\n", 400),
         (b"GET /metrics HTTP/9.9\r\nHost: x\r\n\r\n", 505),
     ],
 )
