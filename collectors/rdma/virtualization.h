@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/core/host.h"
+#include "collectors/kernel/files.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 
@@ -23,7 +24,11 @@ enum class SwitchRole { kUnknown, kUplink, kRepresentor };
 inline SwitchRole switch_role(const Host& host, const Device& device, const std::string& netdev) {
   const std::string path = netdev_path(host, device, netdev);
   if (path.empty()) return SwitchRole::kUnknown;
-  return is_virtual_function(path) ? SwitchRole::kRepresentor : SwitchRole::kUplink;
+  if (is_virtual_function(path)) return SwitchRole::kRepresentor;
+  // A wire is p0 or p1. A name that cannot be read may be a representor's.
+  const std::string name = text_or_empty(path + "/phys_port_name");
+  return name.starts_with('p') && !name.starts_with("pf") ? SwitchRole::kUplink
+                                                          : SwitchRole::kUnknown;
 }
 
 }  // namespace hca

@@ -275,6 +275,16 @@ def test_a_switchdev_uplink_is_known_by_its_interface(host, scrape_once, uplink)
     assert traffic == {str(uplink): BYTES["receive"]}
 
 
+def test_an_interface_with_no_readable_role_is_not_taken_for_the_uplink(fuse_host, start_exporter):
+    switch = fuse_host.add("mlx5-switchdev")
+    for port in switch.ports:
+        port.directory.set("gid_attrs/ndevs/0", port.netdev)
+    exporter = start_exporter(fuse_host)
+    with fuse_host.fail("*/phys_port_name", errno.EIO):
+        exporter.scrape()
+    assert exporter.scrape().by("port", "rdma_port_receive_bytes_total") == {"3": BYTES["receive"]}
+
+
 def test_irdma_adds_both_address_families(host, scrape_once):
     host.add("irdma").set("ports/1/hw_counters/ip6InOctets", 5)
     assert scrape_once(host).value("rdma_port_receive_bytes_total") == BYTES["receive"] + 5
