@@ -50,9 +50,12 @@ class Reader {
   // For a reader that looks for new counters only now and then: the next read must miss none.
   virtual void search_at_next_read() {}
 
-  // Asked when this reader is dropped while its target stays. A reader whose series would jump if
-  // it chose their source again gives a fresh one that has only those choices. It opens nothing.
-  [[nodiscard]] virtual std::unique_ptr<Reader> successor() const { return nullptr; }
+  // For a reader that doubts a fall to 0: the device's counters have just been reset.
+  virtual void expect_zeros() {}
+
+  // A read that lacked descriptors is discarded, and its reader is replaced unless this is true.
+  // It is for readers that must remember what they have shown: they settle nothing in such a read.
+  [[nodiscard]] virtual bool outlasts_shortage() const { return false; }
 };
 
 enum class Reach {

@@ -109,6 +109,8 @@ class CountersReader : public Reader {
     if (!device_ && !port_ && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
 
+  [[nodiscard]] bool outlasts_shortage() const override { return true; }
+
  private:
   struct Counters {
     std::unique_ptr<CounterSource> source;
@@ -122,9 +124,10 @@ class CountersReader : public Reader {
   }
 
   std::optional<Counters> open(Level level, const Host& host, Batch& batch) {
+    const ShortageWatch shortage;
     auto source = from_debugfs(level, batch);
     if (!source && target_.adapter) source = from_sysfs(level, host, batch);
-    if (!source) return std::nullopt;
+    if (!source || !shortage.check()) return std::nullopt;
     Labels labels{{"device", target_.device}};
     if (level == Level::kPort) labels = labels.with("port", kPort);
     CounterSeries series(*source, level, labels, context_.catalog);

@@ -31,6 +31,8 @@ std::optional<std::string_view> Attribute::fetch(Batch& batch, Page& page) {
   held_ = {};
   if (text.error().code == ENOENT) {
     backoff_.succeeded();
+  } else if (is_shortage(text.error().code)) {
+    batch.read_error(path(), text.error());  // not the file's fault, so no back-off
   } else {
     backoff_.failed(batch, path(), text.error());
   }

@@ -17,6 +17,7 @@ bool DebugFile::skip(Batch& batch) {
 }
 
 void DebugFile::failed(Batch& batch, const Error& error) {
+  if (is_shortage(error.code)) return batch.read_error(path_, error);  // not the file's fault
   last_errno_ = error.code;
   if (error.code == ENOENT) {
     backoff_.succeeded();

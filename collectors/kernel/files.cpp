@@ -23,7 +23,7 @@ uint64_t& shortages_on_this_thread() {
 Result<Fd> open_with(const std::string& path, int flags, int at) {
   Fd fd(::openat(at, path.c_str(), flags | O_CLOEXEC | O_NOCTTY));
   if (fd) return fd;
-  if (errno == EMFILE || errno == ENFILE) ++shortages_on_this_thread();
+  if (is_shortage(errno)) ++shortages_on_this_thread();
   return system_failure(errno);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <cerrno>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -12,6 +13,8 @@
 #include "collectors/kernel/fd.h"
 
 namespace hca {
+
+inline bool is_shortage(int code) { return code == EMFILE || code == ENFILE; }
 
 // Tells whether this thread has failed to open a file for lack of descriptors since it was made.
 // Whatever was concluded meanwhile, such as that a file is missing, says nothing about the kernel.

@@ -133,10 +133,11 @@ void Surveyor::find_devices(Host& host) {
   const auto entries = handle.and_then([](const Fd& fd) { return list_directory(".", fd.get()); });
   if (!entries) {
     // The directory is missing until the RDMA core is loaded.
-    if (entries.error().code != ENOENT) {
+    if (entries.error().code == ENOENT) {
+      known_.clear();
+    } else {
       host.listing_error = failure_in(directory, entries.error()).value();
     }
-    known_.clear();
     return;
   }
   std::map<std::string, Known> found;

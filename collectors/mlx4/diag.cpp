@@ -31,6 +31,12 @@ class DiagReader : public Reader {
     if (counters_.empty() && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
 
+  void expect_zeros() override {
+    for (Counter& counter : counters_) counter.zero_guard = {};
+  }
+
+  [[nodiscard]] bool outlasts_shortage() const override { return true; }
+
  private:
   struct Counter {
     Attribute file;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "collectors/core/text.h"
+#include "collectors/kernel/files.h"
 
 namespace hca {
 namespace {
@@ -48,6 +49,10 @@ void HwCounters::read(const CounterQuirks& quirks, const Labels& labels, Batch& 
     if (const auto& value = counter.file.value()) batch.add(*counter.family, labels, *value);
   }
   for (const Problem& problem : refused_names_) batch.read_error(problem);
+}
+
+void HwCounters::expect_zeros() {
+  for (Counter& counter : counters_) counter.file.expect_zero();
 }
 
 std::vector<const CounterFile*> HwCounters::find(std::string_view hw_names) const {
@@ -100,9 +105,10 @@ void PortCounters::plan_standard(const std::string& port_path, const PortListing
 }
 
 void PortCounters::read(Batch& batch) {
+  const ShortageWatch shortage;
   for (Standard& counter : standard_) counter.file.read(quirks_, batch);
   hw_.read(quirks_, labels_, batch);
-  if (source_ == TrafficSource::kUndecided) choose_traffic_source();
+  if (source_ == TrafficSource::kUndecided && shortage.check()) choose_traffic_source();
 
   const bool chosen = source_ != TrafficSource::kUndecided;
   for (const Standard& counter : standard_) {
@@ -112,6 +118,11 @@ void PortCounters::read(Batch& batch) {
     const auto value = chosen || !kIsTraffic(sum) ? sum.value() : std::nullopt;
     if (value) batch.add(sum.row->family, labels_, Value(*value));
   }
+}
+
+void PortCounters::expect_zeros() {
+  for (Standard& counter : standard_) counter.file.expect_zero();
+  hw_.expect_zeros();
 }
 
 // counters/ if it answers in full or has no rival, else hw_counters/ once that answers.

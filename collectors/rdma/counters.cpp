@@ -77,12 +77,12 @@ class CountersReader : public Reader {
         context_(context),
         quirks_(counter_quirks(device_->driver)),
         labels_{{"device", device_->name}},
-        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided),
-        settled_sources_(traffic_sources_) {}
+        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {}
 
   void read(const Host& host, Batch& batch) override {
     const ShortageWatch shortage;
-    if (relist_.due()) relist(host, batch);
+    if (relist_.due()) relist(host, shortage, batch);
+    if (!shortage.check()) return relist_.make_due();
     if (hazard_) batch.note(*hazard_);
     device_level_->read(quirks_, labels_, batch);
     bool any_files = !device_level_->empty();
@@ -90,7 +90,6 @@ class CountersReader : public Reader {
       port.read(batch);
       any_files |= !port.empty();
     }
-    if (shortage.check()) settled_sources_ = traffic_sources_;
     if (any_files || batch.outcome() != Outcome::kOk) return;
     if (const auto why = hazard_ ? std::nullopt : missing_counters(*device_)) batch.note(*why);
     batch.set_absent();
@@ -98,22 +97,25 @@ class CountersReader : public Reader {
 
   void search_at_next_read() override { relist_.make_due(); }
 
-  [[nodiscard]] std::unique_ptr<Reader> successor() const override {
-    auto next = std::make_unique<CountersReader>(Target{.adapter = device_}, context_);
-    next->traffic_sources_ = next->settled_sources_ = settled_sources_;
-    return next;
+  void expect_zeros() override {
+    if (device_level_) device_level_->expect_zeros();
+    for (PortCounters& port : ports_) port.expect_zeros();
   }
+
+  [[nodiscard]] bool outlasts_shortage() const override { return true; }
 
  private:
   // Every switchdev port's counters/ gives the physical function's, so only one is read.
-  std::optional<uint32_t> switchdev_port(const Host& host) {
+  std::optional<uint32_t> switchdev_port(const Host& host, const ShortageWatch& shortage) {
     if (device_->ports.empty() || !is_switchdev(*device_)) return std::nullopt;
-    if (!uplink_) uplink_ = find_uplink(host, *device_);
-    return uplink_.value_or(device_->ports.front());
+    const auto found = uplink_ ? uplink_ : find_uplink(host, *device_);
+    if (shortage.check()) uplink_ = found;
+    return found.value_or(device_->ports.front());
   }
 
-  void relist(const Host& host, Batch& batch) {
-    const Listing listing(host, *device_, switchdev_port(host));
+  void relist(const Host& host, const ShortageWatch& shortage, Batch& batch) {
+    const Listing listing(host, *device_, switchdev_port(host, shortage));
+    if (!shortage.check()) return;
     hazard_ = listing.hazard;
     for (const Problem& error : listing.errors) batch.read_error(error);
     // A device that is still being registered gains files, so look again until two listings agree.
@@ -138,7 +140,6 @@ class CountersReader : public Reader {
   CounterQuirks quirks_;
   Labels labels_;
   std::vector<TrafficSource> traffic_sources_;
-  std::vector<TrafficSource> settled_sources_;  // as of the last read with descriptors enough
   std::optional<uint32_t> uplink_;
   Periodic relist_;
   std::optional<size_t> fingerprint_;

@@ -24,8 +24,7 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
       labels_{{"collector", collector.name}, {"device", target_.device}} {}
 
 std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
-  // A reader of kernel memory doubts no zero, and must remember which series it has shown.
-  if (renewal == Renewal::kReset && collector_.reach == Reach::kHardware) replace_reader();
+  if (renewal == Renewal::kReset && reader_) reader_->expect_zeros();
   if (renewal != Renewal::kNone && reader_) reader_->search_at_next_read();
   const std::shared_ptr<Report> report = start_report();
   report->batch.reserve_like(previous_->batch);
@@ -63,15 +62,10 @@ std::shared_ptr<Report> Source::start_report() const {
   return report;
 }
 
-void Source::replace_reader() {
-  if (reader_) reader_ = reader_->successor();
-}
-
 void Source::fill(const Host& host, Batch& batch) {
   if (target_.obstacle) return batch.fail(*target_.obstacle);
-  const auto start_over = [&](std::string cause, std::string fix) {
+  const auto discard = [&](std::string cause, std::string fix) {
     batch = Batch();
-    replace_reader();
     batch.fail({Reason::kIo, target_.path, std::move(cause), std::move(fix)});
   };
   const ShortageWatch shortage;
@@ -80,11 +74,13 @@ void Source::fill(const Host& host, Batch& batch) {
     reader_->read(host, batch);
   } catch (const std::exception& error) {
     // A bug in one reader, or no memory for it, must not cost the others.
-    start_over(error.what(), "report this as a bug");
+    reader_.reset();
+    discard(error.what(), "report this as a bug");
   }
-  // The reader may have settled on another source in place of one that it could not open.
   if (const auto whole = shortage.check(); !whole) {
-    start_over(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
+    // The reader may have settled on another source in place of one that it could not open.
+    if (reader_ && !reader_->outlasts_shortage()) reader_.reset();
+    discard(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
   }
 }
 

@@ -45,7 +45,6 @@ class Source {
 
  private:
   [[nodiscard]] std::shared_ptr<Report> start_report() const;
-  void replace_reader();
   void fill(const Host& host, Batch& batch);
   void add_status(Report& report) const;
   void log_changes(const Batch& before, const Batch& after);

@@ -143,6 +143,27 @@ def test_a_reset_leaves_the_source_of_traffic_as_it_was(fuse_host, start_admin):
     assert admin.exporter.scrape().value(SENT) == 40
 
 
+@pytest.mark.parametrize(
+    "kind, target, lookup, on",
+    [
+        ("mlx4-ext", "mlx4_diag", "ports/*/counters_ext", "list"),
+        ("mlx5-switchdev", "mlx5_commands", "ports/3/gid_attrs/ndevs/0", "read"),
+    ],
+)
+def test_a_reset_chooses_no_file_anew(fuse_host, start_admin, kind, target, lookup, on):
+    adapter = fuse_host.add(kind)
+    if kind == "mlx4-ext":
+        Mlx4Diag(adapter)
+    else:  # with a known uplink
+        Mlx5Debug(adapter)
+        adapter.set(lookup, adapter.port(3).netdev)
+    admin = start_admin(fuse_host)
+    before = admin.exporter.scrape().by("port", SENT)
+    with fuse_host.fail(adapter.path(lookup), errno.EIO, on):
+        ok(admin.reset(adapter.name, target))
+        assert before and admin.exporter.scrape().by("port", SENT) == before
+
+
 def test_a_stuck_reset_holds_up_only_its_device(fault, fuse_host, start_admin):
     Mlx4Diag(fuse_host.add("mlx4-diag"))
     admin = start_admin(fuse_host)

@@ -12,7 +12,7 @@ import pytest
 
 from harness import Scrape, usage, wait_until
 from harness.clients import Listener, crowd
-from simulator.debugfs import Hfi1Debug, Mlx5Debug
+from simulator.debugfs import Hfi1Debug, Mlx4Diag, Mlx5Debug
 
 RECEIVED = "rdma_port_receive_bytes_total"
 
@@ -130,17 +130,47 @@ def test_running_out_halfway_settles_no_choice(fuse_host, start_exporter, scrape
     assert exporter.scrape().adapter_lines == whole
 
 
-def test_running_out_unsettles_no_choice(fuse_host, start_exporter):
-    adapter = fuse_host.add("bnxt_re")
-    adapter.set("ports/1/counters/port_rcv_data", 7)
+def run_out_for_a_while(exporter):
+    for _ in range(3):
+        assert not scrape_with_no_descriptors(exporter).has(RECEIVED)
+
+
+@pytest.mark.parametrize(
+    "kind, files, on",
+    [("bnxt_re", "ports/1/counters", "read"), ("mlx4-ext", "ports/*/counters_ext", "list")],
+)
+def test_running_out_unsettles_no_choice(fuse_host, start_exporter, kind, files, on):
+    adapter = fuse_host.add(kind)
+    adapter.set("ports/1/counters/port_rcv_data", 7)  # unlike the port's other source
     exporter = start_exporter(fuse_host, "--scrape.max-open-files=0")
-    assert exporter.scrape().value(RECEIVED) == 28
-    with fuse_host.fail(adapter.path("ports/1/hw_counters"), errno.EMFILE, on="open"):
-        assert not exporter.scrape().has(RECEIVED)
-    with fuse_host.fail(adapter.path("ports/1/counters"), errno.EINVAL):
-        assert not exporter.scrape().has(RECEIVED)
-    wait_until(lambda: exporter.scrape().has(RECEIVED))
-    assert exporter.scrape().value(RECEIVED) == 28
+    before = exporter.scrape().by("port", RECEIVED)
+    run_out_for_a_while(exporter)
+    with fuse_host.fail(adapter.path(files), errno.EINVAL, on):
+        assert exporter.scrape().by("port", RECEIVED).items() <= before.items()
+    assert before and exporter.scrape().by("port", RECEIVED) == before
+
+
+def test_running_out_lets_no_made_up_zero_through(fuse_host, start_exporter):
+    mlx4, hfi1 = fuse_host.add("mlx4-diag", ports=1), fuse_host.add("hfi1")
+    Mlx4Diag(mlx4)
+    doubted = [
+        (mlx4, "ports/1/counters/port_rcv_data", RECEIVED),
+        (mlx4, "diag_counters/rq_num_oos", "rdma_device_hw_rq_num_oos_total"),
+        (hfi1, "hw_counters/DcTxReplay", "rdma_device_hw_dc_tx_replay_total"),
+    ]
+    at_once = [f"--collector.{name}.min-interval=0s" for name in ("mlx4_diag", "hfi1_counters")]
+    exporter = start_exporter(fuse_host, "--scrape.max-open-files=0", *at_once)
+
+    def shown_at(value):
+        for adapter, file, _ in doubted:
+            adapter.set(file, value)
+        scrape = exporter.scrape()
+        return [scrape.has(name, device=adapter.name) for adapter, _, name in doubted]
+
+    assert all(shown_at(5))
+    run_out_for_a_while(exporter)
+    assert not any(shown_at(0))
+    assert all(shown_at(0))
 
 
 def test_a_change_of_passwords_is_not_missed(host, start_exporter, tmp_path):
