@@ -50,8 +50,8 @@ class Reader {
   // For a reader that looks for new counters only now and then: the next read must miss none.
   virtual void search_at_next_read() {}
 
-  // For a reader that doubts a fall to 0: the device's counters have just been reset.
-  virtual void expect_zeros() {}
+  // The device's counters have just been reset: the next read tries them all, and believes a 0.
+  virtual void note_reset() {}
 
   // A read that lacked descriptors is discarded, and its reader is replaced unless this is true.
   // It is for readers that must remember what they have shown: they settle nothing in such a read.

@@ -64,6 +64,8 @@ class Attribute {
   std::optional<uint64_t> number(Batch& batch) { return read(batch, parse_number); }
   std::optional<std::string> text(Batch& batch);
 
+  void end_backoff() { backoff_ = {}; }
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string path() const { return directory_.path() + "/" + name_; }
   [[nodiscard]] bool failing() const { return backoff_.failing(); }

@@ -31,8 +31,11 @@ class DiagReader : public Reader {
     if (counters_.empty() && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
 
-  void expect_zeros() override {
-    for (Counter& counter : counters_) counter.zero_guard = {};
+  void note_reset() override {
+    for (Counter& counter : counters_) {
+      counter.file.end_backoff();
+      counter.zero_guard = {};
+    }
   }
 
   [[nodiscard]] bool outlasts_shortage() const override { return true; }

@@ -27,7 +27,10 @@ class CounterFile {
       : attribute_(std::move(directory), std::move(name)) {}
 
   void read(const CounterQuirks& quirks, Batch& batch);
-  void expect_zero() { zero_guard_ = {}; }
+  void note_reset() {
+    attribute_.end_backoff();
+    zero_guard_ = {};
+  }
 
   // What the last read gave.
   [[nodiscard]] const std::optional<uint64_t>& value() const { return value_; }

@@ -51,8 +51,8 @@ void HwCounters::read(const CounterQuirks& quirks, const Labels& labels, Batch& 
   for (const Problem& problem : refused_names_) batch.read_error(problem);
 }
 
-void HwCounters::expect_zeros() {
-  for (Counter& counter : counters_) counter.file.expect_zero();
+void HwCounters::note_reset() {
+  for (Counter& counter : counters_) counter.file.note_reset();
 }
 
 std::vector<const CounterFile*> HwCounters::find(std::string_view hw_names) const {
@@ -120,9 +120,9 @@ void PortCounters::read(Batch& batch) {
   }
 }
 
-void PortCounters::expect_zeros() {
-  for (Standard& counter : standard_) counter.file.expect_zero();
-  hw_.expect_zeros();
+void PortCounters::note_reset() {
+  for (Standard& counter : standard_) counter.file.note_reset();
+  hw_.note_reset();
 }
 
 // counters/ if it answers in full or has no rival, else hw_counters/ once that answers.

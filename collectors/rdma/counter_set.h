@@ -21,7 +21,7 @@ class HwCounters {
              const ReaderContext& context);
 
   void read(const CounterQuirks& quirks, const Labels& labels, Batch& batch);
-  void expect_zeros();
+  void note_reset();
 
   // The files of the first alternative in PortCounter::hw_names that is complete here.
   [[nodiscard]] std::vector<const CounterFile*> find(std::string_view hw_names) const;
@@ -59,7 +59,7 @@ class PortCounters {
                const HwCounters* device_level, TrafficSource& source, const ReaderContext& context);
 
   void read(Batch& batch);
-  void expect_zeros();
+  void note_reset();
 
   [[nodiscard]] bool empty() const { return standard_.empty() && sums_.empty() && hw_.empty(); }
 

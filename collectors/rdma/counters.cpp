@@ -16,13 +16,6 @@ bool is_ethernet(const std::string& port_path) {
   return text_or_empty(port_path + "/link_layer") == "Ethernet";
 }
 
-std::optional<uint32_t> find_uplink(const Host& host, const Device& device) {
-  const auto found = std::ranges::find(device.ports, SwitchRole::kUplink, [&](uint32_t port) {
-    return switch_role(host, device, port_netdev(host, device, port));
-  });
-  return found == device.ports.end() ? std::nullopt : std::optional(*found);
-}
-
 // Everything that decides which files are read.
 class Listing {
  public:
@@ -97,9 +90,9 @@ class CountersReader : public Reader {
 
   void search_at_next_read() override { relist_.make_due(); }
 
-  void expect_zeros() override {
-    if (device_level_) device_level_->expect_zeros();
-    for (PortCounters& port : ports_) port.expect_zeros();
+  void note_reset() override {
+    if (device_level_) device_level_->note_reset();
+    for (PortCounters& port : ports_) port.note_reset();
   }
 
   [[nodiscard]] bool outlasts_shortage() const override { return true; }
@@ -108,9 +101,16 @@ class CountersReader : public Reader {
   // Every switchdev port's counters/ gives the physical function's, so only one is read.
   std::optional<uint32_t> switchdev_port(const Host& host, const ShortageWatch& shortage) {
     if (device_->ports.empty() || !is_switchdev(*device_)) return std::nullopt;
-    const auto found = uplink_ ? uplink_ : find_uplink(host, *device_);
-    if (shortage.check()) uplink_ = found;
-    return found.value_or(device_->ports.front());
+    if (uplink_) return uplink_;
+    std::optional<uint32_t> first_unknown;
+    for (const uint32_t port : device_->ports) {
+      const SwitchRole role = switch_role(host, *device_, port_netdev(host, *device_, port));
+      if (role == SwitchRole::kUnknown && !first_unknown) first_unknown = port;
+      if (role != SwitchRole::kUplink) continue;
+      if (shortage.check()) uplink_ = port;
+      return port;
+    }
+    return first_unknown.value_or(device_->ports.front());
   }
 
   void relist(const Host& host, const ShortageWatch& shortage, Batch& batch) {

@@ -113,7 +113,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
     result = Clock::now() < call.give_up ? plan->steps[done].run() : failure("out of time");
     if (result) ++done;
   }
-  engine_.forget(target.device, Renewal::kReset);
+  engine_.forget(target.device, done > 0 ? Renewal::kReset : Renewal::kSearch);
   if (!result) {
     Error error = result.error();
     if (done > 0) {

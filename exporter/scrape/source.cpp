@@ -24,7 +24,7 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
       labels_{{"collector", collector.name}, {"device", target_.device}} {}
 
 std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
-  if (renewal == Renewal::kReset && reader_) reader_->expect_zeros();
+  if (renewal == Renewal::kReset && reader_) reader_->note_reset();
   if (renewal != Renewal::kNone && reader_) reader_->search_at_next_read();
   const std::shared_ptr<Report> report = start_report();
   report->batch.reserve_like(previous_->batch);

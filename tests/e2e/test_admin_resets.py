@@ -164,6 +164,27 @@ def test_a_reset_chooses_no_file_anew(fuse_host, start_admin, kind, target, look
         assert before and admin.exporter.scrape().by("port", SENT) == before
 
 
+def test_a_reset_ends_the_back_off_from_counters(fuse_host, start_admin):
+    adapter = Mlx4Diag(fuse_host.add("mlx4-diag")).adapter
+    admin = start_admin(fuse_host, "--collector.mlx4_diag.min-interval=0s")
+    with fuse_host.fail(adapter.path("*counters/*"), errno.EIO):
+        for _ in range(8):
+            admin.exporter.scrape()
+    ok(admin.reset("mlx4_0", "mlx4_diag"))
+    scrape = admin.exporter.scrape()
+    assert scrape.has(SENT) and scrape.value("rdma_device_hw_sq_num_wrfe_total") == 0
+
+
+def test_a_refused_reset_lets_no_made_up_zero_through(fuse_host, start_admin):
+    adapter = Mlx4Diag(fuse_host.add("mlx4-diag", ports=1)).adapter
+    admin = start_admin(fuse_host)
+    assert admin.exporter.scrape().value(SENT) > 0
+    with fuse_host.fail(adapter.path("diag_counters/clear_diag"), errno.EIO, on="write"):
+        refusal(admin.reset("mlx4_0", "mlx4_diag"), 502)
+    adapter.set("ports/1/counters/port_xmit_data", 0)
+    assert not admin.exporter.scrape().has(SENT)
+
+
 def test_a_stuck_reset_holds_up_only_its_device(fault, fuse_host, start_admin):
     Mlx4Diag(fuse_host.add("mlx4-diag"))
     admin = start_admin(fuse_host)

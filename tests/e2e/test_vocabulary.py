@@ -275,14 +275,16 @@ def test_a_switchdev_uplink_is_known_by_its_interface(host, scrape_once, uplink)
     assert traffic == {str(uplink): BYTES["receive"]}
 
 
-def test_an_interface_with_no_readable_role_is_not_taken_for_the_uplink(fuse_host, start_exporter):
+def test_an_unreadable_role_moves_no_traffic_to_a_representor(fuse_host, start_exporter):
     switch = fuse_host.add("mlx5-switchdev")
     for port in switch.ports:
         port.directory.set("gid_attrs/ndevs/0", port.netdev)
     exporter = start_exporter(fuse_host)
     with fuse_host.fail("*/phys_port_name", errno.EIO):
         exporter.scrape()
-    assert exporter.scrape().by("port", "rdma_port_receive_bytes_total") == {"3": BYTES["receive"]}
+    with fuse_host.fail(f"*/{switch.port(3).netdev}/phys_port_name", errno.EIO) as uplink:
+        traffic = exporter.scrape().by("port", "rdma_port_receive_bytes_total")
+    assert uplink.hits and traffic == {"3": BYTES["receive"]}
 
 
 def test_irdma_adds_both_address_families(host, scrape_once):
