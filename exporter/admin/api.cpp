@@ -49,6 +49,10 @@ constexpr auto kStatuses = std::to_array<Status>({
     {Refusal::kKernel, 502, "kernel_refused"},
 });
 
+constexpr std::string_view kJson = "application/json";
+
+std::string error_body(std::string_view message) { return print({{"error", message}}) + "\n"; }
+
 const Route* route_of(const Request& request) {
   const auto* found = std::ranges::find_if(kRoutes, [&](const Route& route) {
     return route.path == request.path() && route.method == request.method();
@@ -100,7 +104,7 @@ Response AdminApi::handle(const Request& request) {
   AuditRecord record{.peer = std::string(request.peer()),
                      .request = std::string(request.method()).append(" ").append(request.path()),
                      .action = std::string(route != nullptr ? route->action : "unknown")};
-  Response response{.content_type = "application/json"};
+  Response response{.content_type = kJson};
   const Result<Answer> answer = admit(request, record, response);
   if (answer) {
     response.body = print(answer->body, 2) + "\n";
@@ -111,7 +115,7 @@ Response AdminApi::handle(const Request& request) {
     const auto* status =
         std::ranges::find(kStatuses, static_cast<Refusal>(answer.error().code), &Status::refusal);
     response.status = status != kStatuses.end() ? status->code : 500;
-    response.body = print({{"error", answer.error().message}}) + "\n";
+    response.body = error_body(answer.error().message);
     record.result = status != kStatuses.end() ? status->result : "error";
     if (record.detail.empty()) record.detail = answer.error().message;
   }
@@ -125,9 +129,7 @@ Response AdminApi::answer_refused(std::string_view peer, int status, std::string
            .action = "unknown",
            .result = status == 500 ? "error" : "malformed",
            .status = status});
-  return {.status = status,
-          .body = print({{"error", cause}}) + "\n",
-          .content_type = "application/json"};
+  return {.status = status, .body = error_body(cause), .content_type = kJson};
 }
 
 void AdminApi::account(const AuditRecord& record) {
