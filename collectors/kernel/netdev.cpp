@@ -35,6 +35,7 @@ bool is_switchdev(const Device& device) {
 
 std::string port_netdev(const Host& host, const Device& device, uint32_t port) {
   // Slot 0 holds the default GID, which belongs to the port's own interface and not to a VLAN.
+  // An empty slot gives EINVAL.
   std::string name = text_or_empty(device.port_path(port) + "/gid_attrs/ndevs/0");
   if (name.empty()) name = text_or_empty(device.path + "/parent");
   if (!name.empty()) return name;
