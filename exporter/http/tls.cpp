@@ -65,6 +65,9 @@ Result<std::vector<Certificate>> read_certificates(const std::string& pem,
   std::vector<Certificate> certificates;
   while (X509* next = PEM_read_bio_X509(input.get(), nullptr, no_passphrase, nullptr)) {
     certificates.emplace_back(next);
+    // Decodes the extensions now. Left to the first handshake, that is a write to a certificate
+    // which threads share, ordered by an atomic inside OpenSSL that TSan cannot see.
+    X509_check_purpose(next, -1, 0);
   }
   if (certificates.empty() || ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
     return openssl_failure(what + " is not a series of PEM certificates");

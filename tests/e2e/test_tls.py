@@ -144,6 +144,22 @@ def test_renewal_needs_no_restart(start_https, authority, configure, tmp_path):
         assert curl(exporter, successor, identity=client) and not curl(exporter, successor)
 
 
+@pytest.mark.parametrize("version", ["TLS12", "TLS13"])
+def test_renewals_amid_handshakes_turn_no_client_away(start_https, authority, version):
+    """Under TSan this also shows whether handshakes write to the certificates that they share."""
+    exporter = start_https(**MUTUAL, client_allowed_sans=["127.0.0.1"], max_version=version)
+    tls = authority.client(authority.issue("client"))
+
+    def visit(number):
+        if number % 8 == 0:
+            authority.certificate.touch()
+        return fetch(f"https://{exporter.address}/-/healthy", tls=tls).status
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(visit, range(400))) == {200}
+    assert "web.config.file reloaded" in exporter.log
+
+
 def test_prometheus_scrapes_with_and_without_a_certificate(
     host, start_exporter, start_prometheus, authority, tmp_path
 ):
