@@ -2,12 +2,13 @@
 
 import errno
 import os
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import Scrape, wait_until
+from harness import Scrape, free_port, wait_until
 from simulator import MODELS, FuseHost
 
 
@@ -143,3 +144,9 @@ def test_the_scrape_parser_rejects(text):
 def test_the_scrape_parser_is_exact():
     scrape = Scrape('# TYPE a counter\na_total{x="\\"\\n\\\\n"} 18446744073709551615\n# EOF\n')
     assert scrape.value("a_total", x='"\n\\n') == 2**64 - 1
+
+
+def test_a_free_port_is_handed_out_once_and_can_be_listened_on():
+    ports = [free_port() for _ in range(500)]
+    assert len(set(ports)) == len(ports)
+    socket.create_server(("127.0.0.1", ports[-1])).close()

@@ -57,7 +57,11 @@ def wait_until(
 
 
 def free_port() -> int:
-    """A loopback port below the kernel's ephemeral range, so that no client takes it meanwhile."""
+    """A loopback port below the kernel's ephemeral range, so that no client takes it meanwhile.
+
+    It is left in TIME_WAIT for a minute. That keeps it from every other caller, in any process, but
+    not from a server, which binds with SO_REUSEADDR.
+    """
     while True:
         port = 10000 + secrets.randbelow(22000)
         with socket.socket() as probe:
@@ -65,6 +69,10 @@ def free_port() -> int:
                 probe.bind(("127.0.0.1", port))
             except OSError:
                 continue
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.listen()
+            with socket.create_connection(("127.0.0.1", port)):
+                probe.accept()[0].close()
         return port
 
 
