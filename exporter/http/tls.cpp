@@ -76,9 +76,15 @@ Result<std::vector<Certificate>> read_certificates(const std::string& pem,
   return certificates;
 }
 
+// OpenSSL loads such a certificate, and then fails every handshake that depends on it.
+bool is_malformed(const Certificate& certificate) {
+  return (X509_get_extension_flags(certificate.get()) & EXFLAG_INVALID) != 0;
+}
+
 Result<void> use_identity(SSL_CTX* context, const TlsSettings& settings) {
   const auto chain = read_certificates(settings.certificate, "the certificate");
   if (!chain) return failure(chain.error());
+  if (is_malformed(chain->front())) return failure("the certificate has a malformed extension");
   const Owned<EVP_PKEY, EVP_PKEY_free> key(
       PEM_read_bio_PrivateKey(input_of(settings.key).get(), nullptr, no_passphrase, nullptr));
   if (!key) return openssl_failure("the key is not a PEM private key without a passphrase");
@@ -127,6 +133,9 @@ Result<void> use_client_rules(SSL_CTX* context, const TlsSettings& settings) {
   if (!auth.verify && settings.client_ca.empty()) return {};
   const auto authorities = read_certificates(settings.client_ca, "the client CA");
   if (!authorities) return failure(authorities.error());
+  if (std::ranges::all_of(*authorities, is_malformed)) {
+    return failure("every certificate of the client CA has a malformed extension");
+  }
   X509_STORE* store = SSL_CTX_get_cert_store(context);
   // An intermediate authority that is named here is trusted without its root.
   X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);

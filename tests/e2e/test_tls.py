@@ -13,7 +13,7 @@ import pytest
 
 from harness import fetch, require_tool, run, run_exporter, wait_until
 from harness.admin import ok, write_token
-from harness.certificates import make_authority
+from harness.certificates import make_authority, make_malformed
 from harness.exporter import BINARY
 from harness.server import Server
 from harness.tools import free_port, unavailable
@@ -144,6 +144,18 @@ def test_renewal_needs_no_restart(start_https, authority, configure, tmp_path):
         assert curl(exporter, successor, identity=client) and not curl(exporter, successor)
 
 
+def test_a_malformed_certificate_turns_no_client_away(start_https, authority, tmp_path):
+    malformed, client = make_malformed(tmp_path), authority.issue("client")
+    bundle = (malformed, authority, malformed)
+    (tmp_path / "bundle.crt").write_text("".join(one.certificate.read_text() for one in bundle))
+    exporter = start_https(**MUTUAL | {"client_ca_file": "bundle.crt"})
+    assert curl(exporter, authority, identity=client)
+    shutil.copy(malformed.certificate, tmp_path / "server.crt")
+    shutil.copy(malformed.key, tmp_path / "server.key")
+    assert curl(exporter, authority, identity=client)
+    wait_until(lambda: "the certificate has a malformed extension" in exporter.log)
+
+
 @pytest.mark.parametrize("version", ["TLS12", "TLS13"])
 def test_renewals_amid_handshakes_turn_no_client_away(start_https, authority, version):
     """Under TSan this also shows whether handshakes write to the certificates that they share."""
@@ -246,6 +258,7 @@ def test_mistakes_are_named(authority, configure, tmp_path):
         "locked.key",
     ]
     assert run("openssl", *encrypt, cwd=tmp_path).returncode == 0
+    make_malformed(tmp_path)
     for sections, words in [
         ({"rate_limit": {"burst": 1}}, "rate_limit: hca-exporter does not implement"),
         (tls(cipher_suites=[]), "cipher_suites: hca-exporter does not implement"),
@@ -260,6 +273,8 @@ def test_mistakes_are_named(authority, configure, tmp_path):
         (tls(cert="x"), "not both"),
         (tls(key_file="authority.key"), "cannot be used together"),
         (tls(key_file="locked.key"), "without a passphrase"),
+        (tls(cert_file="malformed.crt", key_file="malformed.key"), "has a malformed extension"),
+        (tls(**MUTUAL | {"client_ca_file": "malformed.crt"}), "client CA has a malformed"),
         (tls(min_version="TLS10"), "min_version: expected one of: TLS12 TLS13"),
         (tls(min_version="TLS13", max_version="TLS12"), "is below min_version"),
         (tls(client_auth_type="Require"), "client_auth_type: expected one of"),

@@ -34,6 +34,11 @@ def make_authority(directory: Path, name: str = "authority") -> Identity:
     return _make(directory, name)
 
 
+def make_malformed(directory: Path) -> Identity:
+    """Its key usage is a NULL, where a bit string belongs."""
+    return _make(directory, "malformed", "-addext", "keyUsage=DER:05:00")
+
+
 def _make(directory: Path, name: str, *arguments: str) -> Identity:
     made = Identity(directory / f"{name}.crt", directory / f"{name}.key")
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2".split()
