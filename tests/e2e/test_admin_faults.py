@@ -205,7 +205,7 @@ def test_a_failure_at_each_write_leaves_the_device_disarmed(admin, fault, fuse_h
         assert written(fuse_host)[-4:] == DISARM
         assert not any(fault[name] for name, _ in DISARM)
         assert not list((tmp_path / "state").iterdir())
-    assert admin.exporter.scrape().value("hca_exporter_fault_drops_total") == 0
+    assert admin.drops() == {"hfi1_0": 0}
     ok(admin.arm())
 
 

@@ -15,7 +15,6 @@ from harness.admin import ok, refusal
 from harness.clock import FakeClock
 
 EXPIRY = "hca_exporter_fault_expiry_timestamp_seconds"
-DROPS = "hca_exporter_fault_drops_total"
 FAILURES = "hca_exporter_fault_disarm_failures_total"
 
 
@@ -180,7 +179,7 @@ def test_a_failed_disarm_shows_and_is_retried(admin, fault, fuse_host, journal):
         refusal(admin.arm(), 409)
     admin.audit(1, action="retry_disarm", result="ok")
     assert not fault["enable"] and not journal()
-    assert admin.exporter.scrape().value(DROPS) == fault.drops > 0
+    assert admin.drops()["hfi1_0"] == fault.drops > 0
 
 
 def test_kill_at_each_write_leaves_a_journal_that_ends_it(
@@ -324,22 +323,22 @@ def test_disarm_beside_a_running_daemon_invents_no_drops(admin, fault, disarm, j
     ok(admin.arm())
     assert disarm().returncode == 0
     assert not fault["enable"] and journal()
-    assert admin.exporter.scrape().value(DROPS) == 0
+    assert admin.drops() == {"hfi1_0": 0}
     ok(admin.arm())
-    assert fault.armed and admin.exporter.scrape().value(DROPS) == 0
+    assert fault.armed and admin.drops() == {"hfi1_0": 0}
 
 
 def test_drops_start_at_zero_add_up_and_follow_a_rename(admin, fault, fuse_host):
-    assert admin.exporter.scrape().by("device", DROPS) == {"hfi1_0": 0}
+    assert admin.drops() == {"hfi1_0": 0}
     ok(admin.arm(times=25))
     fuse_host.advance(1)
     assert ok(admin.disarm())["drops"] == 25
     ok(admin.arm())
     fuse_host.advance(1)
     fuse_host.adapters[0].rename("opap59s0")
-    wait_until(lambda: admin.exporter.scrape().by("device", DROPS) == {"opap59s0": fault.drops})
+    wait_until(lambda: admin.drops() == {"opap59s0": fault.drops})
     ok(admin.disarm("opap59s0"))
-    assert admin.exporter.scrape().value(DROPS) == fault.drops > 25
+    assert admin.drops()["opap59s0"] == fault.drops > 25
 
 
 def test_a_blocked_log_delays_no_expiry(fault, fuse_host, start_admin):

@@ -56,6 +56,11 @@ class Admin:
     def devices(self, path: str = "/admin/fault") -> dict[str, Any]:
         return {row["device"]: row for row in ok(self.request("GET", path))["devices"]}
 
+    def drops(self) -> dict[str, float]:
+        """By device. A scrape waits only briefly for the list of devices, so may show none."""
+        name = "hca_exporter_fault_drops_total"
+        return wait_until(lambda: self.exporter.scrape().by("device", name), name)
+
     def audit(self, count: int = 0, **wanted: str) -> list[dict[str, Any]]:
         """The audit lines with these values, once there are at least `count` of them."""
 

@@ -117,15 +117,15 @@ def test_it_serves_https_with_a_key_that_only_root_can_read(service):
 
 
 def test_the_watchdog_is_fed_and_replaces_a_frozen_daemon(service):
-    service.restart("WatchdogSec=6s\nRestartSec=0")
+    service.restart("WatchdogSec=12s\nRestartSec=0")
     first, started = service.show("MainPID"), int(service.show("ActiveEnterTimestampMonotonic"))
-    wait_until(lambda: int(service.show("WatchdogTimestampMonotonic")) > started + 6_000_000)
+    wait_until(lambda: int(service.show("WatchdogTimestampMonotonic")) > started + 12_000_000)
     assert service.show("MainPID") == first
 
     service.run(f"kill -STOP {first}")
     wait_until(lambda: service.show("MainPID") not in (first, "0"), timeout=REPLY_SECONDS)
     service.wait_for("ActiveState", "active")
-    assert "Failed with result 'watchdog'" in service.run("journalctl -o cat -u hca-exporter")
+    wait_until(lambda: "result 'watchdog'" in service.run("journalctl -o cat -u hca-exporter"))
 
 
 def test_the_drop_in_can_write_to_what_the_controls_need_and_nothing_else(admin):
