@@ -20,6 +20,7 @@ class FakeClock:
             "LD_PRELOAD": str(library or unavailable("libfaketime is not installed")),
             "FAKETIME_TIMESTAMP_FILE": str(self._offset),
             "FAKETIME_NO_CACHE": "1",
+            "NO_FAKE_STAT": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "0" if monotonic else "1",
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + _ASAN_OPTIONS,
         }

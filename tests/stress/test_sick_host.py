@@ -10,6 +10,7 @@ import pytest
 
 from harness import run, wait_until
 from harness.admin import ok, refusal
+from harness.clock import FakeClock
 from harness.tools import unavailable
 
 DROPPED = "hca_exporter_log_lines_dropped_total"
@@ -88,40 +89,20 @@ def test_a_log_whose_reader_has_gone_costs_only_its_lines(fuse_host, start_admin
     assert admin.exporter.stop() == 0
 
 
-@pytest.fixture
-def false_clock(tmp_path):
-    """An environment for one process, and a function that moves its wall clock by seconds."""
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    offset = tmp_path / "offset"
-
-    def move(seconds):
-        (tmp_path / "next-offset").write_text(f"{seconds:+}\n")
-        (tmp_path / "next-offset").rename(offset)
-
-    move(0)
-    return move, os.environ | {
-        "LD_PRELOAD": str(library or unavailable("libfaketime is not installed")),
-        "FAKETIME_TIMESTAMP_FILE": str(offset),
-        "FAKETIME_NO_CACHE": "1",
-        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        "NO_FAKE_STAT": "1",
-    }
-
-
 @pytest.mark.parametrize("jump", [-400 * DAY, 400 * DAY])
 def test_a_jump_of_the_clock_moves_only_timestamps(
-    jump, false_clock, fault, fuse_host, start_admin, expires_on_time
+    jump, fault, fuse_host, start_admin, expires_on_time, tmp_path
 ):
-    move, environment = false_clock
+    clock = FakeClock(tmp_path, monotonic=False)
     adapter = fuse_host.add("mlx5")
-    admin = start_admin(fuse_host, "--scrape.min-interval=100ms", env=environment)
+    admin = start_admin(fuse_host, "--scrape.min-interval=100ms", env=clock.env)
 
     def errors():
         scrape = admin.exporter.scrape("collect[]=counters")
         return scrape.value("rdma_port_symbol_errors_total", device=adapter.name)
 
     assert errors() == 0
-    expires_on_time(admin, seconds=2, meanwhile=lambda: move(jump))
+    expires_on_time(admin, seconds=2, meanwhile=lambda: clock.set(jump))
     adapter.set("ports/1/counters/symbol_error", 7)
     assert errors() == 7
 
@@ -130,7 +111,7 @@ def test_a_jump_of_the_clock_moves_only_timestamps(
 
     ok(admin.arm(duration="5m"))
     assert expiry() == pytest.approx(jump + 300, abs=60)
-    move(0)
+    clock.set(0)
     assert expiry() == pytest.approx(300, abs=60)
     assert fault["enable"]
     assert admin.exporter.stop() == 0 and not fault["enable"]
