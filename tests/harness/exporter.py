@@ -16,14 +16,18 @@ BINARY = Path(os.environ.get("HCA_EXPORTER", PROJECT / "build/hca-exporter")).re
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 
-def _reject_sanitizer_report(log: str) -> None:
+def built_with_asan() -> bool:
+    return b"__asan_init" in BINARY.read_bytes()
+
+
+def reject_sanitizer_report(log: str) -> None:
     assert not _SANITIZER_REPORT.search(log), f"a sanitizer reported:\n{log}"
 
 
 def run_exporter(*arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
     """Runs a command that ends by itself, such as `scrape` or `check-config`."""
     result = run(BINARY, *arguments, **options)
-    _reject_sanitizer_report(result.stderr)
+    reject_sanitizer_report(result.stderr)
     return result
 
 
@@ -42,7 +46,7 @@ class Exporter(Server):
         """Fails if the daemon crashed or a sanitizer spoke, unless the test had ended it."""
         ended_by_test = self.process.returncode is not None
         status = self.stop()
-        _reject_sanitizer_report(self.log)
+        reject_sanitizer_report(self.log)
         assert ended_by_test or status in (0, -9), f"exit status {status}:\n{self.log}"
 
     def get(self, path: str, headers: Mapping[str, str] | None = None) -> Response:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from harness import PROJECT, wait_until
+from harness.exporter import reject_sanitizer_report
 
 KERNELS = ("6.1", "6.12")
 # Generous: the first boot downloads a kernel, and emulation on a busy machine is slow.
@@ -86,11 +87,17 @@ class Guest:
         self._console.seek(0)
         raise RuntimeError(f"the guest did not answer {request}:\n{self._console.read()}")
 
+    def attempt(self, command: str) -> tuple[int, str, str]:
+        """The exit status, output and errors of a command that may fail."""
+        status, output, errors = self.ask("run", command)
+        reject_sanitizer_report(errors)
+        return status, output, errors
+
     def run(self, command: str) -> str:
         """The output of a command that has to succeed."""
-        status, output, errors = self.ask("run", command)
+        status, output, errors = self.attempt(command)
         assert status == 0, f"{command}: exit status {status}\n{output}{errors}"
-        return str(output)
+        return output
 
     def install(self, program: Path, name: str) -> None:
         """Puts a program on the guest's PATH, where every user can run it."""

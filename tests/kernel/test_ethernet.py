@@ -71,4 +71,4 @@ def test_each_member_of_a_bond_has_its_own_state_and_flaps(guest, bonded):
 def test_netlink_names_a_ports_interface_as_iproute2_does(guest):
     (link,) = json.loads(guest.run("rdma -j link show rxe0/1"))
     assert guest.run(f"{AS_NOBODY} port-netdev rxe0 1").strip() == link["netdev"]
-    assert guest.ask("run", f"{AS_NOBODY} port-netdev rxe0 2")[0] == 1
+    assert guest.attempt(f"{AS_NOBODY} port-netdev rxe0 2")[0] == 1

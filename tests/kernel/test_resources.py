@@ -42,7 +42,7 @@ def confined(guest, unshare, set_up):
     """What `scrape` and `doctor` say in new namespaces, as nobody."""
     command = f"{AS_NOBODY} hca-exporter $0 {WORKLOADS} {EVERY_SCRAPE_READS}"
     script = f"unshare {unshare} bash -ec '{set_up}; {command}'"
-    return Scrape(guest.run(f"{script} scrape")), guest.ask("run", f"{script} doctor")[1]
+    return Scrape(guest.run(f"{script} scrape")), guest.attempt(f"{script} doctor")[1]
 
 
 def test_counts_equal_iproute2s_and_limits_equal_ibv_devinfos(guest):

@@ -12,6 +12,7 @@ from harness import usage, wait_until
 from harness.admin import TOKEN
 from harness.certificates import make_authority
 from harness.clients import Listener, crowd
+from harness.exporter import built_with_asan
 
 # The numbers in docs/limits.md.
 SCRAPE_CROWD = 60
@@ -103,7 +104,8 @@ def test_prometheus_misses_nothing_and_faults_expire(
     (values,) = prometheus.query(f"count_over_time({errors}[{seconds}s])")
     assert min(scrapes.value, values.value) >= seconds // 2 - 1
     wait_until(lambda: usage.descriptors(pid) <= descriptors, f"{descriptors} descriptors")
-    assert usage.status(pid, "VmRSS") - memory < 32 * 1024
+    if not built_with_asan():  # which holds on to freed memory, and looks for leaks at exit
+        assert usage.status(pid, "VmRSS") - memory < 32 * 1024
 
 
 def test_beyond_the_limit_scrapes_wait_and_faults_still_expire(

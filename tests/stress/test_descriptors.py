@@ -12,6 +12,7 @@ import pytest
 
 from harness import Scrape, usage, wait_until
 from harness.clients import Listener, crowd
+from harness.exporter import built_with_asan
 from simulator.debugfs import Hfi1Debug, Mlx4Diag, Mlx5Debug
 
 RECEIVED = "rdma_port_receive_bytes_total"
@@ -23,6 +24,8 @@ def limited_to(descriptors):
 
 @contextlib.contextmanager
 def no_descriptors(exporter):
+    if built_with_asan():
+        pytest.skip("UBSan needs a pipe to check an object's type, and aborts without one")
     pid = exporter.process.pid
     before = resource.prlimit(pid, resource.RLIMIT_NOFILE)
     resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, before[1]))

@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from harness import Scrape, usage, wait_until
+from harness.exporter import built_with_asan
 
 CLIENTS = 32
 LONGEST_SECONDS = 1200
@@ -129,5 +130,6 @@ def test_every_reply_is_right_and_nothing_grows(host, start_exporter, scale):
     wait_until(lambda: usage.threads(pid) <= threads + usage.IDLE_READERS, "threads to end")
     grown = usage.status(pid, "VmRSS") - warm
     print(f"{churn.steps} names; {warm} kB resident when warm, then {grown:+} kB")
-    assert grown < 4096
+    if not built_with_asan():  # which holds on to freed memory, and looks for leaks at exit
+        assert grown < 4096
     assert len(judge.devices_seen) > 2 * len(STEADY + CHURNED)
