@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hca-exporter VERSION 0.1.0 LANGUAGES C CXX)
+project(hca-exporter VERSION 0.2.0 LANGUAGES C CXX)
 
 option(HCA_TESTS "Build the unit tests, test tools and benchmarks" OFF)
 option(HCA_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
@@ -36,19 +36,23 @@ pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET
 find_library(civetweb_library civetweb REQUIRED)
 find_path(utfcpp_directory utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
+add_library(base STATIC ${base_sources})
+target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(base SYSTEM PUBLIC ${utfcpp_directory})
+
 file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS collectors/*.cpp)
 add_library(collectors STATIC ${collector_sources})
-target_include_directories(collectors PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(collectors SYSTEM PUBLIC ${utfcpp_directory})
-target_link_libraries(collectors PUBLIC PkgConfig::kernel_libraries Threads::Threads)
+target_link_libraries(collectors PUBLIC base PkgConfig::kernel_libraries Threads::Threads)
 
-file(GLOB exporter_sources CONFIGURE_DEPENDS exporter/*/*.cpp)
+file(GLOB_RECURSE exporter_sources CONFIGURE_DEPENDS exporter/*.cpp)
+list(REMOVE_ITEM exporter_sources ${PROJECT_SOURCE_DIR}/exporter/main.cpp)
 add_library(exporter STATIC ${exporter_sources})
 target_link_libraries(exporter PUBLIC collectors PkgConfig::daemon_libraries ${civetweb_library})
 set_source_files_properties(exporter/cli/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS HCA_VERSION="${PROJECT_VERSION}")
 # Code that no scrape runs still takes memory, so an optimised build keeps it small.
-file(GLOB cold_sources CONFIGURE_DEPENDS exporter/admin/*.cpp exporter/cli/*.cpp
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS exporter/admin/*.cpp exporter/cli/*.cpp
      exporter/config/*.cpp exporter/log/*.cpp exporter/status/*.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 
 namespace hca {
 

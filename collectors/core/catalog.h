@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.h"
 #include "collectors/core/family.h"
-#include "collectors/core/result.h"
 
 namespace hca {
 

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/duration.h"
+#include "base/settings.h"
 #include "collectors/core/batch.h"
-#include "collectors/core/duration.h"
 #include "collectors/core/host.h"
-#include "collectors/core/settings.h"
 
 namespace hca {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

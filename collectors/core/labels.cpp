@@ -1,6 +1,6 @@
 #include "collectors/core/labels.h"
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 

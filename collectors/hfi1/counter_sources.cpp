@@ -1,9 +1,9 @@
 #include "collectors/hfi1/counter_sources.h"
 
+#include "base/files.h"
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/debug_file.h"
-#include "collectors/kernel/files.h"
 
 namespace hca::hfi1 {
 namespace {

@@ -1,11 +1,11 @@
 // The `hfi1_counters` collector: the chip's device and port counters, from debugfs or else sysfs.
+#include "base/files.h"
 #include "collectors/core/zero_guard.h"
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/hfi1/counter_sources.h"
 #include "collectors/hfi1/hfi1_collectors.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/hw_counter_names.h"
 #include "collectors/rdma/port_text.h"

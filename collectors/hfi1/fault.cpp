@@ -1,11 +1,11 @@
 // The `hfi1_fault` collector: the settings and results of fault injection. It must never open
 // fault/opcodes: reading that file while its set is empty corrupts kernel memory.
+#include "base/files.h"
 #include "collectors/hfi1/hfi1_collectors.h"
 #include "collectors/hfi1/opcode_labels.h"
 #include "collectors/hfi1/text_formats.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
 
 namespace hca::hfi1 {
 namespace {

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "collectors/core/numbers.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "collectors/control/write.h"
 #include "collectors/hfi1/fault_request.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
-#include "collectors/kernel/write.h"
 
 namespace hca::hfi1 {
 namespace {

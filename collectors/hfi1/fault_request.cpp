@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 #include "collectors/hfi1/opcode_names.h"
 
 namespace hca::hfi1 {

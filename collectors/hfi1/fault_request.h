@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 
 namespace hca::hfi1 {
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca::hfi1 {
 namespace {

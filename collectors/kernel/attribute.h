@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/numbers.h"
 #include "collectors/core/batch.h"
-#include "collectors/core/numbers.h"
 #include "collectors/kernel/backoff.h"
 #include "collectors/kernel/descriptor_budget.h"
 

@@ -6,10 +6,10 @@
 #include <cctype>
 #include <vector>
 
+#include "base/files.h"
+#include "base/numbers.h"
+#include "base/text.h"
 #include "collectors/core/labels.h"
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
 
 namespace hca {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

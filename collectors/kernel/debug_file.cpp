@@ -1,7 +1,7 @@
 #include "collectors/kernel/debug_file.h"
 
+#include "base/files.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
 
 namespace hca {
 

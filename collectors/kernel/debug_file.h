@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/core/periodic.h"
+#include "base/periodic.h"
 #include "collectors/kernel/backoff.h"
 #include "collectors/kernel/lines.h"
 

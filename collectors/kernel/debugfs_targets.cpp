@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "collectors/kernel/fd.h"
+#include "base/fd.h"
 
 namespace hca {
 

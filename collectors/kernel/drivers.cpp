@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -14,7 +14,7 @@
 #include <cerrno>
 #include <memory>
 
-#include "collectors/kernel/fd.h"
+#include "base/fd.h"
 
 namespace hca {
 namespace {

@@ -1,7 +1,7 @@
 #include "collectors/kernel/netdev.h"
 
-#include "collectors/core/numbers.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/numbers.h"
 #include "collectors/kernel/rdma_netlink.h"
 
 namespace hca {

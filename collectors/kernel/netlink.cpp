@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <memory>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 namespace hca {
 namespace {

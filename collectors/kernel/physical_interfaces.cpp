@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 
 namespace hca {
 namespace {

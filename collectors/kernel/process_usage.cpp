@@ -6,9 +6,9 @@
 #include <ctime>
 #include <memory>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

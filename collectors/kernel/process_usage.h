@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "base/fd.h"
+#include "base/periodic.h"
 #include "collectors/core/batch.h"
-#include "collectors/core/periodic.h"
-#include "collectors/kernel/fd.h"
 
 namespace hca {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "collectors/core/numbers.h"
+#include "base/numbers.h"
 
 namespace hca {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -9,10 +9,10 @@
 #include <cerrno>
 #include <set>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "base/text.h"
 #include "collectors/kernel/drivers.h"
-#include "collectors/kernel/files.h"
 
 namespace hca {
 namespace {

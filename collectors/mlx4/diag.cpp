@@ -3,9 +3,9 @@
 
 #include <cerrno>
 
+#include "base/files.h"
 #include "collectors/core/zero_guard.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/kernel/files.h"
 #include "collectors/kernel/signed_counter.h"
 #include "collectors/rdma/hw_counter_names.h"
 

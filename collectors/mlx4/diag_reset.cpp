@@ -1,8 +1,8 @@
 #include "collectors/mlx4/diag_reset.h"
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "collectors/control/write.h"
 #include "collectors/kernel/signed_counter.h"
-#include "collectors/kernel/write.h"
 
 namespace hca::mlx4 {
 namespace {

@@ -1,9 +1,9 @@
 // The `mlx5_commands` collector: commands/, the statistics of each firmware command.
 #include <map>
 
+#include "base/files.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 
 namespace hca::mlx5 {

@@ -1,9 +1,9 @@
 #include "collectors/mlx5/commands_reset.h"
 
-#include "collectors/core/numbers.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "collectors/control/write.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
-#include "collectors/kernel/write.h"
 
 namespace hca::mlx5 {
 namespace {

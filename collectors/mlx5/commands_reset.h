@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 
 namespace hca::mlx5 {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca::mlx5 {
 namespace {

@@ -1,9 +1,9 @@
 // The `mlx5_resources` collector: what a function holds, as far as it costs no firmware command.
 #include <map>
 
+#include "base/files.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
-#include "collectors/kernel/files.h"
 #include "collectors/kernel/signed_counter.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 #include "collectors/mlx5/object_formats.h"

@@ -4,8 +4,8 @@
 #include <cerrno>
 #include <set>
 
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "collectors/core/periodic.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/periodic.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/counter_set.h"
 #include "collectors/rdma/rdma_collectors.h"

@@ -1,9 +1,9 @@
 // The `device` collector: how many adapters there are, and what each one is.
 #include <algorithm>
 
-#include "collectors/core/periodic.h"
+#include "base/files.h"
+#include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/kernel/files.h"
 #include "collectors/rdma/rdma_collectors.h"
 #include "collectors/rdma/virtualization.h"
 

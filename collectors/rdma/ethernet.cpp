@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 #include "collectors/rdma/live_host.h"

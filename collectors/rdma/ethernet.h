@@ -7,8 +7,8 @@
 #include <tuple>
 #include <vector>
 
+#include "base/periodic.h"
 #include "collectors/core/collector.h"
-#include "collectors/core/periodic.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/rdma/ethernet_counters.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "collectors/core/periodic.h"
+#include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/rdma/virtualization.h"
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <memory>
 
-#include "collectors/core/refusal.h"
+#include "collectors/control/refusal.h"
 
 namespace hca {
 namespace {

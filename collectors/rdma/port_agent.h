@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

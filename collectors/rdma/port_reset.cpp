@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "collectors/core/numbers.h"
-#include "collectors/kernel/files.h"
-#include "collectors/kernel/write.h"
+#include "base/files.h"
+#include "base/numbers.h"
+#include "collectors/control/write.h"
 #include "collectors/rdma/port_agent.h"
 #include "collectors/rdma/port_counter_table.h"
 #include "collectors/rdma/port_text.h"

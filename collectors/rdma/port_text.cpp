@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "collectors/core/periodic.h"
+#include "base/files.h"
+#include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/kernel/files.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/rdma/port_text.h"
 #include "collectors/rdma/rdma_collectors.h"

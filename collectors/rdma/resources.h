@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
+#include "base/periodic.h"
 #include "collectors/core/collector.h"
-#include "collectors/core/periodic.h"
 #include "collectors/kernel/rdma_netlink.h"
 #include "collectors/kernel/verbs.h"
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "collectors/core/text.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/kernel/files.h"
 #include "collectors/rdma/virtualization.h"
 
 namespace hca {

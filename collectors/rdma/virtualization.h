@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/files.h"
 #include "collectors/core/host.h"
-#include "collectors/kernel/files.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "base/files.h"
 #include "collectors/kernel/cgroup.h"
-#include "collectors/kernel/files.h"
 #include "collectors/rdma/live_host.h"
 
 namespace hca {

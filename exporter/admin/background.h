@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 #include "exporter/admin/claims.h"
 
 namespace hca {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 #include "exporter/scrape/report.h"
 
 namespace hca {

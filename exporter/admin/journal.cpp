@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 #include "exporter/admin/json.h"
 
 namespace hca {

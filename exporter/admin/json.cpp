@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 
 namespace hca {
 

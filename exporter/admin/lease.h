@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 #include "exporter/admin/audit.h"
 #include "exporter/admin/journal.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 namespace hca {
 

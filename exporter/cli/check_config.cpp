@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 #include "exporter/admin/admin.h"
 #include "exporter/config/daemon_settings.h"
 

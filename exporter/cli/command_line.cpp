@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/settings_file.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 namespace hca {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdlib>
 
-#include "collectors/core/numbers.h"
-#include "collectors/kernel/fd.h"
+#include "base/fd.h"
+#include "base/numbers.h"
 
 namespace hca {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 namespace hca {
 

@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "collectors/core/numbers.h"
+#include "base/numbers.h"
 
 namespace hca {
 

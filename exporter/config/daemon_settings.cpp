@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca::setting {
 

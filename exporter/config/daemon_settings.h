@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "collectors/core/settings.h"
+#include "base/settings.h"
 
 // The daemon's own settings. Collectors declare theirs beside their code.
 namespace hca::setting {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 #include "exporter/config/address.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"

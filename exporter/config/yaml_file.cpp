@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

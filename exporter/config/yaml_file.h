@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

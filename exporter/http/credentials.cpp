@@ -4,7 +4,7 @@
 #include <openssl/sha.h>
 #include <strings.h>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 

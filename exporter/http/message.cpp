@@ -6,8 +6,8 @@
 
 #include <cerrno>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "collectors/core/duration.h"
-#include "collectors/core/result.h"
+#include "base/duration.h"
+#include "base/result.h"
 
 struct mg_connection;
 

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <optional>
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 #include "exporter/exposition/writer.h"
 
 namespace hca {

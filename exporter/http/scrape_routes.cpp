@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 #include "exporter/http/negotiation.h"
 #include "exporter/status/status_page.h"
 

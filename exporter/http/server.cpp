@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <thread>
 
-#include "collectors/kernel/fd.h"
+#include "base/fd.h"
 
 namespace hca {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 struct ssl_ctx_st;
 

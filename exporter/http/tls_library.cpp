@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

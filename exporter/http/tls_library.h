@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "collectors/core/periodic.h"
+#include "base/periodic.h"
 #include "exporter/http/web_config.h"
 #include "exporter/log/log.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "exporter/config/yaml_file.h"
 
 namespace hca {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 namespace hca {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 
 namespace hca {
 namespace {

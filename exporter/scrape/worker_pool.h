@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 namespace hca {
 

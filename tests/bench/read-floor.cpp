@@ -10,8 +10,8 @@
 #include <iostream>
 #include <vector>
 
-#include "collectors/core/numbers.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/numbers.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // The text formats behind workloads, pcie and temperature.
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 #include "collectors/kernel/cgroup.h"
 #include "collectors/rdma/pcie.h"
 #include "collectors/rdma/temperature.h"

@@ -1,8 +1,8 @@
 #include <utf8.h>
 
+#include "base/numbers.h"
 #include "collectors/core/labels.h"
 #include "collectors/core/naming.h"
-#include "collectors/core/numbers.h"
 #include "collectors/rdma/port_text.h"
 #include "tests/fuzz/fuzzing.h"
 

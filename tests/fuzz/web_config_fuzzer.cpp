@@ -1,6 +1,6 @@
 #include <sys/mman.h>
 
-#include "collectors/kernel/fd.h"
+#include "base/fd.h"
 #include "exporter/http/web_config.h"
 #include "tests/fuzz/fuzzing.h"
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "collectors/all.h"
-#include "collectors/core/text.h"
 #include "exporter/admin/families.h"
 #include "exporter/config/schema.h"
 #include "exporter/exposition/metrics_page.h"

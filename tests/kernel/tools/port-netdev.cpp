@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "collectors/core/numbers.h"
+#include "base/numbers.h"
 #include "collectors/kernel/rdma_netlink.h"
 
 int main(int argc, char** argv) {

@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 #include "collectors/kernel/netlink.h"
 
 namespace hca::testing {

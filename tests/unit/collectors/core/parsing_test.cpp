@@ -2,10 +2,10 @@
 #include <gtest/gtest.h>
 #include <utf8.h>
 
-#include "collectors/core/duration.h"
+#include "base/duration.h"
+#include "base/numbers.h"
 #include "collectors/core/labels.h"
 #include "collectors/core/naming.h"
-#include "collectors/core/numbers.h"
 #include "tests/unit/support/random_text.h"
 
 namespace hca {

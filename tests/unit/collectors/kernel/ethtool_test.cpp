@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 
 namespace hca::testing {
 namespace {

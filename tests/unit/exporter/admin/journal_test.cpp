@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "collectors/core/refusal.h"
+#include "collectors/control/refusal.h"
 #include "tests/unit/support/tree.h"
 
 namespace hca {

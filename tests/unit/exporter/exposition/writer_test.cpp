@@ -7,8 +7,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/text.h"
 #include "collectors/all.h"
-#include "collectors/core/text.h"
 #include "exporter/cli/runtime.h"
 #include "tests/unit/support/random_text.h"
 

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "collectors/core/control.h"
+#include "collectors/control/control.h"
 
 namespace hca {
 

@@ -1,4 +1,4 @@
-#include "collectors/core/duration.h"
+#include "base/duration.h"
 
 #include <algorithm>
 #include <array>

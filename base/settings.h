@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "collectors/core/duration.h"
-#include "collectors/core/result.h"
+#include "base/duration.h"
+#include "base/result.h"
 
 namespace hca {
 

@@ -1,4 +1,4 @@
-#include "collectors/kernel/files.h"
+#include "base/files.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <climits>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "collectors/control/fields.h"
+#include "collectors/control/refusal.h"
 #include "collectors/core/collector.h"
-#include "collectors/core/fields.h"
-#include "collectors/core/refusal.h"
 
 namespace hca {
 

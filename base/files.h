@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "collectors/core/result.h"
-#include "collectors/kernel/fd.h"
+#include "base/fd.h"
+#include "base/result.h"
 
 namespace hca {
 

@@ -1,4 +1,4 @@
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 #include <utf8.h>
 

@@ -1,7 +1,7 @@
-#include "collectors/core/settings.h"
+#include "base/settings.h"
 
-#include "collectors/core/numbers.h"
-#include "collectors/core/text.h"
+#include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 

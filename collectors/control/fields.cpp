@@ -1,7 +1,7 @@
-#include "collectors/core/fields.h"
+#include "collectors/control/fields.h"
 
-#include "collectors/core/refusal.h"
-#include "collectors/core/text.h"
+#include "base/text.h"
+#include "collectors/control/refusal.h"
 
 namespace hca {
 

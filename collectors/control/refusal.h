@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

@@ -1,12 +1,12 @@
-#include "collectors/kernel/write.h"
+#include "collectors/control/write.h"
 
 #include <sys/syscall.h>
 
 #include <array>
 #include <cerrno>
 
-#include "collectors/core/text.h"
-#include "collectors/kernel/files.h"
+#include "base/files.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {

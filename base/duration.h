@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "collectors/core/result.h"
+#include "base/result.h"
 
 namespace hca {
 

@@ -1,9 +1,9 @@
-#include "collectors/core/numbers.h"
+#include "base/numbers.h"
 
 #include <charconv>
 #include <cmath>
 
-#include "collectors/core/text.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {
