@@ -229,7 +229,7 @@ def test_every_hardware_counter_is_exported_but_lifespan(host, scrape_once, kind
         ("mana", "current_rate", "current_rate", {}, "gauge"),
         ("irdma", "Nak Sequence Error Implied", "nak_sequence_error_implied_total", {}, "counter"),
         ("irdma", "ip4InOctets", "ip4_in_octets_total", {}, "counter"),
-        ("hfi1", "RxICrcErr,32", "rx_i_crc_err_total", {}, "counter"),
+        ("hfi1", "TxUnVLErr,32", "tx_un_vl_err_total", {}, "counter"),
         ("hfi1", "TxWaitVL3", "tx_wait_vl_total", {"vl": 3}, "counter"),
         ("hfi1", "RcvHdrOvr2", "rcv_hdr_ovr_total", {"context": 2}, "counter"),
         ("unknown", "widgetsSent", "widgets_sent_total", {}, "counter"),

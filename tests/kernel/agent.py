@@ -1,12 +1,16 @@
 """Runs in the guest, and answers the host's requests: a line of JSON in, a line of JSON out."""
 
+import http.client
 import json
+import os
+import signal
 import subprocess
 import sys
 import urllib.request
 from collections.abc import Callable
 
 children: dict[int, subprocess.Popen[bytes]] = {}
+kernel_messages = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
 
 
 def run(command: str) -> tuple[int, str, str]:
@@ -33,14 +37,46 @@ def status(pid: int) -> int | None:
     return children[pid].poll()
 
 
-def stop(pid: int) -> int:
-    children[pid].terminate()
+def stop(pid: int, how: int = signal.SIGTERM) -> int:
+    children[pid].send_signal(how)
     return children[pid].wait()
 
 
 def read(path: str) -> str:
     with open(path, errors="replace") as file:
         return file.read()
+
+
+def write(path: str, text: str) -> str | None:
+    """Returns the error, if there is one."""
+    try:
+        with open(path, "wb", buffering=0) as file:
+            file.write(text.encode())
+    except OSError as error:
+        return str(error)
+    return None
+
+
+def kernel_log() -> list[str]:
+    """The kernel's messages since the last call."""
+    lines: list[str] = []
+    while True:
+        try:
+            record = os.read(kernel_messages, 8192).decode(errors="replace")
+        except BrokenPipeError:
+            record = ";(messages were lost)"
+        except BlockingIOError:
+            return lines
+        lines.append(record.partition(";")[2].partition("\n")[0])
+
+
+def request(
+    port: int, method: str, path: str, body: str | None, headers: dict[str, str]
+) -> tuple[int, str]:
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    connection.request(method, path, body, headers)
+    with connection.getresponse() as reply:
+        return reply.status, reply.read().decode()
 
 
 def get(url: str) -> str | None:
@@ -57,6 +93,9 @@ ACTIONS: dict[str, Callable[..., object]] = {
     "status": status,
     "stop": stop,
     "read": read,
+    "write": write,
+    "kernel_log": kernel_log,
+    "request": request,
     "get": get,
 }
 

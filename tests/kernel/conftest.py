@@ -5,6 +5,7 @@ import pytest
 from harness import require_tool
 from kernel.daemon import prepare
 from kernel.guest import KERNELS, Guest
+from kernel.standins import Hfi1, loaded, quiet_log
 
 TOOLS = ("qemu-system-x86_64", "rdma", "ethtool", "ibv_rc_pingpong", "ibv_devinfo")
 
@@ -46,3 +47,10 @@ def spare(guest, network):
         rdma link add rxe1 type rxe netdev veth0
         """
     )
+
+
+@pytest.fixture
+def hfi1(guest):
+    """The first of the hfi1 stand-in's two adapters. The kernel has to log nothing."""
+    with loaded(guest, "hfi1"), quiet_log(guest):
+        yield Hfi1(guest)

@@ -99,6 +99,19 @@ class Guest:
         assert status == 0, f"{command}: exit status {status}\n{output}{errors}"
         return output
 
+    def read(self, path: str) -> str:
+        return str(self.ask("read", path))
+
+    def write(self, path: str, value: object) -> None:
+        """One write, without the cost of starting a shell."""
+        error = self.ask("write", path, str(value))
+        assert error is None, f"{path}: {error}"
+
+    def kernel_log(self) -> list[str]:
+        """The kernel's messages since the last call."""
+        # The RDMA core says this whenever anyone asks about rxe0's port, as dummy0 has no speed.
+        return [line for line in self.ask("kernel_log") if "dummy0 speed is unknown" not in line]
+
     def install(self, program: Path, name: str) -> None:
         """Puts a program on the guest's PATH, where every user can run it."""
         self.run(f"install -m 755 {shlex.quote(str(program))} /usr/local/bin/{name}")
@@ -123,7 +136,7 @@ class Process:
     log: str
 
     def output(self) -> str:
-        return str(self.guest.ask("read", self.log))
+        return self.guest.read(self.log)
 
     def status(self) -> int | None:
         status: int | None = self.guest.ask("status", self.pid)
@@ -134,5 +147,5 @@ class Process:
         wait_until(lambda: condition() or self.status() is not None, timeout=REPLY_SECONDS)
         assert self.status() is None, f"it ended with {self.status()}:\n{self.output()}"
 
-    def stop(self) -> int:
-        return int(self.guest.ask("stop", self.pid))
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        return int(self.guest.ask("stop", self.pid, how))

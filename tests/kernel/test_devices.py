@@ -3,10 +3,9 @@
 import struct
 
 from harness import require_tool, wait_until
-from kernel.daemon import AS_NOBODY, exporter
+from kernel.daemon import MAY_READ_DEBUGFS, exporter
 
 COUNTERS = "/sys/class/infiniband/rxe0/ports/1/hw_counters"
-MAY_READ_DEBUGFS = f"{AS_NOBODY} --inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
 
 
 def test_soft_roce_is_reported_and_nothing_fails(guest):

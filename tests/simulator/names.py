@@ -102,7 +102,8 @@ IONIC = expand(
 _LANES = "{0|1|2|3|4|5|6|7|15}"
 # Fewer than the chip's 460, yet with every shape of name, and over a page when listed.
 HFI1_DEVICE = expand(
-    f"""RcvOverflow,32 Rx{{TIDFullEr|TIDInvalid|TidFLSMs|TidFLGMs|CtxEgrS}},32
+    f"""RcvOverflow,32 Rx{{LenErr|ShrErr|ICrcErr|EbpCnt}},32
+    Rx{{TIDFullEr|TIDInvalid|TidFLSMs|TidFLGMs|CtxEgrS}},32
     Dc{{RecvErr|FmCfgErr|RmtPhyErr|DroppedPkt|UnctblErr|TotCrc|FltCrdts}}
     Dc{{Xmit|Rcv}}{{Flits|Pkts}} DcMc{{Xmit|Rcv}}Pkts Dc{{Rx|Tx}}Replay DcCrcLn{{0..3}}
     Dc{{MultLn|LinkSeqCrc|ReinitPeer|StsTxSbe|StsTxMbe|Esc0|Esc1|Esc0Plus2}} SeqDrop0
@@ -119,7 +120,7 @@ HFI1_DEVICE = expand(
 )
 HFI1_PORT = expand(
     f"""Tx{{UnVLErr|InvalLen|Underrun|FlowStall|Dropped|HdrErr}},32 {{Tx|Rx}}{{Pkt|Words}}
-    TxWait {{TxFlitVL|TxPktVL|TxWaitVL}}{_LANES} Rx{{LenErr|ShrErr|ICrcErr|EbpCnt}},32
+    TxWait {{TxFlitVL|TxPktVL|TxWaitVL}}{_LANES}
     SwLink{{Down|Up}},32 XmitDscd,32 XmitDscdVl{_LANES},32 RcvHdrOvr{{0..3}}
     Rc{{Resend|SeqNak|TimeOut|Acks}} RnrNak"""
 )

@@ -134,8 +134,9 @@ class Hfi1Debug(DebugDirectory):
         for name in ("i2c1", "i2c2", "qsfp1", "qsfp2"):
             add(name, HazardFile(log))
         if not self._old:
-            for name in ("exprom_wp", "asic_flags", "lcb", "dc8051_memory"):
+            for name in ("exprom_wp", "asic_flags", "lcb"):
                 add(name, HazardFile(log))
+            add("dc8051_memory", HazardFile(log, 0o444))
             for name in ("rcds", "pios", "sdma_cpu_list"):
                 add(name, SeqFile(b""))
 
