@@ -27,8 +27,7 @@ _SHARED = {
     "web.listen-address": "127.0.0.1:9791",
     "web.telemetry-path": "/metrics",
     "admin.listen-address": "127.0.0.1:9792",
-    # Plain files take a write too late for a reset's read-back, which would call it ignored.
-    "admin.allow": "fault",
+    "admin.allow": "fault,reset",
     "log.level": "warn",
 }
 _FAULT = {

@@ -5,6 +5,7 @@ import glob
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +79,20 @@ def test_the_printed_curl_line_drops_packets(start_demo):
         wait_until(lambda: any(s.value > 0 for s in scrape(demo).select(name)), name)
     faulted = {s.labels["name"] for s in scrape(demo).select("rdma_hfi1_faults_injected_total")}
     assert faulted == {"RC_RDMA_WRITE_ONLY"}
+
+
+def test_the_manuals_experiment_works(start_demo, tmp_path):
+    require_tool("curl")
+    demo = start_demo("--demo")
+    token, admin = re.search(r"\$\(cat (.*?)\).*http://(\S+)/admin/", demo.log, re.DOTALL).groups()
+    (tmp_path / ".hca-admin").write_text(f"Authorization: Bearer {Path(token).read_text()}")
+    section = (PROJECT / "docs/admin.md").read_text().split("packet-loss experiment\n")[1]
+    steps = re.findall(r"```sh\n(.*?)```", section.split("\n#")[0], re.DOTALL)
+    assert len(steps) == 4
+    for step in steps:
+        step = step.replace("127.0.0.1:9791", demo.address).replace("127.0.0.1:9792", admin)
+        result = run("bash", "-ec", step, env=os.environ | {"no_proxy": "*", "HOME": tmp_path})
+        assert result.returncode == 0 and '"error"' not in result.stdout, result
 
 
 def test_the_incidents_fire_in_prometheus_and_ctrl_c_leaves_nothing(start_demo, tmp_path):
