@@ -6,8 +6,8 @@
 #include <linux/stacktrace.h>
 
 static struct unmarked_task {
-	int make_it_fail;
-	unsigned int fail_nth;
+  int make_it_fail;
+  unsigned int fail_nth;
 } unmarked_task;
 
 #define task_struct unmarked_task
