@@ -27,19 +27,12 @@ if(HCA_FUZZ)
 endif()
 
 include(GNUInstallDirs)
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
-pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET
-                  fmt libibmad libibumad libibverbs libmnl)
-pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET
-                  libcrypt libisal openssl prometheus-cpp-core re2 spdlog yaml-cpp)
-find_library(civetweb_library civetweb REQUIRED)
-find_path(utfcpp_directory utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+include(cmake/libraries.cmake)
 
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
 add_library(base STATIC ${base_sources})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(base SYSTEM PUBLIC ${utfcpp_directory})
+target_link_libraries(base PUBLIC library::expected library::fmt library::json library::utfcpp)
 
 file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS collectors/*.cpp)
 add_library(collectors STATIC ${collector_sources})
@@ -48,9 +41,23 @@ target_link_libraries(collectors PUBLIC base PkgConfig::kernel_libraries Threads
 file(GLOB_RECURSE exporter_sources CONFIGURE_DEPENDS exporter/*.cpp)
 list(REMOVE_ITEM exporter_sources ${PROJECT_SOURCE_DIR}/exporter/main.cpp)
 add_library(exporter STATIC ${exporter_sources})
-target_link_libraries(exporter PUBLIC collectors PkgConfig::daemon_libraries ${civetweb_library})
+target_link_libraries(exporter PUBLIC collectors PkgConfig::libcrypt PkgConfig::openssl
+                      library::cli11 library::isa-l library::prometheus-cpp library::re2
+                      library::spdlog library::yaml-cpp)
+# Only the HTTP layer sees CivetWeb.
+file(GLOB http_sources CONFIGURE_DEPENDS exporter/http/*.cpp)
+set_source_files_properties(${http_sources} PROPERTIES
+                            COMPILE_OPTIONS -isystem${civetweb_source}/include)
+target_link_libraries(exporter INTERFACE $<LINK_ONLY:library::civetweb>)
+
+add_custom_target(commit BYPRODUCTS version/commit.h COMMAND ${CMAKE_COMMAND}
+                  -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/version/commit.h
+                  -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake VERBATIM)
+add_dependencies(exporter commit)
 set_source_files_properties(exporter/cli/version.cpp PROPERTIES
-                            COMPILE_DEFINITIONS HCA_VERSION="${PROJECT_VERSION}")
+                            COMPILE_DEFINITIONS HCA_VERSION="${PROJECT_VERSION}"
+                            INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/version)
+
 # Code that no scrape runs still takes memory, so an optimised build keeps it small.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS exporter/admin/*.cpp exporter/cli/*.cpp
      exporter/config/*.cpp exporter/log/*.cpp exporter/status/*.cpp)
@@ -61,8 +68,7 @@ target_link_options(hca-exporter PRIVATE LINKER:--gc-sections)
 target_link_libraries(hca-exporter PRIVATE exporter)
 install(TARGETS hca-exporter)
 
-include(cmake/tls_shim.cmake OPTIONAL)
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
 if(HCA_TESTS OR HCA_FUZZ)
   enable_testing()
   add_subdirectory(tests)

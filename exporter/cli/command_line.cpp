@@ -55,7 +55,8 @@ Result<Invocation> parse(const std::vector<std::string>& arguments, const Schema
   std::string command_name(commands().front().name);
   std::string settings_file;
   app.add_option("COMMAND", command_name, "One of the commands above")->type_name("");
-  app.set_version_flag("--version", fmt::format("hca-exporter {}\n", version()));
+  app.set_version_flag("--version",
+                       fmt::format("hca-exporter {} (commit {})\n", version(), commit()));
   app.add_option("--config.file", settings_file, "A YAML file of settings; flags win over it")
       ->type_name("PATH");
   std::vector<std::pair<const Setting*, const CLI::Option*>> flags;

@@ -9,8 +9,7 @@
 
 namespace hca {
 
-// A YAML file, with the mistakes refused that yaml-cpp lets through. Parsing recurses, so do not
-// load one on an HTTP worker, whose stack is small.
+// A YAML file, with the mistakes refused that yaml-cpp lets through.
 class YamlFile {
  public:
   static constexpr size_t kMaxBytes = size_t{256} * 1024;

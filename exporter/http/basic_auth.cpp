@@ -21,7 +21,7 @@ std::optional<std::string> decode_base64(std::string_view text) {
 }
 
 bool matches(const std::string& password, const std::string& hash) {
-  const auto scratch = std::make_unique<crypt_data>();  // too large for a worker's stack
+  const auto scratch = std::make_unique<crypt_data>();  // on the stack, 32 KiB would stay resident
   const char* result = crypt_rn(password.c_str(), hash.c_str(), scratch.get(), sizeof(crypt_data));
   return result != nullptr && same_secret(result, hash);
 }

@@ -159,7 +159,6 @@ int Server::on_request(mg_connection* connection) {
   return 1;
 }
 
-// CivetWeb's own reply takes its date from gmtime(), whose result every thread shares.
 int Server::on_error(mg_connection* connection, int status, const char* text) noexcept {
   const auto& server = *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
   mg_set_user_connection_data(connection, nullptr);
@@ -179,10 +178,9 @@ void Server::on_close(const mg_connection* connection) noexcept {
 
 }  // namespace hca
 
-// Stands in for libc's. CivetWeb has no hook here, and calls it again at once when it fails, which
-// takes a whole core for as long as descriptors or memory are short. The client waits meanwhile.
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved
-extern "C" int accept(int listener, sockaddr* peer, socklen_t* size) {
+// CivetWeb's accept(). It calls it again at once when it fails, which would take a whole core for
+// as long as descriptors or memory are short. The client waits meanwhile.
+extern "C" int hca_accept_client(int listener, sockaddr* peer, socklen_t* size) {
   const int client =
       hca::has_room_for_client(listener) ? ::accept4(listener, peer, size, SOCK_CLOEXEC) : -1;
   if (client < 0) std::this_thread::sleep_for(hca::Duration(20));

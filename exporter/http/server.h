@@ -17,7 +17,6 @@ namespace hca {
 // One listener on CivetWeb, with a thread for each connection that it serves at once.
 class Server {
  public:
-  // Runs on a 100 KiB stack: no deep recursion and no large locals.
   using Handler = std::function<Response(const Request&)>;
 
   struct Options {

@@ -3,9 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <future>
-
-#include "exporter/http/tls_library.h"
 
 namespace hca {
 
@@ -14,7 +11,6 @@ Result<std::unique_ptr<WebAccess>> WebAccess::open(const std::string& path, Log&
   if (path.empty()) return access;
   if (auto loaded = access->load(); !loaded) return failure(loaded.error());
   if (access->config_->tls) {
-    if (auto usable = load_tls_library(); !usable) return failure(usable.error());
     access->listener_context_ =
         make_listener_context([self = access.get()] { return self->current()->tls; });
   }
@@ -61,13 +57,7 @@ std::shared_ptr<const WebConfig> WebAccess::current() {
 }
 
 void WebAccess::reload() {
-  Result<void> loaded;
-  try {
-    // On a thread with a full-sized stack.
-    loaded = std::async(std::launch::async, &WebAccess::load, this).get();
-  } catch (const std::exception& error) {
-    loaded = failure(error.what());
-  }
+  const auto loaded = load();
   if (loaded) {
     last_failure_.clear();
     log_.info("web.config.file reloaded");

@@ -1,6 +1,6 @@
 #include "exporter/http/web_config.h"
 
-#include <openssl/prov_ssl.h>
+#include <openssl/ssl.h>
 
 #include <algorithm>
 #include <filesystem>

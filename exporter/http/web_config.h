@@ -16,7 +16,7 @@ struct WebConfig {
   NameValues headers;
 };
 
-// `about_to_read` is told of the file, and of each that it names. Not for an HTTP worker's stack.
+// `about_to_read` is told of the file, and of each that it names.
 Result<WebConfig> load_web_config(const std::string& path,
                                   const std::function<void(const std::string&)>& about_to_read);
 

@@ -1,5 +1,7 @@
 """Flags and the settings file, as people really type and save them."""
 
+import re
+
 import pytest
 
 from harness import run_exporter
@@ -137,5 +139,7 @@ def test_help_and_version():
     assert usage.returncode == version.returncode == 0
     for word in ("check-config", "--web.listen-address", ":9791", "--no-collector.counters"):
         assert word in usage.stdout
-    assert version.stdout.startswith("hca-exporter ")
+    assert re.fullmatch(
+        r"hca-exporter [\d.]+ \(commit ([0-9a-f]{12,}(-dirty)?|unknown)\)", version.stdout.strip()
+    )
     assert run_exporter("scrap").returncode == 2

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import shutil
 import socket
 import ssl
@@ -14,9 +13,6 @@ import pytest
 from harness import fetch, require_tool, run, run_exporter, wait_until
 from harness.admin import ok, write_token
 from harness.certificates import make_authority, make_malformed
-from harness.exporter import BINARY
-from harness.server import Server
-from harness.tools import free_port, unavailable
 
 SERVER = {"cert_file": "server.crt", "key_file": "server.key"}
 MUTUAL = {"client_auth_type": "RequireAndVerifyClientCert", "client_ca_file": "authority.crt"}
@@ -290,22 +286,3 @@ def test_mistakes_are_named(authority, configure, tmp_path):
         assert words in result.stderr and "hunter2" not in result.stderr
     for harmless in ("", "# nothing yet\n", "tls_server_config:\nbasic_auth_users: {}\n"):
         assert run_exporter("check-config", configure(harmless)).returncode == 0
-
-
-def test_https_from_an_installed_tree_that_was_moved(host, authority, configure, tmp_path):
-    if not (BINARY.parent / "cmake_install.cmake").exists():
-        unavailable(f"{BINARY} is not in a build directory")
-    stage = {"DESTDIR": str(tmp_path / "stage")}
-    result = run("cmake", "--install", BINARY.parent, env=os.environ | stage)
-    assert result.returncode == 0, result.stderr
-    (program,) = (tmp_path / "stage").rename(tmp_path / "moved").glob("**/bin/hca-exporter")
-    port, flag = free_port(), configure(tls_server_config=SERVER)
-    flags = [flag, f"--path.sysfs={host.sysfs}", f"--path.state={tmp_path}/state"]
-    command = [program, *flags, f"--web.listen-address=127.0.0.1:{port}"]
-    with Server(command, port, tmp_path / "installed.log") as server:
-        assert fetch(f"https://{server.address}/metrics", tls=authority.client()).status == 200
-
-    if shims := list((tmp_path / "moved").glob("**/libssl.so")):
-        shims[0].unlink()
-        result = run(*command)
-        assert result.returncode == 2 and "TLS needs the two libraries" in result.stderr

@@ -1,0 +1,21 @@
+// CivetWeb, compiled with only what the listeners use, and with the two hooks that it lacks.
+#define NO_CACHING
+#define NO_CGI
+#define NO_FILES
+#define NO_SSL_DL
+#define REENTRANT_TIME
+#define USE_IPV6
+// Enough to parse web.config.file, and too small for the kernel to back with a huge page.
+#define USE_STACK_SIZE (1024 * 1024)
+
+// In server.cpp.
+#define accept hca_accept_client
+
+#include <civetweb.c>
+
+// Tells the client that the reply is complete, and returns the socket, which can still be read.
+int hca_finish_sending(const struct mg_connection* connection) {
+  if (connection->ssl != NULL) SSL_shutdown(connection->ssl);
+  shutdown(connection->client.sock, SHUT_WR);
+  return connection->client.sock;
+}
