@@ -2,8 +2,8 @@
 # Flags win over this file. Try it with: hca-exporter check-config --config.file=THIS_FILE
 
 web:
-  ## Where to serve metrics and the status page
-  #listen_address: ":9791"
+  ## Where to serve metrics and the status page; give it again for more addresses
+  #listen_address: [":9791"]
   ## The path of the metrics page
   #telemetry_path: /metrics
   config:

@@ -1,9 +1,13 @@
 #include "exporter/cli/process.h"
 
+#include <fmt/format.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <csignal>
+#include <latch>
+#include <vector>
 
 namespace hca {
 namespace {
@@ -11,7 +15,11 @@ namespace {
 sigset_t stop_signals() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
+  // A signal that is blocked is kept even if it is ignored, which would defeat nohup.
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
   return signals;
 }
 
@@ -32,6 +40,33 @@ void prepare_process() {
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
   }
+}
+
+Result<void> check_room_for_threads(unsigned count) {
+  // Small stacks, so that this does not ask for more memory than the real threads will.
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, size_t{256} * 1024);
+  std::latch counted(1);
+  const auto wait = [](void* latch) -> void* {
+    static_cast<std::latch*>(latch)->wait();
+    return nullptr;
+  };
+  std::vector<pthread_t> started;
+  started.reserve(count);
+  pthread_t next{};
+  while (started.size() < count && pthread_create(&next, &small, wait, &counted) == 0) {
+    started.push_back(next);
+  }
+  counted.count_down();
+  for (const pthread_t thread : started) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&small);
+  if (started.size() == count) return {};
+  return failure(
+      fmt::format("the task limit is too low: only {} of {} threads could start. Raise it by at "
+                  "least {}: it is "
+                  "TasksMax in systemd, the pids limit of a container, or `ulimit -u`",
+                  started.size(), count, count - started.size()));
 }
 
 void unblock_stop_signals() { mask_stop_signals(SIG_UNBLOCK); }

@@ -20,6 +20,8 @@ using Servers = std::vector<std::unique_ptr<Server>>;
 // An idle client holds a thread until it times out, so most of these are spares.
 constexpr unsigned kScrapeThreads = 64;
 constexpr unsigned kAdminThreads = 16;
+// The least that accepting connections, reading adapters and stopping can do with.
+constexpr unsigned kOtherThreads = 8;
 
 // With what exit_if_stuck waits, these keep a stop under two seconds.
 constexpr Duration kDisarmPatience(900);
@@ -40,17 +42,22 @@ Result<void> listen(Runtime& runtime, Admin& admin, ScrapeRoutes& routes, const 
                     Servers& servers) {
   const auto start = [&](const Setting& address, Server::Options options, auto& site,
                          std::string_view event) {
-    options.address = *parse_address(runtime.settings.text(address));
+    options.addresses = *parse_addresses(runtime.settings.text(address));
     options.address_flag = address.name;
     options.tls = tls;
     const auto handler = [&site](const Request& request) { return site.handle(request); };
     return Server::start(options, handler, runtime.log).map([&](std::unique_ptr<Server> server) {
-      runtime.log.info(event, {{"address", server->address().text()},
-                               {"tls", tls ? "true" : "false"},
-                               {"version", std::string(version())}});
+      for (const Address& bound : server->addresses()) {
+        runtime.log.info(event, {{"address", bound.text()},
+                                 {"tls", tls ? "true" : "false"},
+                                 {"version", std::string(version())}});
+      }
       servers.push_back(std::move(server));
     });
   };
+  // CivetWeb would not notice that its threads are missing.
+  const unsigned threads = kScrapeThreads + (admin.enabled ? kAdminThreads : 0) + kOtherThreads;
+  if (auto room = check_room_for_threads(threads); !room) return room;
   if (admin.enabled) {
     const Server::Options options{
         .threads = kAdminThreads,

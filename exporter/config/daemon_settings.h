@@ -7,11 +7,16 @@
 // The daemon's own settings. Collectors declare theirs beside their code.
 namespace hca::setting {
 
+Result<void> check_addresses(std::string_view text);
 Result<void> check_telemetry_path(std::string_view text);
 Result<void> check_above_zero(std::string_view text);
 
-inline constexpr Setting kListenAddress{"web.listen-address", SettingKind::kAddress, ":9791",
-                                        "Where to serve metrics and the status page"};
+inline constexpr Setting kListenAddress{
+    .name = "web.listen-address",
+    .kind = SettingKind::kList,
+    .fallback = ":9791",
+    .help = "Where to serve metrics and the status page; give it again for more addresses",
+    .check = check_addresses};
 inline constexpr Setting kTelemetryPath{.name = "web.telemetry-path",
                                         .kind = SettingKind::kText,
                                         .fallback = "/metrics",

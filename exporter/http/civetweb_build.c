@@ -8,7 +8,7 @@
 // Enough to parse web.config.file, and too small for the kernel to back with a huge page.
 #define USE_STACK_SIZE (1024 * 1024)
 
-// In server.cpp.
+// In sockets.cpp.
 #define accept hca_accept_client
 
 #include <civetweb.c>

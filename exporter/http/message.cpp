@@ -36,7 +36,10 @@ std::string_view Request::path() const {
 
 std::string_view Request::peer() const {
   const mg_request_info* request = mg_get_request_info(connection_);
-  return request == nullptr ? "" : request->remote_addr;
+  const std::string_view address = request == nullptr ? "" : request->remote_addr;
+  // This is how a socket that takes IPv4 and IPv6 shows an IPv4 address.
+  constexpr std::string_view kMapped = "::ffff:";
+  return address.starts_with(kMapped) ? address.substr(kMapped.size()) : address;
 }
 
 std::string Request::header(std::string_view name) const {
@@ -65,22 +68,37 @@ NameValues Request::query() const {
 
 Result<std::string> Request::read_body(size_t limit, Duration patience) const {
   const std::string announced = header("Content-Length");
+  const std::string encoding = header("Transfer-Encoding");
+  const bool chunked = ::strcasecmp(encoding.c_str(), "chunked") == 0;
   const auto length = parse_decimal(announced.empty() ? "0" : announced);
-  if (!length || !header("Transfer-Encoding").empty()) {
-    return failure("the body needs one plain Content-Length", EINVAL);
+  if (!length || (chunked ? !announced.empty() : !encoding.empty())) {
+    return failure("the body needs either one plain Content-Length, or chunks", EINVAL);
   }
-  if (*length > limit) return failure(fmt::format("the body is over {} bytes", limit), EFBIG);
+  const auto too_large = [limit] {
+    return failure(fmt::format("the body is over {} bytes", limit), EFBIG);
+  };
+  if (*length > limit) return too_large();
   if (::strcasecmp(header("Expect").c_str(), "100-continue") == 0) {
     mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
   }
   // CivetWeb's timeout starts again with every byte, so ours is checked after each one.
   const auto deadline = Clock::now() + patience;
-  std::string body(*length, '\0');
-  for (char& byte : body) {
+  std::string body;
+  char byte = 0;
+  int count = 0;
+  while ((count = mg_read(connection_, &byte, 1)) == 1) {
     if (Clock::now() > deadline) return failure("the body came too slowly", ETIMEDOUT);
-    if (mg_read(connection_, &byte, 1) != 1) return failure("the body was cut short", EINVAL);
+    if (body.size() == limit) return too_large();
+    body += byte;
   }
+  if (count < 0 || body.size() < *length) return failure("the body was cut short", EINVAL);
+  body_read_ = true;
   return body;
+}
+
+bool Request::has_unread_body() const {
+  return !body_read_ && (mg_get_request_info(connection_)->content_length > 0 ||
+                         !header("Transfer-Encoding").empty());
 }
 
 void send(mg_connection* connection, const Response& response) {

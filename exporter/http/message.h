@@ -27,12 +27,14 @@ class Request {
   [[nodiscard]] std::string header(std::string_view name) const;
   [[nodiscard]] NameValues query() const;
 
-  // Refuses a body over `limit` with EFBIG before reading it, and one that is chunked, cut short or
-  // slower than `patience` with another code. Call it only once the caller is authenticated.
+  // Refuses a body over `limit` with EFBIG, and one that is cut short or slower than `patience`
+  // with another code. Call it only once the caller is authenticated.
   [[nodiscard]] Result<std::string> read_body(size_t limit, Duration patience) const;
+  [[nodiscard]] bool has_unread_body() const;
 
  private:
   mg_connection* connection_;
+  mutable bool body_read_ = false;
 };
 
 struct Response {

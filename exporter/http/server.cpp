@@ -1,54 +1,22 @@
 #include "exporter/http/server.h"
 
-#include <arpa/inet.h>
 #include <civetweb.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/resource.h>
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
 #include <thread>
 
-#include "base/fd.h"
+#include "exporter/http/sockets.h"
+
+// In civetweb_build.c.
+extern "C" int hca_finish_sending(const mg_connection* connection);
 
 namespace hca {
 namespace {
 
-sockaddr_in socket_address(const Address& address) {
-  sockaddr_in result{};
-  result.sin_family = AF_INET;
-  result.sin_port = htons(address.port);
-  ::inet_pton(AF_INET, address.host.c_str(), &result.sin_addr);
-  return result;
-}
-
-// CivetWeb says only that it could not listen, so bind once more to learn why.
-Error why_unusable(const Address& address) {
-  const Fd socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const int on = 1;
-  const sockaddr_in where = socket_address(address);
-  const bool usable =
-      socket && ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-      ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where) == 0;
-  return usable ? Error{0, "the server did not start"} : system_failure(errno).value();
-}
-
-// The listener sleeps for two seconds at a time unless someone connects.
-void wake(const Address& address) {
-  const Fd socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  const sockaddr_in where = socket_address(address);
-  (void)::connect(socket.get(), reinterpret_cast<const sockaddr*>(&where), sizeof where);
-}
-
-// A client that is still sending when the socket closes gets a reset, and never reads the reply.
-// Only an authenticated one is ever told that its body is too large.
-void discard_body(mg_connection* connection) {
-  const auto give_up = Clock::now() + Server::kClientTimeout;
-  std::array<char, 4096> chunk{};
-  while (Clock::now() < give_up && mg_read(connection, chunk.data(), chunk.size()) > 0) {
-  }
+// Closing a socket that holds unread input resets the connection, and a client that is still
+// sending then never reads its reply. So the reply is ended first, and the rest is let in.
+void let_client_finish(const mg_connection* connection) {
+  discard_input(hca_finish_sending(connection), Server::kClientTimeout);
 }
 
 void log_request(Log& log, const Request& request, const Response& response,
@@ -60,22 +28,12 @@ void log_request(Log& log, const Request& request, const Response& response,
              {"seconds", fmt::format("{:.4f}", to_seconds(Clock::now() - started))}});
 }
 
-// Clients must not take the descriptors that a read or a disarm needs, so the highest numbers are
-// kept from them. A copy of a descriptor gets the lowest number that is free.
-bool has_room_for_client(int listener) {
-  constexpr rlim_t kKeptFromClients = 64;
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  const Fd next(::fcntl(listener, F_DUPFD_CLOEXEC, 0));
-  return next && next.get() + std::min(kKeptFromClients, limit.rlim_cur / 2) < limit.rlim_cur;
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler handler, Log& log) {
   std::unique_ptr<Server> server(new Server(options, std::move(handler), log));
   const NameValues settings{
-      {"listening_ports", options.address.text() + (options.tls ? "s" : "")},
+      {"listening_ports", listening_ports(options.addresses, options.tls != nullptr)},
       {"num_threads", std::to_string(options.threads)},
       {"request_timeout_ms", std::to_string(kClientTimeout.count())},
       {"tcp_nodelay", "1"},
@@ -103,14 +61,16 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler ha
   };
   server->context_ = mg_start(&callbacks, server.get(), texts.data());
   if (server->context_ == nullptr) {
-    const Error cause = why_unusable(options.address);
-    return failure(fmt::format("cannot listen on {}: {}; choose another address with --{}",
-                               options.address.text(), cause.message, options.address_flag),
+    const Error cause = why_unusable(options.addresses);
+    return failure(fmt::format("cannot listen on {}; choose another address with --{}",
+                               cause.message, options.address_flag),
                    cause.code);
   }
-  mg_server_port bound{};
-  mg_get_server_ports(server->context_, 1, &bound);
-  server->address_.port = static_cast<uint16_t>(bound.port);
+  std::vector<mg_server_port> bound(options.addresses.size());
+  mg_get_server_ports(server->context_, static_cast<int>(bound.size()), bound.data());
+  for (size_t i = 0; i < bound.size(); ++i) {
+    server->addresses_[i].port = static_cast<uint16_t>(bound[i].port);
+  }
   return server;
 }
 
@@ -126,7 +86,7 @@ bool Server::stop(Duration patience) {
   const auto deadline = Clock::now() + patience;
   while (stopped_.wait_for(Duration(5)) != std::future_status::ready) {
     if (Clock::now() >= deadline) return false;
-    wake(address_);
+    wake(addresses_.front());
   }
   return true;
 }
@@ -144,18 +104,18 @@ int Server::on_request(mg_connection* connection) {
   mg_disable_connection_keep_alive(connection);
   mg_set_user_connection_data(connection, nullptr);
   ++server.answering_;
+  const Request request(connection);
   try {
-    const Request request(connection);
     const auto started = Clock::now();
     const Response response = server.handler_(request);
     if (server.log_.wants_debug()) log_request(server.log_, request, response, started);
     send(connection, response);
-    if (response.status == 413) discard_body(connection);
   } catch (const std::exception& error) {
     server.log_.error("request failed", {{"cause", error.what()}});
     mg_send_http_error(connection, 500, "%s", "internal error");
   }
   --server.answering_;
+  if (request.has_unread_body()) let_client_finish(connection);
   return 1;
 }
 
@@ -165,6 +125,7 @@ int Server::on_error(mg_connection* connection, int status, const char* text) no
   send(connection, server.on_refused_
                        ? server.on_refused_(Request(connection).peer(), status, text)
                        : Response{.status = status, .body = fmt::format("{}\n", text)});
+  let_client_finish(connection);
   return 0;
 }
 
@@ -177,12 +138,3 @@ void Server::on_close(const mg_connection* connection) noexcept {
 }
 
 }  // namespace hca
-
-// CivetWeb's accept(). It calls it again at once when it fails, which would take a whole core for
-// as long as descriptors or memory are short. The client waits meanwhile.
-extern "C" int hca_accept_client(int listener, sockaddr* peer, socklen_t* size) {
-  const int client =
-      hca::has_room_for_client(listener) ? ::accept4(listener, peer, size, SOCK_CLOEXEC) : -1;
-  if (client < 0) std::this_thread::sleep_for(hca::Duration(20));
-  return client;
-}

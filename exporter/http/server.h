@@ -4,6 +4,7 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <vector>
 
 #include "exporter/config/address.h"
 #include "exporter/http/message.h"
@@ -20,8 +21,8 @@ class Server {
   using Handler = std::function<Response(const Request&)>;
 
   struct Options {
-    Address address{};
-    std::string_view address_flag{};  // named when the address cannot be used
+    std::vector<Address> addresses{};
+    std::string_view address_flag{};  // named when an address cannot be used
     unsigned threads;
     TlsContext tls{};  // null for plain HTTP
     // Answers what is refused before the handler sees it, such as oversized headers. Without it
@@ -38,16 +39,16 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
-  // With the port that the kernel chose, if it was 0.
-  [[nodiscard]] const Address& address() const { return address_; }
+  // With the port that the kernel chose, where it was 0.
+  [[nodiscard]] const std::vector<Address>& addresses() const { return addresses_; }
 
-  // Closes the listening socket, and returns whether every connection ended in time.
+  // Closes the listening sockets, and returns whether every connection ended in time.
   // If not, the destructor would block.
   bool stop(Duration patience);
 
  private:
   Server(const Options& options, Handler handler, Log& log)
-      : address_(options.address),
+      : addresses_(options.addresses),
         tls_(options.tls),
         on_refused_(options.on_refused),
         handler_(std::move(handler)),
@@ -58,7 +59,7 @@ class Server {
   static int on_error(mg_connection* connection, int status, const char* text) noexcept;
   static void on_close(const mg_connection* connection) noexcept;
 
-  Address address_;
+  std::vector<Address> addresses_;
   TlsContext tls_;
   decltype(Options::on_refused) on_refused_;
   Handler handler_;

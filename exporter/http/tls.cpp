@@ -146,6 +146,22 @@ Result<void> use_client_rules(SSL_CTX* context, const TlsSettings& settings) {
   return {};
 }
 
+Result<void> use_ciphers(SSL_CTX* context, const TlsSettings& settings) {
+  if (settings.ciphers.empty()) {
+    if (settings.max_version < TLS1_3_VERSION) return failure("no cipher suite is for TLS 1.2");
+    SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
+  } else if (SSL_CTX_set_cipher_list(context, settings.ciphers.c_str()) != 1) {
+    return openssl_failure("none of the cipher suites can be used");
+  }
+  if (SSL_CTX_set1_groups_list(context, settings.curves.c_str()) != 1) {
+    return openssl_failure("the curves cannot be used");
+  }
+  // OpenSSL cannot be asked for them later.
+  SSL_CTX_set_app_data(context, attach(context, settings.curves));
+  if (settings.prefer_server_ciphers) SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE);
+  return {};
+}
+
 int hand_over(SSL* connection, int* /*alert*/, void* data) {
   TlsContext context;
   try {
@@ -158,6 +174,9 @@ int hand_over(SSL* connection, int* /*alert*/, void* data) {
   SSL_set_verify(connection, SSL_CTX_get_verify_mode(context.get()), nullptr);
   SSL_set_min_proto_version(connection, SSL_CTX_get_min_proto_version(context.get()));
   SSL_set_max_proto_version(connection, SSL_CTX_get_max_proto_version(context.get()));
+  SSL_set_options(connection, SSL_CTX_get_options(context.get()));
+  SSL_set1_groups_list(connection,
+                       static_cast<std::string*>(SSL_CTX_get_app_data(context.get()))->data());
   return SSL_CLIENT_HELLO_SUCCESS;
 }
 
@@ -169,6 +188,7 @@ Result<TlsContext> make_tls_context(const TlsSettings& settings) {
   SSL_CTX_set_max_proto_version(context.get(), settings.max_version);
   return use_identity(context.get(), settings)
       .and_then([&] { return use_client_rules(context.get(), settings); })
+      .and_then([&] { return use_ciphers(context.get(), settings); })
       .map([&] { return context; });
 }
 

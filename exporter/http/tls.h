@@ -28,6 +28,10 @@ struct TlsSettings {
   std::vector<std::string> allowed_names;
   int min_version = 0;
   int max_version = 0;
+  // OpenSSL's names, joined by colons. The ciphers are those of TLS 1.2.
+  std::string ciphers = "ECDHE+AESGCM:ECDHE+CHACHA20";
+  std::string curves = "X25519:P-256:P-384:P-521";
+  bool prefer_server_ciphers = true;
 };
 
 Result<TlsContext> make_tls_context(const TlsSettings& settings);

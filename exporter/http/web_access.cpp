@@ -5,6 +5,13 @@
 #include <algorithm>
 
 namespace hca {
+namespace {
+
+Response too_many(std::string body) {
+  return {.status = 429, .body = std::move(body), .headers = {{"Retry-After", "1"}}};
+}
+
+}  // namespace
 
 Result<std::unique_ptr<WebAccess>> WebAccess::open(const std::string& path, Log& log) {
   std::unique_ptr<WebAccess> access(new WebAccess(path, log));
@@ -19,24 +26,22 @@ Result<std::unique_ptr<WebAccess>> WebAccess::open(const std::string& path, Log&
 
 Response WebAccess::serve(const Request& request, const std::function<Response()>& handler) {
   const auto config = current();
-  Response response;
-  switch (passwords_.check(config->users, request.header("Authorization"))) {
-    case BasicAuth::Verdict::kAccepted:
-      response = handler();
-      break;
-    case BasicAuth::Verdict::kRefused:
-      response = {.status = 401,
-                  .body = "A user name and password are needed.\n",
-                  .headers = {{"WWW-Authenticate", "Basic realm=\"hca-exporter\""}}};
-      break;
-    case BasicAuth::Verdict::kBusy:
-      response = {.status = 429,
-                  .body = "Too many passwords are being checked.\n",
-                  .headers = {{"Retry-After", "1"}}};
-      break;
-  }
+  Response response = limiter_.admits(config->rate_limit)
+                          ? serve_if_known(config->users, request, handler)
+                          : too_many("Too many requests: see rate_limit in web.config.file.\n");
   response.headers.insert(response.headers.end(), config->headers.begin(), config->headers.end());
   return response;
+}
+
+Response WebAccess::serve_if_known(const BasicAuth::Users& users, const Request& request,
+                                   const std::function<Response()>& handler) {
+  const auto verdict = passwords_.check(users, request.header("Authorization"));
+  if (verdict == BasicAuth::Verdict::kAccepted) return handler();
+  if (verdict == BasicAuth::Verdict::kBusy)
+    return too_many("Too many passwords are being checked.\n");
+  return {.status = 401,
+          .body = "A user name and password are needed.\n",
+          .headers = {{"WWW-Authenticate", "Basic realm=\"hca-exporter\""}}};
 }
 
 WebAccess::Stamp WebAccess::stamp_of(const std::string& path) {
@@ -79,6 +84,10 @@ Result<void> WebAccess::load() {
   // An editor that truncates the file before writing it must not open the door meanwhile.
   if (config->users.empty() && !config_->users.empty()) {
     return failure("turning basic auth off needs a restart");
+  }
+  for (const std::string& notice : config->notices) {
+    if (std::ranges::count(config_->notices, notice) > 0) continue;
+    log_.warn("a key of web.config.file does less than it says", {{"key", notice}});
   }
   config_ = std::make_shared<WebConfig>(std::move(*config));
   return {};

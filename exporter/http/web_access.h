@@ -23,7 +23,7 @@ class WebAccess {
   // For Server::Options. Null without TLS.
   [[nodiscard]] TlsContext listener_context() const { return listener_context_; }
 
-  // `handler`'s response with the file's headers, if the caller knows a password or none is needed.
+  // `handler`'s response with the file's headers, unless it needs a password or is over the rate.
   Response serve(const Request& request, const std::function<Response()>& handler);
 
  private:
@@ -31,6 +31,8 @@ class WebAccess {
 
   WebAccess(std::string path, Log& log) : path_(std::move(path)), log_(log) {}
 
+  Response serve_if_known(const BasicAuth::Users& users, const Request& request,
+                          const std::function<Response()>& handler);
   static Stamp stamp_of(const std::string& path);
   std::shared_ptr<const WebConfig> current();
   void reload();
@@ -40,6 +42,7 @@ class WebAccess {
   Log& log_;
   TlsContext listener_context_;
   BasicAuth passwords_;
+  RateLimiter limiter_;
   std::mutex mutex_;
   std::map<std::string, Stamp> stamps_;
   std::string last_failure_;

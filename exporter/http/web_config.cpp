@@ -6,30 +6,15 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "exporter/config/yaml_file.h"
+#include "exporter/http/toolkit_values.h"
 
 namespace hca {
 namespace {
 
 constexpr size_t kLargestPemFile = size_t{1024} * 1024;
-
-const std::map<std::string, int>& versions() {
-  static const std::map<std::string, int> table{{"TLS12", TLS1_2_VERSION},
-                                                {"TLS13", TLS1_3_VERSION}};
-  return table;
-}
-
-const std::map<std::string, ClientAuth>& client_auth_types() {
-  static const std::map<std::string, ClientAuth> table{
-      {"NoClientCert", {}},
-      {"RequestClientCert", {.request = true}},
-      {"RequireAnyClientCert", {.request = true, .require = true}},
-      {"RequireClientCert", {.request = true, .require = true}},  // the same, by its old name
-      {"VerifyClientCertIfGiven", {.request = true, .verify = true}},
-      {"RequireAndVerifyClientCert", {.request = true, .require = true, .verify = true}}};
-  return table;
-}
 
 bool given(const YAML::Node& node) { return node.IsDefined() && !node.IsNull(); }
 
@@ -49,10 +34,9 @@ class Parser {
   Result<WebConfig> parse() {
     const YAML::Node& root = file_.root();
     WebConfig config;
-    if (is_section(root, "", "tls_server_config http_server_config basic_auth_users",
-                   "rate_limit")) {
+    if (is_section(root, "", "tls_server_config http_server_config basic_auth_users rate_limit")) {
       config = {tls(root["tls_server_config"]), users(root["basic_auth_users"]),
-                http(root["http_server_config"])};
+                http(root["http_server_config"]), rate_limit(root["rate_limit"]), notices_};
     }
     if (mistake_) return failure(*mistake_);
     return config;
@@ -68,14 +52,11 @@ class Parser {
     return given(node) && node.IsMap() && node.size() > 0;
   }
 
-  bool is_section(const YAML::Node& node, std::string_view key, std::string_view known,
-                  std::string_view not_implemented = "") {
+  bool is_section(const YAML::Node& node, std::string_view key, std::string_view known) {
     if (!is_mapping(node, key)) return false;
     for (const auto& entry : node) {
       const std::string& name = entry.first.Scalar();
-      if (is_among(name, not_implemented)) {
-        reject(entry.first, name, "hca-exporter does not implement this key");
-      } else if (!is_among(name, known)) {
+      if (!is_among(name, known)) {
         reject(entry.first, name, "unknown key; expected one of: " + std::string(known));
       }
     }
@@ -89,15 +70,36 @@ class Parser {
     return text.value_or("");
   }
 
+  bool is_on(const YAML::Node& node, std::string_view key, bool fallback) {
+    if (given(node) && !YAML::convert<bool>::decode(node, fallback)) {
+      reject(node, key, "expected true or false");
+    }
+    return fallback;
+  }
+
   template <class T>
-  T choice(const YAML::Node& section, const char* key, const std::map<std::string, T>& choices,
-           const char* fallback) {
-    const std::string name = line(section[key], key);
+  T choice(const YAML::Node& node, std::string_view key, const std::map<std::string, T>& choices,
+           T fallback = {}) {
+    const std::string name = line(node, key);
     if (const auto found = choices.find(name); found != choices.end()) return found->second;
     std::string expected = "expected one of:";
     for (const auto& known : choices) expected += " " + known.first;
-    if (!name.empty()) reject(section[key], key, expected);
-    return choices.at(fallback);
+    if (!name.empty()) reject(node, key, expected);
+    return fallback;
+  }
+
+  // Replaces `joined`, unless the list is absent or empty.
+  void join_choices(const YAML::Node& section, const char* key,
+                    const std::map<std::string, std::string>& choices, std::string& joined) {
+    const YAML::Node list = section[key];
+    if (!given(list)) return;
+    if (!list.IsSequence()) return reject(list, key, "expected a list of names");
+    if (list.size() > 0) joined.clear();
+    for (const YAML::Node& item : list) {
+      const std::string name = choice(item, key, choices);
+      if (name.empty() || std::ranges::count(split(joined, ":"), name) > 0) continue;
+      joined += (joined.empty() ? "" : ":") + name;
+    }
   }
 
   // Written out under `key`, or in the file that `key`_file names, relative to this one.
@@ -127,8 +129,12 @@ class Parser {
       reject(list, kKey, "expected a list of names");
       return names;
     }
-    if (!auth.require || !auth.verify) {
+    if (!auth.require) {
       reject(list, kKey, "needs client_auth_type: RequireAndVerifyClientCert");
+    } else if (!auth.verify) {
+      notices_.emplace_back(
+          "client_allowed_sans: anyone can make a certificate with such a name, unless "
+          "client_auth_type is RequireAndVerifyClientCert");
     }
     for (const YAML::Node& name : list) names.push_back(line(name, kKey));
     return names;
@@ -137,23 +143,35 @@ class Parser {
   TlsContext tls(const YAML::Node& section) {
     if (!is_section(section, "tls_server_config",
                     "cert_file key_file client_ca_file cert key client_ca client_auth_type "
-                    "client_allowed_sans min_version max_version",
-                    "cipher_suites curve_preferences prefer_server_cipher_suites")) {
+                    "client_allowed_sans min_version max_version cipher_suites curve_preferences "
+                    "prefer_server_cipher_suites")) {
       return nullptr;
     }
-    const auto auth = choice(section, "client_auth_type", client_auth_types(), "NoClientCert");
-    const TlsSettings settings{.certificate = pem(section, "cert", true),
-                               .key = pem(section, "key", true),
-                               .client_ca = pem(section, "client_ca", auth.verify),
-                               .client_auth = auth,
-                               .allowed_names = allowed_names(section["client_allowed_sans"], auth),
-                               .min_version = choice(section, "min_version", versions(), "TLS12"),
-                               .max_version = choice(section, "max_version", versions(), "TLS13")};
+    const auto version = [&](const char* key, int fallback) {
+      return choice(section[key], key, toolkit::versions(), fallback);
+    };
+    const auto auth =
+        choice(section["client_auth_type"], "client_auth_type", toolkit::client_auth_types());
+    TlsSettings settings{.certificate = pem(section, "cert", true),
+                         .key = pem(section, "key", true),
+                         .client_ca = pem(section, "client_ca", auth.verify),
+                         .client_auth = auth,
+                         .allowed_names = allowed_names(section["client_allowed_sans"], auth),
+                         .min_version = version("min_version", TLS1_2_VERSION),
+                         .max_version = version("max_version", TLS1_3_VERSION),
+                         .prefer_server_ciphers = is_on(section["prefer_server_cipher_suites"],
+                                                        "prefer_server_cipher_suites", true)};
+    join_choices(section, "cipher_suites", toolkit::cipher_suites(), settings.ciphers);
+    join_choices(section, "curve_preferences", toolkit::curves(), settings.curves);
+    if (settings.min_version < TLS1_2_VERSION) {
+      settings.min_version = TLS1_2_VERSION;
+      notices_.emplace_back("min_version: nothing older than TLS 1.2 is offered");
+    }
     if (!settings.client_ca.empty() && !auth.request) {
       reject(section, "client_auth_type", "a client CA has no effect unless this asks for one");
     }
     if (settings.min_version > settings.max_version) {
-      reject(section["max_version"], "max_version", "is below min_version");
+      reject(section["max_version"], "max_version", "is below min_version, or below TLS12");
     }
     const auto context = make_tls_context(settings);
     if (!context) reject(section, "tls_server_config", context.error().message);
@@ -177,8 +195,8 @@ class Parser {
   NameValues http(const YAML::Node& section) {
     NameValues headers;
     if (!is_section(section, "http_server_config", "headers http2")) return headers;
-    if (given(section["http2"]) && section["http2"].as<bool>(true)) {
-      reject(section["http2"], "http2", "hca-exporter does not implement HTTP/2");
+    if (is_on(section["http2"], "http2", false)) {
+      notices_.emplace_back("http2: only HTTP/1.1 is served, which every client falls back to");
     }
     if (!is_section(section["headers"], "headers",
                     "Content-Security-Policy Strict-Transport-Security X-Content-Type-Options "
@@ -194,10 +212,23 @@ class Parser {
     return headers;
   }
 
+  RateLimit rate_limit(const YAML::Node& section) {
+    if (!is_section(section, "rate_limit", "interval burst")) return {};
+    const auto interval = toolkit::parse_duration(line(section["interval"], "interval"));
+    const uint64_t burst = parse_decimal(line(section["burst"], "burst")).value_or(0);
+    if (!interval) {
+      reject(section["interval"], "interval", "expected a duration, such as 1s or 100ms");
+    } else if (interval->count() > 0 && burst == 0) {
+      reject(section, "burst", "expected a number above 0, or every request would be refused");
+    }
+    return {interval.value_or(Duration(0)), static_cast<double>(burst)};
+  }
+
   const YamlFile& file_;
   std::filesystem::path directory_;
   const std::function<void(const std::string&)>& about_to_read_;
   std::optional<Error> mistake_;
+  std::vector<std::string> notices_;
 };
 
 }  // namespace

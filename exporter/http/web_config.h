@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "exporter/http/basic_auth.h"
 #include "exporter/http/message.h"
+#include "exporter/http/rate_limit.h"
 #include "exporter/http/tls.h"
 
 namespace hca {
@@ -14,6 +16,8 @@ struct WebConfig {
   TlsContext tls;  // null for plain HTTP
   BasicAuth::Users users;
   NameValues headers;
+  RateLimit rate_limit;
+  std::vector<std::string> notices;  // what is accepted, but does less than it says
 };
 
 // `about_to_read` is told of the file, and of each that it names.

@@ -166,7 +166,7 @@ def test_malformed_bodies_get_400(admin, fuse_host):
     refusal(admin.request("POST", "/admin/fault?dry_run=true", FAULT), 400)
     refusal(admin.request("DELETE", "/admin/fault", {"device": "hfi1_0"}), 400)
     chunked = f"{len(good):x}\r\n{good}\r\n0\r\n\r\n"
-    assert status_of(admin, "Transfer-Encoding: chunked", body=chunked) == 400
+    assert status_of(admin, "Transfer-Encoding: chunked", "Content-Length: 3", body=chunked) == 400
     assert not fuse_host.writes()
     ok(admin.request("POST", "/admin/fault", f"\ufeff{good}\r\n".encode()))
 

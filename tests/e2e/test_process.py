@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shlex
 import signal
 import socket
@@ -9,8 +10,9 @@ import time
 
 import pytest
 
-from harness import Scrape, run_exporter, wait_until
-from harness.tools import is_listening
+from harness import Scrape, run, run_exporter, wait_until
+from harness.exporter import BINARY, Exporter
+from harness.tools import is_listening, unavailable
 
 PARSERS = {
     "logfmt": lambda line: dict(pair.split("=", 1) for pair in shlex.split(line)),
@@ -104,6 +106,32 @@ def test_a_signal_ends_it_cleanly(host, start_exporter, how):
     exporter.scrape()
     assert exporter.stop(how) == 0
     assert not is_listening(exporter.port)
+
+
+def test_under_nohup_sighup_is_ignored(host, tmp_path):
+    with Exporter([f"--path.sysfs={host.sysfs}"], tmp_path / "log", ["nohup"]) as exporter:
+        exporter.scrape()
+        exporter.process.send_signal(signal.SIGHUP)
+        for _ in range(20):
+            exporter.scrape()
+        assert "stopping" not in exporter.log
+
+
+@pytest.mark.parametrize("limit", [10, 66, 70])
+def test_too_low_a_task_limit_is_named(limit):
+    if os.geteuid() != 0:
+        unavailable("a user with no other task needs root")
+    # The descriptor reaches the program even where that user cannot enter its folder.
+    with BINARY.open("rb") as program:
+        result = run(
+            *("prlimit", f"--nproc={limit}", f"/proc/self/fd/{program.fileno()}"),
+            "--web.listen-address=127.0.0.1:0",
+            user=60000 + limit,
+            pass_fds=[program.fileno()],
+            env={"ASAN_OPTIONS": "detect_leaks=0"},
+        )
+    assert result.returncode == 1 and "listening" not in result.stderr
+    assert "task limit is too low" in result.stderr and "TasksMax" in result.stderr
 
 
 def test_sigterm_waits_for_no_stuck_read_and_no_idle_client(fuse_host, start_exporter):

@@ -79,6 +79,70 @@ def test_version_limits(start_https, authority):
     assert curl(older, authority) and not curl(older, authority, "--tlsv1.3")
 
 
+def handshake(server, *arguments):
+    """What openssl says of the session, or nothing if the two could not agree."""
+    result = run("openssl", "s_client", "-brief", "-connect", server.address, *arguments, input="")
+    return result.stderr if "CONNECTION ESTABLISHED" in result.stderr else ""
+
+
+@pytest.fixture
+def rsa(tmp_path):
+    """Only with an RSA key can a cipher lack forward secrecy."""
+    request = "req -x509 -newkey rsa:2048 -noenc -subj /CN=test -keyout rsa.key -out rsa.crt"
+    run("openssl", *request.split(), cwd=tmp_path, check=True)
+    return {"cert_file": "rsa.crt", "key_file": "rsa.key"}
+
+
+def test_by_default_every_cipher_is_forward_secret_and_authenticated(start_https, rsa):
+    exporter = start_https(**rsa)
+    assert not handshake(exporter, "-tls1_2", "-cipher", "ALL:!ECDHE+AESGCM:!ECDHE+CHACHA20")
+    for cipher in ("AES128-GCM-SHA256", "AES256-GCM-SHA384", "CHACHA20-POLY1305"):
+        assert handshake(exporter, "-tls1_2", "-cipher", f"ECDHE-RSA-{cipher}")
+
+
+@pytest.mark.parametrize("server_first", [True, False])
+def test_cipher_suites_and_whose_order_wins(start_https, rsa, server_first):
+    suites = ["TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384", "TLS_RSA_WITH_AES_128_CBC_SHA"]
+    exporter = start_https(**rsa, cipher_suites=suites, prefer_server_cipher_suites=server_first)
+    ours, theirs = "ECDHE-RSA-AES256-GCM-SHA384", "AES128-SHA"
+    session = handshake(exporter, "-tls1_2", "-cipher", f"{theirs}:{ours}")
+    assert f"Ciphersuite: {ours if server_first else theirs}\n" in session
+    assert not handshake(exporter, "-tls1_2", "-cipher", "ECDHE-RSA-AES128-GCM-SHA256")
+    assert handshake(exporter, "-tls1_3")
+
+
+def test_curves_and_suites_change_without_a_restart(start_https, configure, rsa):
+    exporter = start_https(**rsa, curve_preferences=["CurveP384", "CurveP384"])
+    for version in ("-tls1_2", "-tls1_3"):
+        assert "secp384r1" in handshake(exporter, version)
+        assert not handshake(exporter, version, "-groups", "X25519:P-256")
+    configure(tls_server_config=rsa | {"cipher_suites": ["TLS_AES_128_GCM_SHA256"]})
+    assert handshake(exporter, "-groups", "X25519") and not handshake(exporter, "-tls1_2")
+
+
+def test_what_does_less_than_it_says_is_logged_once(host, start_exporter, authority, configure):
+    tls = {"min_version": "TLS10", "client_auth_type": "RequireAnyClientCert"}
+    sections = {
+        "tls_server_config": SERVER | tls | {"client_allowed_sans": ["127.0.0.1"]},
+        "http_server_config": {"http2": True},
+    }
+    exporter = start_exporter(host, configure(**sections))
+    configure(**sections)
+    assert curl(exporter, authority, "--http2", identity=authority.issue("client"))
+    assert not curl(exporter, authority, identity=authority.issue("client", "DNS:other.example"))
+    exporter.stop()
+    assert "web.config.file reloaded" in exporter.log
+    for key in ("http2", "min_version", "client_allowed_sans"):
+        assert exporter.log.count(f"{key}:") == 1
+
+
+def test_rate_limit(host, start_exporter, configure):
+    exporter = start_exporter(host, configure(rate_limit={"interval": "1.5h", "burst": 3}))
+    assert [exporter.get("/metrics").status for _ in range(5)] == [200, 200, 200, 429, 429]
+    configure(rate_limit={"interval": "50ms", "burst": 1})
+    wait_until(lambda: exporter.get("/metrics").status == 200)
+
+
 @pytest.mark.parametrize(
     "kind, admitted",
     [
@@ -256,10 +320,12 @@ def test_mistakes_are_named(authority, configure, tmp_path):
     assert run("openssl", *encrypt, cwd=tmp_path).returncode == 0
     make_malformed(tmp_path)
     for sections, words in [
-        ({"rate_limit": {"burst": 1}}, "rate_limit: hca-exporter does not implement"),
-        (tls(cipher_suites=[]), "cipher_suites: hca-exporter does not implement"),
-        (tls(curve_preferences=[]), "curve_preferences: hca-exporter does not implement"),
-        ({"http_server_config": {"http2": True}}, "http2: hca-exporter does not implement"),
+        ({"rate_limit": {"interval": "1s"}}, "burst: expected a number above 0"),
+        ({"rate_limit": {"interval": "often", "burst": 1}}, "interval: expected a duration"),
+        (tls(cipher_suites=["AES128-SHA"]), "cipher_suites: expected one of: TLS_"),
+        (tls(cipher_suites=["TLS_AES_128_GCM_SHA256"], max_version="TLS12"), "no cipher suite"),
+        (tls(curve_preferences="X25519"), "curve_preferences: expected a list"),
+        ({"http_server_config": {"http2": "maybe"}}, "http2: expected true or false"),
         ({"http_server_config": {"headers": {"Server": "x"}}}, "Server: unknown key"),
         ({"tls_config": SERVER}, "tls_config: unknown key"),
         ({"tls_server_config": ["x"]}, "expected keys and values"),
@@ -271,7 +337,8 @@ def test_mistakes_are_named(authority, configure, tmp_path):
         (tls(key_file="locked.key"), "without a passphrase"),
         (tls(cert_file="malformed.crt", key_file="malformed.key"), "has a malformed extension"),
         (tls(**MUTUAL | {"client_ca_file": "malformed.crt"}), "client CA has a malformed"),
-        (tls(min_version="TLS10"), "min_version: expected one of: TLS12 TLS13"),
+        (tls(min_version="1.2"), "min_version: expected one of: TLS10"),
+        (tls(min_version="TLS10", max_version="TLS11"), "below TLS12"),
         (tls(min_version="TLS13", max_version="TLS12"), "is below min_version"),
         (tls(client_auth_type="Require"), "client_auth_type: expected one of"),
         (tls(client_auth_type=MUTUAL["client_auth_type"]), "client_ca_file: missing"),

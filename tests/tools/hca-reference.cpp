@@ -100,7 +100,9 @@ void print_settings(std::span<const Collector> collectors) {
 }
 
 std::string yaml_value(const Setting& setting) {
-  if (setting.kind == SettingKind::kList) return fmt::format("[{}]", setting.fallback);
+  if (setting.kind == SettingKind::kList) {
+    return setting.fallback.empty() ? "[]" : fmt::format("[\"{}\"]", setting.fallback);
+  }
   if (setting.kind == SettingKind::kPairs) return "{}";
   const bool needs_quotes = setting.fallback.empty() || setting.kind == SettingKind::kAddress;
   return fmt::format(fmt::runtime(needs_quotes ? "\"{}\"" : "{}"), setting.fallback);

@@ -76,7 +76,9 @@ TEST_F(SettingsTest, AMistakeIsNamedWithItsLineAndKey) {
       {"device:\n  include: \"mlx\nlog:\n  level: info\n", "quote"},
       {"device:\n  include: [a, b]\n", "expected a single value"},
       {"web: 9791\n", "s.yml:1: web: expected a section"},
-      {"web: {listen_address: '[::]:9791'}\n", "IPv6"},
+      {"web: {listen_address: '::1:9791'}\n", "such as :9791, 127.0.0.1:9791 or [::1]:9791"},
+      {"web: {listen_address: []}\n", "at least one address"},
+      {"web: {listen_address: ['[::1]:1', '[0::1]:1']}\n", "only once"},
       {"log: {}\n---\nweb: {}\n", "a second document"},
       {"log: &self [*self]\n", "aliases"},
       {",\n", "not valid YAML"}};
