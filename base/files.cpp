@@ -2,33 +2,21 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <climits>
-
-#include "base/text.h"
 
 namespace hca {
 namespace {
 
 constexpr size_t kChunk = size_t{32} * 1024;
 
-uint64_t& shortages_on_this_thread() {
-  thread_local uint64_t count = 0;
-  return count;
-}
-
-Result<Fd> open_with(const std::string& path, int flags, int at) {
+Result<Fd> open_with(const std::string& path, int flags, int at = AT_FDCWD) {
   Fd fd(::openat(at, path.c_str(), flags | O_CLOEXEC | O_NOCTTY));
   if (fd) return fd;
-  if (is_shortage(errno)) ++shortages_on_this_thread();
   return system_failure(errno);
-}
-
-tl::unexpected<Error> too_large(size_t limit) {
-  return failure("larger than the limit of " + std::to_string(limit) + " bytes", EFBIG);
 }
 
 EntryKind kind_of(const dirent64& entry, int directory) {
@@ -43,35 +31,14 @@ EntryKind kind_of(const dirent64& entry, int directory) {
 
 }  // namespace
 
-ShortageWatch::ShortageWatch() : before_(shortages_on_this_thread()) {}
-
-Result<void> ShortageWatch::check() const {
-  if (shortages_on_this_thread() == before_) return {};
-  return system_failure(EMFILE);
+tl::unexpected<Error> too_large(size_t limit) {
+  return failure("larger than the limit of " + std::to_string(limit) + " bytes", EFBIG);
 }
 
 Result<Fd> open_file(const std::string& path, int at) { return open_with(path, O_RDONLY, at); }
 
-Result<Fd> open_directory(const std::string& path, int at) {
-  return open_with(path, O_PATH | O_DIRECTORY, at);
-}
-
-Result<std::string_view> read_once(const std::string& path, std::span<char> buffer, int at) {
-  const auto fd = open_file(path, at);
-  if (!fd) return failure(fd.error());
-  const ssize_t size = ::read(fd->get(), buffer.data(), buffer.size());
-  if (size < 0) return system_failure(errno);
-  if (static_cast<size_t>(size) == buffer.size()) return too_large(buffer.size() - 1);
-  return std::string_view(buffer.data(), size);
-}
-
-std::string text_or_empty(const std::string& path) {
-  std::array<char, 256> buffer;
-  return std::string(trim(read_once(path, buffer).value_or("")));
-}
-
-Result<std::string> read_all(const std::string& path, size_t limit, off_t offset, int at) {
-  const auto fd = open_file(path, at);
+Result<std::string> read_all(const std::string& path, size_t limit, off_t offset) {
+  const auto fd = open_file(path);
   if (!fd) return failure(fd.error());
   std::string text;
   std::array<char, kChunk> chunk;
@@ -87,12 +54,12 @@ Result<std::string> read_all(const std::string& path, size_t limit, off_t offset
   }
 }
 
-Result<std::vector<DirectoryEntry>> list_directory(const std::string& path, int at) {
-  const auto fd = open_with(path, O_RDONLY | O_DIRECTORY, at);
+Result<std::vector<DirectoryEntry>> list_directory(const std::string& path) {
+  const auto fd = open_with(path, O_RDONLY | O_DIRECTORY);
   if (!fd) return failure(fd.error());
   std::vector<DirectoryEntry> entries;
   alignas(dirent64) std::array<char, kChunk> chunk;
-  while (const ssize_t size = ::getdents64(fd->get(), chunk.data(), chunk.size())) {
+  while (const ssize_t size = ::syscall(SYS_getdents64, fd->get(), chunk.data(), chunk.size())) {
     if (size < 0) return system_failure(errno);
     for (ssize_t offset = 0; offset < size;) {
       const auto& entry = *reinterpret_cast<const dirent64*>(chunk.data() + offset);
@@ -106,24 +73,10 @@ Result<std::vector<DirectoryEntry>> list_directory(const std::string& path, int 
   return entries;
 }
 
-std::string resolved(const std::string& path) {
-  std::array<char, PATH_MAX> buffer;
-  return ::realpath(path.c_str(), buffer.data()) == nullptr ? "" : buffer.data();
-}
-
-std::string link_name(const std::string& path) {
-  std::array<char, PATH_MAX> buffer;
-  const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
-  std::string target(buffer.data(), std::max<ssize_t>(size, 0));
-  while (target.ends_with('/')) target.pop_back();
-  if (target.ends_with('.')) target = resolved(path);  // `../..` names nothing by itself
-  return target.substr(target.rfind('/') + 1);
-}
-
-bool exists(const std::string& path, int at) {
+bool exists(const std::string& path) {
   // Not access(2), which ignores the capability that opens debugfs to us.
   struct stat status {};
-  return ::fstatat(at, path.c_str(), &status, 0) == 0;
+  return ::stat(path.c_str(), &status) == 0;
 }
 
 }  // namespace hca

@@ -4,12 +4,9 @@
 #include "collectors/hns/stats.h"
 #include "collectors/mlx4/diag.h"
 #include "collectors/mlx5/mlx5_collectors.h"
-#include "collectors/rdma/ethernet.h"
 #include "collectors/rdma/pcie.h"
 #include "collectors/rdma/rdma_collectors.h"
-#include "collectors/rdma/resources.h"
 #include "collectors/rdma/temperature.h"
-#include "collectors/rdma/workloads.h"
 
 namespace hca {
 

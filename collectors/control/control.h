@@ -25,7 +25,7 @@ struct Step {
 };
 
 // As Collector::targets. A target with an obstacle is known to the control, but out of its reach.
-using ListTargets = std::vector<Target> (*)(const Host& host, const Settings& settings);
+using ListTargets = std::vector<Target> (*)(const Survey& survey);
 
 using Readings = std::map<std::string, uint64_t>;
 
@@ -41,7 +41,7 @@ struct ResetControl {
   std::string_view needs;  // completes "<name> needs ..."
   std::string_view debug_root{};
   ListTargets targets = nullptr;
-  Result<ResetPlan> (*plan)(const Target& target, Fields& fields) = nullptr;
+  Result<ResetPlan> (*plan)(Kernel& kernel, const Target& target, Fields& fields) = nullptr;
 };
 
 using Description = Fields::List;
@@ -64,14 +64,16 @@ struct FaultControl {
   std::string_view never_faulted;
   std::string_view debug_root{};
   ListTargets targets = nullptr;
-  Result<FaultPlan> (*plan)(const std::string& directory, Fields& fields, Duration) = nullptr;
-  Result<FaultState> (*state)(const std::string& directory) = nullptr;
+  Result<FaultPlan> (*plan)(Kernel& kernel, const std::string& directory, Fields& fields,
+                            Duration) = nullptr;
+  Result<FaultState> (*state)(Kernel& kernel, const std::string& directory) = nullptr;
   // What is left of the budget. It fails once the settings have been wiped, by anyone.
-  Result<uint64_t> (*remaining)(const std::string& directory) = nullptr;
+  Result<uint64_t> (*remaining)(Kernel& kernel, const std::string& directory) = nullptr;
   // The device is disarmed once the first step succeeds. The others tidy up.
-  std::vector<Step> (*disarm)(const std::string& directory) = nullptr;
+  std::vector<Step> (*disarm)(Kernel& kernel, const std::string& directory) = nullptr;
   // Where a directory that an earlier run recorded is now. Fails if it cannot be one of ours.
-  Result<std::string> (*relocate)(const Paths& paths, const std::string& recorded) = nullptr;
+  Result<std::string> (*relocate)(Kernel& kernel, const Paths& paths,
+                                  const std::string& recorded) = nullptr;
 };
 
 }  // namespace hca

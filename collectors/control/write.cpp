@@ -1,12 +1,10 @@
 #include "collectors/control/write.h"
 
-#include <sys/syscall.h>
-
 #include <array>
 #include <cerrno>
 
-#include "base/files.h"
 #include "base/text.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 namespace {
@@ -24,71 +22,53 @@ std::string_view hint(int code) {
   }
 }
 
-tl::unexpected<Error> cannot_write(const std::string& path, int code) {
-  return failure("cannot write " + path + ": " + std::generic_category().message(code) +
-                     std::string(hint(code)),
-                 code);
-}
-
-Result<void> check_writable(const std::string& path) {
-  // The system call itself: where it is missing, libc's stand-in overlooks capabilities.
-  if (::syscall(SYS_faccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS) {
-    return cannot_write(path, errno);
-  }
-  // Lockdown shows only at an open, where it refuses a writable file even for reading.
-  // Never read it: for hfi1's `opcodes` that can corrupt kernel memory.
-  const auto file = open_file(path);
-  if (!file && file.error().code == EPERM) return cannot_write(path, EPERM);
-  return {};
-}
-
-Result<void> write_line(const std::string& path, const std::string& value) {
-  const Fd fd(::open(path.c_str(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC));
-  if (!fd) return cannot_write(path, errno);
-  const std::string line = value + "\n";
-  const ssize_t written = ::write(fd.get(), line.data(), line.size());
-  if (written < 0) return cannot_write(path, errno);
-  if (static_cast<size_t>(written) != line.size()) return cannot_write(path, EIO);
-  return {};
+Result<void> explained(const std::string& path, const Result<void>& written) {
+  if (written) return {};
+  const Error& error = written.error();
+  return failure("cannot write " + path + ": " + error.message + std::string(hint(error.code)),
+                 error.code);
 }
 
 }  // namespace
 
-Step write_step(const std::string& path, const std::string& value) {
-  return {.destination = path,
-          .value = value,
-          .check = [path] { return check_writable(path); },
-          .run = [path, value] { return write_line(path, value); }};
+Step write_step(Kernel& kernel, const std::string& path, const std::string& value) {
+  return {
+      .destination = path,
+      .value = value,
+      .check = [&kernel, path] { return explained(path, kernel.check_write(path)); },
+      .run = [&kernel, path, value] { return explained(path, kernel.write(path, value + "\n")); }};
 }
 
-Step verified_write_step(const std::string& path, const std::string& value) {
-  Step step = write_step(path, value);
-  step.run = [path, value] {
-    return write_line(path, value).and_then([&] { return expect_value(path, value); });
+Step verified_write_step(Kernel& kernel, const std::string& path, const std::string& value) {
+  Step step = write_step(kernel, path, value);
+  step.run = [&kernel, path, value, write = step.run] {
+    return write().and_then([&] { return expect_value(kernel, path, value); });
   };
   return step;
 }
 
-Result<std::string> read_value(const std::string& path) {
+Result<std::string> read_value(Kernel& kernel, const std::string& path) {
   std::array<char, 128> buffer{};
-  const auto text = read_once(path, buffer);
+  const auto text = kernel.read_once({"", path}, buffer);
   if (!text) return failure_in("cannot read " + path, text.error());
   return std::string(trim(*text));
 }
 
-Result<void> expect_value(const std::string& path, const std::string& value) {
-  const auto found = read_value(path);
+Result<void> expect_value(Kernel& kernel, const std::string& path, const std::string& value) {
+  const auto found = read_value(kernel, path);
   if (!found) return failure(found.error());
   if (*found == value) return {};
   return failure(path + " reads " + in_quotes(*found) + " after " + value + " was written");
 }
 
-std::function<Readings()> counter_reader(std::string root, std::vector<std::string> names,
+std::function<Readings()> counter_reader(Kernel& kernel, std::string root,
+                                         std::vector<std::string> names,
                                          Result<uint64_t> (*parse)(std::string_view)) {
-  return [root = std::move(root), names = std::move(names), parse] {
+  return [&kernel, root = std::move(root), names = std::move(names), parse] {
     Readings readings;
     for (const std::string& name : names) {
-      if (const auto value = read_value(root + name).and_then(parse)) readings[name] = *value;
+      if (const auto value = read_value(kernel, root + name).and_then(parse))
+        readings[name] = *value;
     }
     return readings;
   };

@@ -6,14 +6,6 @@
 
 namespace hca {
 
-void Batch::add(const Family& family, const Labels& labels, Value value) {
-  // Neighbours mostly have the same labels, and then share the text.
-  const std::string_view text = labels.text();
-  if (!std::string_view(label_text_).ends_with(text)) label_text_.append(text);
-  samples_.push_back({value, &family, static_cast<uint32_t>(label_text_.size() - text.size()),
-                      static_cast<uint32_t>(text.size())});
-}
-
 void Batch::read_error(Problem problem) {
   ++error_counts_.at(static_cast<size_t>(problem.reason));
   standing_error(std::move(problem));
@@ -47,11 +39,10 @@ void Batch::drop_duplicates() {
   // An open-addressed set of the samples kept: this runs on every read, so it allocates once.
   std::vector<const Sample*> table(std::bit_ceil(2 * samples_.size() + 1));
   auto kept = samples_.begin();
-  for (const Sample& sample : samples_) {
-    size_t slot = std::hash<std::string_view>{}(labels(sample)) +
-                  std::hash<const Family*>{}(sample.family) / sizeof(void*);
+  for (Sample& sample : samples_) {
+    size_t slot = sample.labels.hash() + std::hash<const Family*>{}(sample.family) / sizeof(void*);
     const auto differs = [&](const Sample* other) {
-      return other->family != sample.family || labels(*other) != labels(sample);
+      return other->family != sample.family || other->labels != sample.labels;
     };
     slot &= table.size() - 1;
     while (table[slot] != nullptr && differs(table[slot])) slot = (slot + 1) & (table.size() - 1);
@@ -59,15 +50,10 @@ void Batch::drop_duplicates() {
       read_error(std::string(sample.family->name), {EEXIST, "the same series came twice"});
       continue;
     }
-    *kept = sample;
+    if (&*kept != &sample) *kept = std::move(sample);
     table[slot] = &*kept++;
   }
   samples_.erase(kept, samples_.end());
-}
-
-void Batch::reserve_like(const Batch& earlier) {
-  samples_.reserve(earlier.samples_.size());
-  label_text_.reserve(earlier.label_text_.size());
 }
 
 Outcome Batch::outcome() const {

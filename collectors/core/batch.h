@@ -6,24 +6,19 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "collectors/core/family.h"
 #include "collectors/core/labels.h"
 #include "collectors/core/problem.h"
+#include "collectors/core/value.h"
 
 namespace hca {
-
-// Wide enough for a 64-bit counter scaled to bytes, so integers are never rounded.
-using Integer = __uint128_t;
-using Value = std::variant<Integer, double>;
 
 struct Sample {
   Value value;
   const Family* family;
-  uint32_t labels_offset;
-  uint32_t labels_size;
+  Labels labels;
 };
 
 using ErrorCounts = std::array<uint64_t, kReasons.size()>;
@@ -33,7 +28,9 @@ class Batch {
  public:
   static constexpr size_t kMaxProblems = 256;
 
-  void add(const Family& family, const Labels& labels, Value value);
+  void add(const Family& family, const Labels& labels, Value value) {
+    samples_.push_back({value, &family, labels});
+  }
 
   // Any integer or bool. A negative one is written as a real number.
   template <std::integral Number>
@@ -65,21 +62,17 @@ class Batch {
   void drop_duplicates();
 
   // Makes room for as much as `earlier` held.
-  void reserve_like(const Batch& earlier);
+  void reserve_like(const Batch& earlier) { samples_.reserve(earlier.samples_.size()); }
 
   [[nodiscard]] Outcome outcome() const;
   [[nodiscard]] Reason failure_reason() const { return failure_reason_; }
   [[nodiscard]] std::span<const Sample> samples() const { return samples_; }
   [[nodiscard]] std::span<Sample> samples() { return samples_; }
-  [[nodiscard]] std::string_view labels(const Sample& sample) const {
-    return {label_text_.data() + sample.labels_offset, sample.labels_size};
-  }
   [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
   [[nodiscard]] const ErrorCounts& error_counts() const { return error_counts_; }
 
  private:
   std::vector<Sample> samples_;
-  std::string label_text_;
   std::vector<Problem> problems_;
   ErrorCounts error_counts_{};
   Outcome outcome_ = Outcome::kOk;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -23,6 +24,12 @@ class Catalog {
   // The family of a name learnt at run time, made on first use. Keep the pointer.
   Result<const Family*> intern(std::string_view name, Type type, std::string_view help);
 
+  // Limits the families that anyone will look at, by name. Call it before the first read.
+  void want_only(std::function<bool(std::string_view name)> wanted) { wanted_ = std::move(wanted); }
+
+  // A reader may skip a file whose family is not wanted.
+  [[nodiscard]] bool wants(const Family& family) const { return !wanted_ || wanted_(family.name); }
+
  private:
   struct Owned {
     std::string name;
@@ -32,6 +39,7 @@ class Catalog {
 
   Result<void> claim(const Family& family);
 
+  std::function<bool(std::string_view name)> wanted_;
   std::mutex mutex_;
   std::deque<Owned> owned_;
   std::map<std::string, const Family*, std::less<>> taken_;

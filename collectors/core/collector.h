@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/duration.h"
+#include "base/periodic.h"
 #include "base/settings.h"
 #include "collectors/core/batch.h"
 #include "collectors/core/host.h"
@@ -15,6 +16,7 @@ namespace hca {
 
 class Catalog;
 class DescriptorBudget;
+class Kernel;
 
 // One thing that a collector reads: an adapter, a debugfs directory, or the host. When any field
 // changes it is a new target, with a new reader.
@@ -28,11 +30,39 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-// What a reader may keep references to: all of it outlives every reader.
+// What a reader works with. It may keep a reference to this, which outlives it.
 struct ReaderContext {
   const Settings& settings;
   Catalog& catalog;
   DescriptorBudget& descriptors;
+  Kernel& kernel;
+};
+
+// What a reader must give up before a read. Each asks for more than the one before.
+enum class Renewal {
+  kNone,
+  kSearch,  // whatever it looks at only now and then, so that this read misses nothing
+  kReset,   // also its back-off and the values that it has seen, so that it believes a fall to 0
+};
+
+// What a reader is told about one read.
+struct Reading {
+  const Host& host;
+  Kernel& kernel;  // the same as in its ReaderContext
+  Renewal renewal = Renewal::kNone;
+
+  // Whether this read should look at something that `pace` spaces out.
+  [[nodiscard]] bool due(Periodic& pace) const {
+    if (renewal != Renewal::kNone) pace.make_due();
+    return pace.due();
+  }
+};
+
+// What a collector chooses its targets from.
+struct Survey {
+  const Host& host;
+  const Settings& settings;
+  Kernel& kernel;  // only for asking whether something exists
 };
 
 // Lives as long as its target, and keeps what is worth keeping: descriptors, labels, back-off.
@@ -45,22 +75,16 @@ class Reader {
   virtual ~Reader() = default;
 
   // A problem that still stands must be reported on every read, or the log says that it ended.
-  virtual void read(const Host& host, Batch& batch) = 0;
-
-  // For a reader that looks for new counters only now and then: the next read must miss none.
-  virtual void search_at_next_read() {}
-
-  // The device's counters have just been reset: the next read tries them all, and believes a 0.
-  virtual void note_reset() {}
-
-  // A read that lacked descriptors is discarded, and its reader is replaced unless this is true.
-  // It is for readers that must remember what they have shown: they settle nothing in such a read.
-  [[nodiscard]] virtual bool outlasts_shortage() const { return false; }
+  // A read that runs out of descriptors is discarded, and the next one has Renewal::kSearch.
+  virtual void read(const Reading& reading, Batch& batch) = 0;
 };
 
+// What a collector's reads can wait for. One device's are read in this order.
 enum class Reach {
-  kMemory,    // kernel memory only: goes on while another read of the device is stuck
-  kHardware,  // firmware, registers, or a lock held across them: skipped then
+  kMemory,     // kernel memory only, so they go on while the adapter's firmware hangs
+  kPortState,  // firmware, for the state of the ports
+  kCounters,   // firmware, for their counters
+  kHardware,   // anything else that needs firmware, registers, or a lock held across them
 };
 
 struct Collector {
@@ -68,6 +92,7 @@ struct Collector {
   std::string_view help;
   Reach reach = Reach::kHardware;
   bool enabled_by_default = true;
+  bool omits_zeros = false;  // a counter has no series until it has counted
   Duration min_interval{};
   std::string_view debug_root{};  // a debugfs directory to list in Host::debug_roots
   std::vector<const Setting*> settings{};
@@ -75,7 +100,7 @@ struct Collector {
   std::vector<const Family*> families{};
   // Called when the host has changed. It opens nothing. Targets whose `device` the filter
   // excludes are dropped afterwards.
-  std::vector<Target> (*targets)(const Host& host, const Settings& settings) = nullptr;
+  std::vector<Target> (*targets)(const Survey& survey) = nullptr;
   std::unique_ptr<Reader> (*make_reader)(const Target& target,
                                          const ReaderContext& context) = nullptr;
 };
@@ -98,8 +123,8 @@ std::vector<Target> adapters_where(const Host& host, Predicate wanted) {
   return targets;
 }
 
-inline std::vector<Target> every_adapter(const Host& host, const Settings& /*settings*/) {
-  return adapters_where(host, [](const Device& /*device*/) { return true; });
+inline std::vector<Target> every_adapter(const Survey& survey) {
+  return adapters_where(survey.host, [](const Device& /*device*/) { return true; });
 }
 
 }  // namespace hca

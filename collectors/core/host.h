@@ -58,7 +58,6 @@ enum class DebugfsState { kMounted, kNotMounted, kNotPermitted };
 // What is plugged in now. Immutable: a change gives a new Host.
 struct Host {
   Paths paths;
-  bool live = false;  // paths.sysfs is a real sysfs mount, so netlink and verbs describe it too
   std::optional<Error> listing_error;                  // the devices could not be listed
   std::vector<std::shared_ptr<const Device>> devices;  // by name, excluded ones too
   DebugfsState debugfs = DebugfsState::kNotMounted;

@@ -1,10 +1,10 @@
 // The `hfi1_cable` collector: the driver's cached copy of the cable's memory. The raw i2c and qsfp
 // files beside it are never touched, since opening one locks the cable's bus.
-#include "base/files.h"
 #include "collectors/hfi1/hfi1_collectors.h"
 #include "collectors/hfi1/text_formats.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {
 namespace {
@@ -15,13 +15,13 @@ constexpr Family kInfo{"rdma_hfi1_cable_info", Type::kInfo,
 
 class CableReader : public Reader {
  public:
-  CableReader(const Target& target, const ReaderContext& /*context*/)
-      : file_(target.path, "qsfp_dump1"),
+  CableReader(const Target& target, const ReaderContext& context)
+      : file_(context.kernel, target.path, "qsfp_dump1"),
         mark_of_safe_driver_(target.path + "/tx_opcode_stats"),
         labels_{{"device", target.device}, {"port", "1"}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
-    if (!exists(mark_of_safe_driver_)) {
+  void read(const Reading& reading, Batch& batch) override {
+    if (!reading.kernel.exists(mark_of_safe_driver_)) {
       return batch.fail({Reason::kNotApplicable, file_.path(),
                          "left unread: a driver this old may sleep where it must not",
                          "use a newer hfi1 driver, one that has tx_opcode_stats"});

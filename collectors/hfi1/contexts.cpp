@@ -12,14 +12,14 @@ constexpr Family kPackets{"rdma_hfi1_context_packets_total", Type::kCounter, "de
 
 // Read from its start, the file loses context 0 and makes the kernel log a complaint about the
 // driver's iterator. Seeking to one byte past the header avoids both, and loses only a space.
-constexpr off_t kPastHeader = std::string_view("Ctx:npkts\n").size() + 1;
+constexpr size_t kPastHeader = std::string_view("Ctx:npkts\n").size() + 1;
 
 class ContextsReader : public Reader {
  public:
-  ContextsReader(const Target& target, const ReaderContext& /*context*/)
-      : file_(target.path, "ctx_stats"), labels_{{"device", target.device}} {}
+  ContextsReader(const Target& target, const ReaderContext& context)
+      : file_(context.kernel, target.path, "ctx_stats"), labels_{{"device", target.device}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     for (const auto& [context, packets] :
          file_.records(batch, parse_context_line, DebugFile::kUsualLimit, kPastHeader)) {
       batch.add(kPackets, labels_.with("context", context), packets);

@@ -1,9 +1,9 @@
 #include "collectors/hfi1/counter_sources.h"
 
-#include "base/files.h"
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/debug_file.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {
 namespace {
@@ -50,21 +50,23 @@ class SysfsSource : public CounterSource {
 
 }  // namespace
 
-Result<std::unique_ptr<CounterSource>> open_debugfs_counters(const std::string& directory,
+Result<std::unique_ptr<CounterSource>> open_debugfs_counters(Kernel& kernel,
+                                                             const std::string& directory,
                                                              const std::string& names_file,
                                                              const std::string& values_file) {
-  DebugFile values(directory, values_file);
-  if (!exists(values.path())) return system_failure(ENOENT);
+  DebugFile values(kernel, directory, values_file);
+  if (!kernel.exists(values.path())) return system_failure(ENOENT);
   const std::string names_path = directory + "/" + names_file;
   std::string buffer(kCounterFileLimit, '\0');
-  auto names = read_once(names_path, buffer).and_then(parse_counter_names);
+  auto names = kernel.read_once({directory, names_file}, buffer).and_then(parse_counter_names);
   if (!names) return failure(names.error());
   return std::make_unique<DebugfsSource>(names_path, std::move(*names), std::move(values));
 }
 
 Result<std::unique_ptr<CounterSource>> open_sysfs_counters(const std::string& directory,
-                                                           Owner owner, DescriptorBudget& budget) {
-  auto entries = list_directory(directory);
+                                                           Owner owner,
+                                                           const ReaderContext& context) {
+  auto entries = context.kernel.list(directory);
   if (!entries) return failure(entries.error());
   std::vector<std::string> names;
   for (DirectoryEntry& entry : *entries) {
@@ -72,7 +74,7 @@ Result<std::unique_ptr<CounterSource>> open_sysfs_counters(const std::string& di
     if (whose == owner && entry.name != "lifespan") names.push_back(std::move(entry.name));
   }
   if (names.empty()) return system_failure(ENOENT);
-  return std::make_unique<SysfsSource>(SysfsDirectory(directory, budget), std::move(names));
+  return std::make_unique<SysfsSource>(SysfsDirectory(directory, context), std::move(names));
 }
 
 }  // namespace hca::hfi1

@@ -40,12 +40,14 @@ class CounterSource {
 };
 
 // A binary values file with its names file. Neither function reads a value.
-Result<std::unique_ptr<CounterSource>> open_debugfs_counters(const std::string& directory,
+Result<std::unique_ptr<CounterSource>> open_debugfs_counters(Kernel& kernel,
+                                                             const std::string& directory,
                                                              const std::string& names_file,
                                                              const std::string& values_file);
 
 // One owner's files in a hw_counters directory.
 Result<std::unique_ptr<CounterSource>> open_sysfs_counters(const std::string& directory,
-                                                           Owner owner, DescriptorBudget& budget);
+                                                           Owner owner,
+                                                           const ReaderContext& context);
 
 }  // namespace hca::hfi1

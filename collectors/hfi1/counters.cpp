@@ -1,11 +1,11 @@
 // The `hfi1_counters` collector: the chip's device and port counters, from debugfs or else sysfs.
-#include "base/files.h"
 #include "collectors/core/zero_guard.h"
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/hfi1/counter_sources.h"
 #include "collectors/hfi1/hfi1_collectors.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/hw_counter_names.h"
 #include "collectors/rdma/port_text.h"
@@ -18,10 +18,10 @@ constexpr uint32_t kPort = 1;  // no adapter has a second
 enum class Link { kUp, kNotUp, kUnknown };
 
 // Every adapter, with its debugfs directory as `path` if it has one.
-std::vector<Target> counter_targets(const Host& host, const Settings& settings) {
-  std::vector<Target> targets = hfi1_targets(host, settings);
+std::vector<Target> counter_targets(const Survey& survey) {
+  std::vector<Target> targets = hfi1_targets(survey);
   std::erase_if(targets, [](const Target& target) { return target.obstacle.has_value(); });
-  const auto in_sysfs_only = adapters_where(host, [&](const Device& device) {
+  const auto in_sysfs_only = adapters_where(survey.host, [&](const Device& device) {
     return device.driver == "hfi1" &&
            std::ranges::count(targets, device.name, &Target::device) == 0;
   });
@@ -93,13 +93,13 @@ class CountersReader : public Reader {
   CountersReader(Target target, const ReaderContext& context)
       : target_(std::move(target)), context_(context) {
     if (!target_.adapter) return;
-    physical_state_.emplace(SysfsDirectory(target_.adapter->port_path(kPort), context.descriptors),
+    physical_state_.emplace(SysfsDirectory(target_.adapter->port_path(kPort), context),
                             "phys_state", Attribute::Use::kSeldom);
   }
 
-  void read(const Host& host, Batch& batch) override {
-    if (!device_) device_ = open(Level::kDevice, host, batch);
-    if (!port_) port_ = open(Level::kPort, host, batch);
+  void read(const Reading& reading, Batch& batch) override {
+    if (!device_) device_ = open(Level::kDevice, reading, batch);
+    if (!port_) port_ = open(Level::kPort, reading, batch);
     if (device_) {
       const Link before = link(batch);
       const auto values = device_->source->read(batch);
@@ -108,8 +108,6 @@ class CountersReader : public Reader {
     if (port_) port_->series.add(port_->source->read(batch), Link::kUnknown, batch);
     if (!device_ && !port_ && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
-
-  [[nodiscard]] bool outlasts_shortage() const override { return true; }
 
  private:
   struct Counters {
@@ -123,11 +121,10 @@ class CountersReader : public Reader {
     return *state == kPhysicalLinkUp ? Link::kUp : Link::kNotUp;
   }
 
-  std::optional<Counters> open(Level level, const Host& host, Batch& batch) {
-    const ShortageWatch shortage;
+  std::optional<Counters> open(Level level, const Reading& reading, Batch& batch) {
     auto source = from_debugfs(level, batch);
-    if (!source && target_.adapter) source = from_sysfs(level, host, batch);
-    if (!source || !shortage.check()) return std::nullopt;
+    if (!source && target_.adapter) source = from_sysfs(level, reading, batch);
+    if (!source) return std::nullopt;
     Labels labels{{"device", target_.device}};
     if (level == Level::kPort) labels = labels.with("port", kPort);
     CounterSeries series(*source, level, labels, context_.catalog);
@@ -137,7 +134,7 @@ class CountersReader : public Reader {
   std::unique_ptr<CounterSource> from_debugfs(Level level, Batch& batch) const {
     if (target_.path.empty()) return nullptr;
     const std::string names = level == Level::kPort ? "portcounter_names" : "counter_names";
-    auto source = open_debugfs_counters(target_.path, names,
+    auto source = open_debugfs_counters(context_.kernel, target_.path, names,
                                         level == Level::kPort ? "port1counters" : "counters");
     if (source) return std::move(*source);
     const Problem problem = debugfs_problem(target_.path + "/" + names, source.error());
@@ -149,17 +146,18 @@ class CountersReader : public Reader {
     return nullptr;
   }
 
-  std::unique_ptr<CounterSource> from_sysfs(Level level, const Host& host, Batch& batch) const {
+  std::unique_ptr<CounterSource> from_sysfs(Level level, const Reading& reading,
+                                            Batch& batch) const {
     const Device& adapter = *target_.adapter;
     const std::string path =
         (level == Level::kPort ? adapter.port_path(kPort) : adapter.path) + "/hw_counters";
-    if (level == Level::kDevice && exists(path)) {
-      if (const auto hazard = stub_hazard(host, adapter)) {
+    if (level == Level::kDevice && reading.kernel.exists(path)) {
+      if (const auto hazard = stub_hazard(reading, adapter)) {
         batch.note(*hazard);
         return nullptr;
       }
     }
-    auto source = open_sysfs_counters(path, Owner::kChip, context_.descriptors);
+    auto source = open_sysfs_counters(path, Owner::kChip, context_);
     if (source) return std::move(*source);
     if (source.error().code != ENOENT) batch.read_error(path, source.error());
     return nullptr;

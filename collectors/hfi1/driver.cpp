@@ -17,7 +17,8 @@ constexpr Family kOpenContexts{"rdma_hfi1_driver_ctxts_open", Type::kGauge, "",
                                "User contexts that are open on all hfi1 adapters together."};
 
 // The directory in debugfs, or else one adapter, for its copy in sysfs.
-std::vector<Target> host_target(const Host& host, const Settings& /*settings*/) {
+std::vector<Target> host_target(const Survey& survey) {
+  const Host& host = survey.host;
   auto obstacle = debugfs_obstacle(host, kHfi1Root);
   const DebugRoot* root = host.debug_root(kHfi1Root);
   const auto adapter = std::ranges::find_if(host.devices, [](const auto& device) {
@@ -43,11 +44,11 @@ Result<void> add_statistic(std::string_view name, uint64_t value, Catalog& catal
 class DebugfsReader : public Reader {
  public:
   DebugfsReader(const Target& target, const ReaderContext& context)
-      : names_(target.path, "driver_stats_names"),
-        values_(target.path, "driver_stats"),
+      : names_(context.kernel, target.path, "driver_stats_names"),
+        values_(context.kernel, target.path, "driver_stats"),
         catalog_(context.catalog) {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     // The names are read each time, because this reader can outlive the module.
     const auto names = names_.read_all(batch, parse_counter_names, kCounterFileLimit);
     if (!names) return names_.require(batch);
@@ -74,16 +75,15 @@ class SysfsReader : public Reader {
   SysfsReader(Target target, const ReaderContext& context)
       : target_(std::move(target)), context_(context), sweep_(sweep_interval(context.settings)) {}
 
-  void read(const Host& host, Batch& batch) override {
-    if (!source_ && !stub_hazard(host, *target_.adapter)) {
-      source_ =
-          open_sysfs_counters(target_.path, Owner::kModule, context_.descriptors).value_or(nullptr);
+  void read(const Reading& reading, Batch& batch) override {
+    if (!source_ && !stub_hazard(reading, *target_.adapter)) {
+      source_ = open_sysfs_counters(target_.path, Owner::kModule, context_).value_or(nullptr);
     }
     if (!source_) {
-      const auto obstacle = debugfs_obstacle(host, kHfi1Root);
+      const auto obstacle = debugfs_obstacle(reading.host, kHfi1Root);
       return obstacle ? batch.fail(*obstacle) : batch.set_absent();
     }
-    if (sweep_.due()) {
+    if (reading.due(sweep_)) {
       values_ = source_->read(batch);
       problems_.assign(batch.problems().begin(), batch.problems().end());
     } else {

@@ -1,11 +1,11 @@
 // The `hfi1_fault` collector: the settings and results of fault injection. It must never open
 // fault/opcodes: reading that file while its set is empty corrupts kernel memory.
-#include "base/files.h"
 #include "collectors/hfi1/hfi1_collectors.h"
 #include "collectors/hfi1/opcode_labels.h"
 #include "collectors/hfi1/text_formats.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {
 namespace {
@@ -32,8 +32,8 @@ struct Layout {
   std::string_view suppress_errors;
 };
 
-Layout layout_in(const std::string& path) {
-  if (exists(path + "/fault_opcode")) {
+Layout layout_in(Kernel& kernel, const std::string& path) {
+  if (kernel.exists(path + "/fault_opcode")) {
     return {"fault_opcode/", "fault_opcode/fault_by_opcode", "fault_suppress_err"};
   }
   return {"fault/", "fault/enable", "fault/suppress_err"};
@@ -47,10 +47,10 @@ Result<bool> parse_switch(std::string_view text) {
 
 class FaultReader : public Reader {
  public:
-  FaultReader(const Target& target, const ReaderContext& /*context*/)
-      : FaultReader(target, layout_in(target.path)) {}
+  FaultReader(const Target& target, const ReaderContext& context)
+      : FaultReader(context.kernel, target, layout_in(context.kernel, target.path)) {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     const auto enabled = enable_.value(batch, parse_switch);
     if (!enable_.locked_down()) read_settings(enabled, batch);
     for (const OpcodeFaults& faults : stats_.records(batch, parse_fault_line)) {
@@ -61,12 +61,12 @@ class FaultReader : public Reader {
   }
 
  private:
-  FaultReader(const Target& target, const Layout& layout)
-      : enable_(target.path, std::string(layout.enable)),
-        probability_(target.path, layout.directory + "probability"),
-        times_(target.path, layout.directory + "times"),
-        suppress_errors_(target.path, std::string(layout.suppress_errors)),
-        stats_(target.path, layout.directory + "fault_stats"),
+  FaultReader(Kernel& kernel, const Target& target, const Layout& layout)
+      : enable_(kernel, target.path, std::string(layout.enable)),
+        probability_(kernel, target.path, layout.directory + "probability"),
+        times_(kernel, target.path, layout.directory + "times"),
+        suppress_errors_(kernel, target.path, std::string(layout.suppress_errors)),
+        stats_(kernel, target.path, layout.directory + "fault_stats"),
         labels_{{"device", target.device}},
         receive_(target.device, "receive"),
         transmit_(target.device, "transmit") {}

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "collectors/control/write.h"
 #include "collectors/hfi1/fault_request.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {
 namespace {
@@ -22,9 +22,9 @@ std::string knob(const std::string& directory, std::string_view name) {
   return directory + "/fault/" + std::string(name);
 }
 
-Result<int64_t> read_number(const std::string& directory, std::string_view name) {
+Result<int64_t> read_number(Kernel& kernel, const std::string& directory, std::string_view name) {
   const std::string path = knob(directory, name);
-  return read_value(path).and_then([&](const std::string& text) -> Result<int64_t> {
+  return read_value(kernel, path).and_then([&](const std::string& text) -> Result<int64_t> {
     if (text == "Y" || text == "N") return text == "Y";
     // Some kernels print a `times` of -1 unsigned.
     if (const auto number = parse_decimal(text)) return static_cast<int64_t>(*number);
@@ -33,9 +33,9 @@ Result<int64_t> read_number(const std::string& directory, std::string_view name)
   });
 }
 
-std::optional<Problem> lack_of_injection(const std::string& directory) {
-  if (exists(directory + "/fault")) return std::nullopt;
-  if (exists(directory + "/fault_opcode")) {
+std::optional<Problem> lack_of_injection(Kernel& kernel, const std::string& directory) {
+  if (kernel.exists(directory + "/fault")) return std::nullopt;
+  if (kernel.exists(directory + "/fault_opcode")) {
     return Problem{Reason::kUnsupported, directory,
                    "this driver has the older fault_opcode/ layout, which is not supported",
                    "use a driver that has the fault/ directory"};
@@ -44,14 +44,15 @@ std::optional<Problem> lack_of_injection(const std::string& directory) {
                  "boot one with CONFIG_FAULT_INJECTION and CONFIG_FAULT_INJECTION_DEBUG_FS"};
 }
 
-std::vector<Target> targets(const Host& host, const Settings& settings) {
-  std::vector<Target> found = hfi1_targets(host, settings);
+std::vector<Target> targets(const Survey& survey) {
+  std::vector<Target> found = hfi1_targets(survey);
   for (Target& target : found) {
-    if (!target.obstacle) target.obstacle = lack_of_injection(target.path);
+    if (!target.obstacle) target.obstacle = lack_of_injection(survey.kernel, target.path);
   }
-  for (Target& adapter : adapters_where(host, [](const Device& d) { return d.driver == "hfi1"; })) {
+  for (Target& adapter :
+       adapters_where(survey.host, [](const Device& d) { return d.driver == "hfi1"; })) {
     if (std::ranges::count(found, adapter.device, &Target::device) > 0) continue;
-    adapter.obstacle = Problem{Reason::kNotFound, host.paths.debugfs,
+    adapter.obstacle = Problem{Reason::kNotFound, survey.host.paths.debugfs,
                                "debugfs has no directory for it", "check path.debugfs"};
     found.push_back(std::move(adapter));
   }
@@ -60,25 +61,29 @@ std::vector<Target> targets(const Host& host, const Settings& settings) {
 
 // Writes accumulate, so the complement is removed; after adding, so that the set is never empty.
 // Neither write can reach the 1279 bytes at which the kernel stops parsing.
-void add_opcode_steps(std::vector<Step>& steps, const std::string& path, const OpcodeSet& opcodes) {
-  steps.push_back(write_step(path, fmt::format("{}", fmt::join(opcode_ranges(opcodes), ","))));
+void add_opcode_steps(Kernel& kernel, std::vector<Step>& steps, const std::string& path,
+                      const OpcodeSet& opcodes) {
+  steps.push_back(
+      write_step(kernel, path, fmt::format("{}", fmt::join(opcode_ranges(opcodes), ","))));
   if (opcodes.all()) return;
-  steps.push_back(write_step(path, fmt::format("-{}", fmt::join(opcode_ranges(~opcodes), ",-"))));
+  steps.push_back(
+      write_step(kernel, path, fmt::format("-{}", fmt::join(opcode_ranges(~opcodes), ",-"))));
 }
 
 // The last look: nobody else may have changed a knob since it was written.
-Step enable_step(const std::string& directory, Knobs expected) {
-  Step step = verified_write_step(knob(directory, "enable"), "Y");
-  step.run = [directory, expected = std::move(expected), enable = step.run] {
+Step enable_step(Kernel& kernel, const std::string& directory, Knobs expected) {
+  Step step = verified_write_step(kernel, knob(directory, "enable"), "Y");
+  step.run = [&kernel, directory, expected = std::move(expected), enable = step.run] {
     for (const auto& [name, value] : expected) {
-      if (auto same = expect_value(knob(directory, name), value); !same) return same;
+      if (auto same = expect_value(kernel, knob(directory, name), value); !same) return same;
     }
     return enable();
   };
   return step;
 }
 
-std::vector<Step> arming_steps(const std::string& directory, const FaultRequest& request) {
+std::vector<Step> arming_steps(Kernel& kernel, const std::string& directory,
+                               const FaultRequest& request) {
   Knobs how{{"verbose", "0"},
             {"task-filter", "N"},
             {"space", "0"},
@@ -93,21 +98,22 @@ std::vector<Step> arming_steps(const std::string& directory, const FaultRequest&
   std::vector<Step> steps;
   const auto set = [&](const Knobs& knobs) {
     for (const auto& [name, value] : knobs) {
-      steps.push_back(verified_write_step(knob(directory, name), value));
+      steps.push_back(verified_write_step(kernel, knob(directory, name), value));
     }
   };
   set({{"enable", "N"}, {"probability", "0"}});
   set(how);
-  add_opcode_steps(steps, knob(directory, "opcodes"), request.opcodes);
+  add_opcode_steps(kernel, steps, knob(directory, "opcodes"), request.opcodes);
   set(how_many);
   how.insert(how.end(), how_many.begin(), how_many.end());
-  steps.push_back(enable_step(directory, std::move(how)));
+  steps.push_back(enable_step(kernel, directory, std::move(how)));
   return steps;
 }
 
-Result<FaultPlan> plan(const std::string& directory, Fields& fields, Duration duration) {
+Result<FaultPlan> plan(Kernel& kernel, const std::string& directory, Fields& fields,
+                       Duration duration) {
   return parse_fault_request(fields, duration).map([&](const FaultRequest& request) {
-    return FaultPlan{arming_steps(directory, request), static_cast<uint64_t>(request.times),
+    return FaultPlan{arming_steps(kernel, directory, request), static_cast<uint64_t>(request.times),
                      describe(request)};
   });
 }
@@ -119,11 +125,11 @@ tl::unexpected<Error> unreadable(const Error& error) {
                 "lockdown= and without Secure Boot");
 }
 
-Result<FaultState> state(const std::string& directory) {
+Result<FaultState> state(Kernel& kernel, const std::string& directory) {
   std::map<std::string_view, int64_t> now;
   for (const char* name : {"enable", "direction", "probability", "times", "interval", "skip_pkts",
                            "skip_usec", "suppress_err", "opcode_mode"}) {
-    const auto number = read_number(directory, name);
+    const auto number = read_number(kernel, directory, name);
     if (!number) return unreadable(number.error());
     now[name] = *number;
   }
@@ -143,9 +149,9 @@ Result<FaultState> state(const std::string& directory) {
 
 // A disarm zeroes `probability` before `times`, so reading in the other order tells a spent budget
 // from a wiped one.
-Result<uint64_t> remaining(const std::string& directory) {
-  const auto times = read_number(directory, "times");
-  if (!times || *times < 0 || read_number(directory, "probability").value_or(0) == 0) {
+Result<uint64_t> remaining(Kernel& kernel, const std::string& directory) {
+  const auto times = read_number(kernel, directory, "times");
+  if (!times || *times < 0 || read_number(kernel, directory, "probability").value_or(0) == 0) {
     return failure("the fault's settings are gone");
   }
   return *times;
@@ -153,40 +159,41 @@ Result<uint64_t> remaining(const std::string& directory) {
 
 // The driver has let go of the adapter, and the fault went with it. An empty or missing debugfs
 // proves nothing: it may only not be mounted here.
-bool is_gone(const std::string& directory) {
-  const auto handle = open_directory(directory + "/fault");
+bool is_gone(Kernel& kernel, const std::string& directory) {
+  const auto handle = kernel.open_directory(directory + "/fault");
   if (handle || handle.error().code != ENOENT) return false;
-  const auto debugfs = list_directory(std::filesystem::path(directory).parent_path().parent_path());
+  const auto debugfs = kernel.list(std::filesystem::path(directory).parent_path().parent_path());
   return debugfs && !debugfs->empty();
 }
 
-Step disable_step(const std::string& directory) {
-  Step step = write_step(knob(directory, "enable"), "N");
-  step.run = [directory, disable = step.run]() -> Result<void> {
+Step disable_step(Kernel& kernel, const std::string& directory) {
+  Step step = write_step(kernel, knob(directory, "enable"), "N");
+  step.run = [&kernel, directory, disable = step.run]() -> Result<void> {
     const auto written = disable();
-    const auto off = expect_value(knob(directory, "enable"), "N");
-    if (off || is_gone(directory)) return {};
+    const auto off = expect_value(kernel, knob(directory, "enable"), "N");
+    if (off || is_gone(kernel, directory)) return {};
     return written ? off : written;
   };
   return step;
 }
 
 // `opcodes` stays as it is, so that a later `cat` of it is harmless.
-std::vector<Step> disarm(const std::string& directory) {
-  if (is_gone(directory)) return {disable_step(directory)};
-  return {disable_step(directory), verified_write_step(knob(directory, "probability"), "0"),
-          verified_write_step(knob(directory, "times"), "0"),
-          verified_write_step(knob(directory, "suppress_err"), "N")};
+std::vector<Step> disarm(Kernel& kernel, const std::string& directory) {
+  if (is_gone(kernel, directory)) return {disable_step(kernel, directory)};
+  return {disable_step(kernel, directory),
+          verified_write_step(kernel, knob(directory, "probability"), "0"),
+          verified_write_step(kernel, knob(directory, "times"), "0"),
+          verified_write_step(kernel, knob(directory, "suppress_err"), "N")};
 }
 
-Result<std::string> relocate(const Paths& paths, const std::string& recorded) {
+Result<std::string> relocate(Kernel& kernel, const Paths& paths, const std::string& recorded) {
   constexpr std::string_view kStem = "/hfi1/hfi1_";
   const size_t stem = recorded.rfind(kStem);
   if (stem == recorded.npos ||
       recorded.find_first_not_of("0123456789", stem + kStem.size()) != recorded.npos) {
     return failure(in_quotes(recorded) + " is not an hfi1 directory");
   }
-  return exists(recorded) ? recorded : paths.debugfs + recorded.substr(stem);
+  return kernel.exists(recorded) ? recorded : paths.debugfs + recorded.substr(stem);
 }
 
 }  // namespace

@@ -17,11 +17,11 @@ constexpr Family kBytes{"rdma_hfi1_opcode_bytes_total", Type::kCounter,
 
 class OpcodesReader : public Reader {
  public:
-  OpcodesReader(const Target& target, const ReaderContext& /*context*/)
-      : receive_{{target.path, "opcode_stats"}, {target.device, "receive"}},
-        transmit_{{target.path, "tx_opcode_stats"}, {target.device, "transmit"}} {}
+  OpcodesReader(const Target& target, const ReaderContext& context)
+      : receive_{{context.kernel, target.path, "opcode_stats"}, {target.device, "receive"}},
+        transmit_{{context.kernel, target.path, "tx_opcode_stats"}, {target.device, "transmit"}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     receive_.read(batch);
     transmit_.read(batch);
     if (batch.samples().empty()) receive_.file.require(batch);

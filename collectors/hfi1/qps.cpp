@@ -35,10 +35,10 @@ struct Group {
 
 class QpsReader : public Reader {
  public:
-  QpsReader(const Target& target, const ReaderContext& /*context*/)
-      : file_(target.path, "qp_stats"), labels_{{"device", target.device}} {}
+  QpsReader(const Target& target, const ReaderContext& context)
+      : file_(context.kernel, target.path, "qp_stats"), labels_{{"device", target.device}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     std::map<std::pair<std::string_view, std::string_view>, Group> groups;
     for (const Qp& qp : file_.records(batch, parse_qp_line, kListLimit)) {
       groups[{qp.transport, qp.state}].add(qp);

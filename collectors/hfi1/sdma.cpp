@@ -16,10 +16,10 @@ constexpr Family kInfo{"rdma_hfi1_sdma_engine_info", Type::kInfo, "device engine
 
 class SdmaReader : public Reader {
  public:
-  SdmaReader(const Target& target, const ReaderContext& /*context*/)
-      : file_(target.path, "sdes"), labels_{{"device", target.device}} {}
+  SdmaReader(const Target& target, const ReaderContext& context)
+      : file_(context.kernel, target.path, "sdes"), labels_{{"device", target.device}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     for (const SdmaEngine& engine : file_.records(batch, parse_sdma_line, kListLimit)) {
       const Labels labels = labels_.with("engine", engine.engine);
       batch.add(kFull, labels, engine.queue_full);

@@ -16,11 +16,11 @@ constexpr Family kCounters{
 class StatsReader : public Reader {
  public:
   StatsReader(const Target& target, const ReaderContext& context)
-      : file_(target.path, "sw_stat/sw_stat"),
+      : file_(context.kernel, target.path, "sw_stat/sw_stat"),
         labels_{{"device", target.device}},
         catalog_(context.catalog) {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     // The driver writes under 1 KiB, and every name that comes in stays in the catalog.
     constexpr size_t kLimit = size_t{16} << 10;
     for (const Stat& stat : file_.records(batch, parse_stat_line, kLimit)) {

@@ -7,24 +7,28 @@
 #include <string_view>
 
 #include "base/numbers.h"
-#include "collectors/core/batch.h"
+#include "collectors/core/collector.h"
 #include "collectors/kernel/backoff.h"
 #include "collectors/kernel/descriptor_budget.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 
 // A sysfs directory that attributes are opened from. Copies share one descriptor.
 class SysfsDirectory {
  public:
-  SysfsDirectory(std::string path, DescriptorBudget& budget);
+  SysfsDirectory(std::string path, const ReaderContext& context);
 
   [[nodiscard]] const std::string& path() const { return state_->path; }
-  [[nodiscard]] DescriptorBudget& budget() const { return state_->budget; }
-  [[nodiscard]] Result<Fd> open(const std::string& name) const;
+
+  // Reads one of its files. With `held`, the file stays open there if the budget allows.
+  Result<std::string_view> read(const std::string& name, std::span<char> buffer,
+                                DescriptorBudget::Held* held) const;
 
  private:
   struct State {
     std::string path;
+    Kernel& kernel;
     DescriptorBudget& budget;
     DescriptorBudget::Held held{};
   };
@@ -74,7 +78,6 @@ class Attribute {
   using Page = std::array<char, 4096>;
 
   std::optional<std::string_view> fetch(Batch& batch, Page& page);
-  Result<std::string_view> read_page(Page& page);
 
   SysfsDirectory directory_;
   std::string name_;

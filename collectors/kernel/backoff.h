@@ -24,7 +24,7 @@ class Backoff {
   void failed(Batch& batch, Problem problem) {
     const unsigned gap = state_ ? std::min(2 * state_->gap, kLongestGap) : 1;
     state_ = std::make_unique<State>(State{std::move(problem), gap, gap - 1});
-    if (state_->is_obstacle()) return batch.fail(state_->problem);
+    if (info(state_->problem.reason).outcome != Outcome::kFailed) return state_->report(batch);
     batch.read_error(state_->problem);
   }
 
@@ -44,11 +44,10 @@ class Backoff {
     unsigned gap;
     unsigned skips_left;
 
-    [[nodiscard]] bool is_obstacle() const {
-      return info(problem.reason).outcome == Outcome::kUnavailable;
-    }
     void report(Batch& batch) const {
-      is_obstacle() ? batch.fail(problem) : batch.standing_error(problem);
+      const Outcome outcome = info(problem.reason).outcome;
+      if (outcome == Outcome::kUnavailable) return batch.fail(problem);
+      outcome == Outcome::kAbsent ? batch.note(problem) : batch.standing_error(problem);
     }
   };
 

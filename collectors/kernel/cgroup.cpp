@@ -1,15 +1,13 @@
 #include "collectors/kernel/cgroup.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cctype>
 #include <vector>
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "collectors/core/labels.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 namespace {
@@ -101,9 +99,9 @@ std::optional<Workload> parse_cgroups(std::string_view text) {
   return std::nullopt;
 }
 
-Result<Workload> workload_of(const std::string& procfs, uint32_t thread) {
+Result<Workload> workload_of(Kernel& kernel, const std::string& procfs, uint32_t thread) {
   const auto read = [&](uint64_t id, const char* file) {
-    return read_all(procfs + "/" + std::to_string(id) + "/" + file, kMaxProcFile);
+    return kernel.read_all(procfs + "/" + std::to_string(id) + "/" + file, kMaxProcFile, 0);
   };
   // A kernel without cgroups has no such file.
   if (auto workload = parse_cgroups(read(thread, "cgroup").value_or(""))) return *workload;
@@ -113,10 +111,10 @@ Result<Workload> workload_of(const std::string& procfs, uint32_t thread) {
       .map([](const std::string& name) { return named("process", trim(name)); });
 }
 
-bool in_host_pid_namespace() {
-  constexpr ino_t kFirstPidNamespace = 0xEFFFFFFC;
-  struct stat status {};
-  return ::stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == kFirstPidNamespace;
+bool in_host_pid_namespace(Kernel& kernel) {
+  constexpr uint64_t kFirstPidNamespace = 0xEFFFFFFC;
+  const auto status = kernel.status("/proc/self/ns/pid");
+  return !status || status->inode == kFirstPidNamespace;
 }
 
 }  // namespace hca

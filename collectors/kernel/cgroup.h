@@ -6,7 +6,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "base/result.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 
@@ -26,9 +26,9 @@ struct Workload {
 std::optional<Workload> parse_cgroups(std::string_view text);
 
 // That, or else the name of the thread's process.
-Result<Workload> workload_of(const std::string& procfs, uint32_t thread);
+Result<Workload> workload_of(Kernel& kernel, const std::string& procfs, uint32_t thread);
 
 // False in a container that cannot see the host's processes.
-bool in_host_pid_namespace();
+bool in_host_pid_namespace(Kernel& kernel);
 
 }  // namespace hca

@@ -1,7 +1,7 @@
 #include "collectors/kernel/debug_file.h"
 
-#include "base/files.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 
@@ -17,7 +17,7 @@ bool DebugFile::skip(Batch& batch) {
 }
 
 void DebugFile::failed(Batch& batch, const Error& error) {
-  if (is_shortage(error.code)) return batch.read_error(path_, error);  // not the file's fault
+  if (is_shortage(error.code)) return;  // not the file's fault
   last_errno_ = error.code;
   if (error.code == ENOENT) {
     backoff_.succeeded();
@@ -27,19 +27,11 @@ void DebugFile::failed(Batch& batch, const Error& error) {
     lockdown_retry_.due();
     batch.note(lockdown());
   } else {
-    backoff_.failed(batch, debugfs_problem(path_, error));
+    backoff_.failed(batch, debugfs_problem(path(), error));
   }
 }
 
-Problem DebugFile::lockdown() const { return debugfs_problem(path_, {EPERM, ""}); }
-
-Result<std::string_view> DebugFile::fetch_once(std::span<char> buffer, int at) const {
-  return hca::read_once(at == AT_FDCWD ? path_ : name_, buffer, at);
-}
-
-Result<std::string> DebugFile::fetch_all(size_t limit, off_t offset) const {
-  return hca::read_all(path_, limit, offset);
-}
+Problem DebugFile::lockdown() const { return debugfs_problem(path(), {EPERM, ""}); }
 
 void report_debug_directory(Batch& batch, std::string path, const Error& error) {
   if (error.code != ENOENT) Backoff().failed(batch, debugfs_problem(std::move(path), error));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fcntl.h>
-
 #include <array>
 #include <cerrno>
 #include <optional>
@@ -11,6 +9,7 @@
 
 #include "base/periodic.h"
 #include "collectors/kernel/backoff.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/lines.h"
 
 namespace hca {
@@ -25,20 +24,20 @@ class DebugFile {
   // Room for one value. Old mlx5 drivers ignore the size of the buffer, and need 64 bytes.
   using ValueBuffer = std::array<char, 256>;
 
-  DebugFile(const std::string& directory, std::string name)
-      : path_(directory + "/" + name), name_(std::move(name)) {}
+  DebugFile(Kernel& kernel, std::string directory, std::string name)
+      : kernel_(&kernel), directory_(std::move(directory)), name_(std::move(name)) {}
 
   // Exactly one read. `parse` gives a Result<T>, and this an optional<T>. `at`, if given, is a
   // descriptor of the directory.
   template <class Parse>
   std::optional<ParsedBy<Parse>> read_once(Batch& batch, Parse parse, std::span<char> buffer,
-                                           int at = AT_FDCWD) {
+                                           const Fd* at = nullptr) {
     if (skip(batch)) return std::nullopt;
-    return settle(batch, fetch_once(buffer, at).and_then(parse));
+    return settle(batch, kernel_->read_once({directory_, name_, at}, buffer).and_then(parse));
   }
 
   template <class Parse>
-  std::optional<ParsedBy<Parse>> value(Batch& batch, Parse parse, int at = AT_FDCWD) {
+  std::optional<ParsedBy<Parse>> value(Batch& batch, Parse parse, const Fd* at = nullptr) {
     ValueBuffer buffer;
     return read_once(batch, parse, buffer, at);
   }
@@ -46,19 +45,19 @@ class DebugFile {
   // Reads from `offset` to the end, and refuses more than `limit` bytes.
   template <class Parse>
   std::optional<ParsedBy<Parse>> read_all(Batch& batch, Parse parse, size_t limit = kUsualLimit,
-                                          off_t offset = 0) {
+                                          size_t offset = 0) {
     if (skip(batch)) return std::nullopt;
-    return settle(batch, fetch_all(limit, offset).and_then(parse));
+    return settle(batch, kernel_->read_all(path(), limit, offset).and_then(parse));
   }
 
   // The same for a file of one record a line. Each garbled line is counted in the batch.
   template <class ParseLine>
   std::vector<ParsedBy<ParseLine>> records(Batch& batch, ParseLine parse_line,
-                                           size_t limit = kUsualLimit, off_t offset = 0) {
+                                           size_t limit = kUsualLimit, size_t offset = 0) {
     const auto parse = [&](std::string_view text) { return parse_lines(text, parse_line); };
     auto lines = read_all(batch, parse, limit, offset);
     if (!lines) return {};
-    for (const Error& error : lines->errors) batch.read_error(path_, error);
+    for (const Error& error : lines->errors) batch.read_error(path(), error);
     return std::move(lines->records);
   }
 
@@ -66,7 +65,7 @@ class DebugFile {
   // collector is absent; if locked down, unavailable.
   void require(Batch& batch) const;
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string path() const { return directory_ + "/" + name_; }
   [[nodiscard]] bool failing() const { return backoff_.failing(); }
   [[nodiscard]] bool locked_down() const { return last_errno_ == EPERM; }
 
@@ -85,10 +84,9 @@ class DebugFile {
   bool skip(Batch& batch);
   void failed(Batch& batch, const Error& error);
   [[nodiscard]] Problem lockdown() const;
-  [[nodiscard]] Result<std::string_view> fetch_once(std::span<char> buffer, int at) const;
-  [[nodiscard]] Result<std::string> fetch_all(size_t limit, off_t offset) const;
 
-  std::string path_;
+  Kernel* kernel_;
+  std::string directory_;
   std::string name_;
   Backoff backoff_;
   Periodic lockdown_retry_;

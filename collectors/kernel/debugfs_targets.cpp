@@ -133,12 +133,12 @@ Result<void> check_hfi1_device_map(std::string_view text) {
   return {};
 }
 
-std::vector<Target> hfi1_targets(const Host& host, const Settings& settings) {
+std::vector<Target> hfi1_targets(const Survey& survey) {
   std::map<std::string, std::string> directory_of;
-  for (const auto& [directory, device] : settings.pairs(kHfi1DeviceMap)) {
+  for (const auto& [directory, device] : survey.settings.pairs(kHfi1DeviceMap)) {
     directory_of[device] = directory;
   }
-  Matching matching(host, "hfi1", kHfi1Root);
+  Matching matching(survey.host, "hfi1", kHfi1Root);
   matching.pair_by([&](const Device& device) { return directory_of[device.name]; });
   matching.pair_by(&Device::name);
   matching.pair_renamed(
@@ -147,16 +147,16 @@ std::vector<Target> hfi1_targets(const Host& host, const Settings& settings) {
   return matching.finish();
 }
 
-std::vector<Target> mlx5_targets(const Host& host, const Settings& /*settings*/) {
-  Matching matching(host, "mlx5", kMlx5Root);
+std::vector<Target> mlx5_targets(const Survey& survey) {
+  Matching matching(survey.host, "mlx5", kMlx5Root);
   matching.pair_by(&Device::bus_name);
   matching.withhold_directories(
-      [&](const std::string& name) { return is_on_excluded_card(host, name); });
+      [&](const std::string& name) { return is_on_excluded_card(survey.host, name); });
   return matching.finish();
 }
 
-std::vector<Target> hns_targets(const Host& host, const Settings& /*settings*/) {
-  Matching matching(host, "hns", kHnsRoot);
+std::vector<Target> hns_targets(const Survey& survey) {
+  Matching matching(survey.host, "hns", kHnsRoot);
   matching.pair_by(&Device::bus_name);
   matching.pair_by(&Device::name);
   // A PCI address that matched nothing is another namespace's adapter, not a renamed one.

@@ -28,9 +28,9 @@ inline constexpr Setting kHfi1DeviceMap{
 // adapter's name, or its own where it has no adapter. A directory that is, or may be, an excluded
 // adapter's has none. An adapter whose directory is out of reach, or cannot be told from another's,
 // gets a target with an obstacle and no path.
-std::vector<Target> hfi1_targets(const Host& host, const Settings& settings);
-std::vector<Target> mlx5_targets(const Host& host, const Settings& settings);
-std::vector<Target> hns_targets(const Host& host, const Settings& settings);
+std::vector<Target> hfi1_targets(const Survey& survey);
+std::vector<Target> mlx5_targets(const Survey& survey);
+std::vector<Target> hns_targets(const Survey& survey);
 
 // Why a driver's top directory cannot be listed. Nothing if it can, or does not exist.
 std::optional<Problem> debugfs_obstacle(const Host& host, std::string_view root);

@@ -10,18 +10,12 @@
 
 namespace hca {
 
-// Runs one ethtool command on an interface. Tests put a driver of their own in its place.
-using EthtoolCall = std::function<Result<void>(const std::string& interface, void* command)>;
-
-// SIOCETHTOOL, in this process's network namespace. Each call holds the kernel's RTNL lock.
-Result<void> call_ethtool(const std::string& interface, void* command);
-
 // The address of the interface's device on its bus: 0000:3b:00.0.
-Result<std::string> ethtool_bus_name(const EthtoolCall& call, const std::string& interface);
+Result<std::string> ethtool_bus_name(Kernel& kernel, const std::string& interface);
 
 // What `ethtool -S` prints. `take` is called only once names and values are known to match.
 Result<void> ethtool_statistics(
-    const EthtoolCall& call, const std::string& interface,
+    Kernel& kernel, const std::string& interface,
     const std::function<void(std::string_view name, uint64_t value)>& take);
 
 struct FecBlocks {
@@ -30,6 +24,6 @@ struct FecBlocks {
 };
 
 // What `ethtool -I --show-fec` prints. Both are empty if the kernel or the driver keeps no count.
-Result<FecBlocks> ethtool_fec(const NetlinkTransport& transport, const std::string& interface);
+Result<FecBlocks> ethtool_fec(Kernel& kernel, const std::string& interface);
 
 }  // namespace hca

@@ -1,7 +1,7 @@
 #include "collectors/kernel/netdev.h"
 
-#include "base/files.h"
 #include "base/numbers.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/rdma_netlink.h"
 
 namespace hca {
@@ -9,48 +9,49 @@ namespace {
 
 // Older IPoIB drivers leave dev_port at 0 and give the index in dev_id. Newer ones set both, and
 // log a complaint if dev_id is read when dev_port is above 0.
-Result<uint64_t> port_index(const std::string& netdev) {
-  auto index = parse_number(text_or_empty(netdev + "/dev_port"));
+Result<uint64_t> port_index(Kernel& kernel, const std::string& netdev) {
+  auto index = parse_number(kernel.text_or_empty(netdev + "/dev_port"));
   if (index.value_or(0) > 0) return index;
-  auto older_index = parse_number(text_or_empty(netdev + "/dev_id"));
+  auto older_index = parse_number(kernel.text_or_empty(netdev + "/dev_id"));
   return older_index ? older_index : index;
 }
 
-std::string sibling_netdev(const Device& device, uint32_t port) {
+std::string sibling_netdev(Kernel& kernel, const Device& device, uint32_t port) {
   const std::string directory = device.path + "/device/net/";
-  const auto entries = list_directory(directory);
+  const auto entries = kernel.list(directory);
   if (!entries) return {};
   // By name, so that ib0 comes before its partitions such as ib0.8001.
   for (const DirectoryEntry& entry : *entries) {
-    if (port_index(directory + entry.name) == port - 1) return entry.name;
+    if (port_index(kernel, directory + entry.name) == port - 1) return entry.name;
   }
   return {};
 }
 
 }  // namespace
 
-bool is_switchdev(const Device& device) {
-  return device.driver == "mlx5" && exists(device.path + "/hw_counters");
+bool is_switchdev(Kernel& kernel, const Device& device) {
+  return device.driver == "mlx5" && kernel.exists(device.path + "/hw_counters");
 }
 
-std::string port_netdev(const Host& host, const Device& device, uint32_t port) {
+std::string port_netdev(Kernel& kernel, const Device& device, uint32_t port) {
   // Slot 0 holds the default GID, which belongs to the port's own interface and not to a VLAN.
   // An empty slot gives EINVAL.
-  std::string name = text_or_empty(device.port_path(port) + "/gid_attrs/ndevs/0");
-  if (name.empty()) name = text_or_empty(device.path + "/parent");
+  std::string name = kernel.text_or_empty(device.port_path(port) + "/gid_attrs/ndevs/0");
+  if (name.empty()) name = kernel.text_or_empty(device.path + "/parent");
   if (!name.empty()) return name;
-  if (!is_switchdev(device)) return sibling_netdev(device, port);
+  if (!is_switchdev(kernel, device)) return sibling_netdev(kernel, device, port);
   // These ports have no GIDs, and all their interfaces claim to be the first port.
-  return host.live ? RdmaNetlink(device.name, ask_kernel).netdev(port).value_or("") : "";
+  return RdmaNetlink(kernel, device.name).netdev(port).value_or("");
 }
 
-std::string netdev_path(const Host& host, const Device& device, const std::string& netdev) {
+std::string netdev_path(const Reading& reading, const Device& device, const std::string& netdev) {
   if (netdev.empty() || netdev.find('/') != std::string::npos) return {};
-  std::string path = host.paths.sysfs + "/class/net/" + netdev;
-  if (!exists(path)) return {};
+  Kernel& kernel = reading.kernel;
+  std::string path = reading.host.paths.sysfs + "/class/net/" + netdev;
+  if (!kernel.exists(path)) return {};
   // A virtual function's interface may have moved to a container, and be named like one of ours.
   const bool movable = !device.parent_pci_address.empty();
-  const std::string owner = link_name(path + "/device");
+  const std::string owner = kernel.link_name(path + "/device");
   if (movable && !owner.empty() && owner != device.bus_name) return {};
   return path;
 }

@@ -2,18 +2,18 @@
 
 #include <string>
 
-#include "collectors/core/host.h"
+#include "collectors/core/collector.h"
 
 namespace hca {
 
 // Whether this is mlx5 with a port for each representor: only then has it device-level counters.
-bool is_switchdev(const Device& device);
+bool is_switchdev(Kernel& kernel, const Device& device);
 
 // The network interface behind a port, or IPoIB's on top of it. Empty if there is none.
 // It reads only kernel memory, except that a switchdev port costs a port query.
-std::string port_netdev(const Host& host, const Device& device, uint32_t port);
+std::string port_netdev(Kernel& kernel, const Device& device, uint32_t port);
 
 // That interface's directory in sysfs. Empty if it is not in this network namespace.
-std::string netdev_path(const Host& host, const Device& device, const std::string& netdev);
+std::string netdev_path(const Reading& reading, const Device& device, const std::string& netdev);
 
 }  // namespace hca

@@ -3,9 +3,7 @@
 #include <libmnl/libmnl.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <memory>
 
 #include "base/duration.h"
 
@@ -13,15 +11,6 @@ namespace hca {
 namespace {
 
 constexpr std::chrono::seconds kLongestDump{20};
-
-// The most that the kernel puts in a datagram. With less, a dump takes more batches, and each
-// batch walks the objects from the start.
-constexpr size_t kDatagramBytes = size_t{32} * 1024;
-
-struct Socket {
-  std::unique_ptr<mnl_socket, decltype(&mnl_socket_close)> handle{nullptr, mnl_socket_close};
-  alignas(nlmsghdr) std::array<char, kDatagramBytes> buffer;
-};
 
 // Calls `visit` with each attribute's type and payload, for as long as it returns true.
 template <class Visit>
@@ -34,8 +23,6 @@ void walk(std::string_view bytes, Visit visit) {
     bytes.remove_prefix(std::min<size_t>(MNL_ALIGN(attribute->nla_len), bytes.size()));
   }
 }
-
-tl::unexpected<Error> cut_short() { return failure("the kernel's reply was cut short"); }
 
 Result<void> status_in(std::string_view payload) {
   int status = 0;
@@ -101,26 +88,13 @@ NetlinkRequest::NetlinkRequest(uint16_t type, Kind kind) {
   header->nlmsg_flags = NLM_F_REQUEST | (kind == Kind::kDump ? NLM_F_DUMP : 0);
 }
 
-Result<Datagrams> ask_kernel(int protocol, const nlmsghdr& request) {
-  // The kernel answers inside send and receive, so there is never anything to wait for.
-  const auto socket = std::make_shared_for_overwrite<Socket>();
-  socket->handle.reset(mnl_socket_open2(protocol, SOCK_CLOEXEC | SOCK_NONBLOCK));
-  if (!socket->handle) return system_failure(errno);
-  if (mnl_socket_sendto(socket->handle.get(), &request, request.nlmsg_len) < 0) {
-    return system_failure(errno);
-  }
-  return [socket]() -> Result<std::string_view> {
-    auto& buffer = socket->buffer;
-    const ssize_t size = mnl_socket_recvfrom(socket->handle.get(), buffer.data(), buffer.size());
-    if (size >= 0) return std::string_view(buffer.data(), size);
-    return errno == EAGAIN || errno == ENOSPC ? cut_short() : system_failure(errno);
-  };
-}
+tl::unexpected<Error> cut_short() { return failure("the kernel's reply was cut short"); }
 
-Result<void> exchange(const NetlinkTransport& transport, int protocol, const nlmsghdr& request,
+Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
                       const std::function<void(std::string_view payload)>& take) {
   const auto deadline = Clock::now() + kLongestDump;
-  const auto next = transport(protocol, request);
+  const auto next =
+      kernel.netlink(protocol, {reinterpret_cast<const char*>(&request), request.nlmsg_len});
   if (!next) return failure(next.error());
   const bool dump = (request.nlmsg_flags & NLM_F_DUMP) != 0;
   for (size_t count = 0; count < kMaxDumpDatagrams && Clock::now() < deadline; ++count) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "collectors/kernel/kernel.h"
 
 struct nlmsghdr;
 
@@ -43,21 +43,14 @@ class NetlinkAttributes {
   std::string_view bytes_;
 };
 
-// Gives the next datagram of a reply, which stays valid until the next call.
-using Datagrams = std::function<Result<std::string_view>()>;
-
-// Sends a request. Tests put recorded replies in the kernel's place.
-using NetlinkTransport = std::function<Result<Datagrams>(int protocol, const nlmsghdr& request)>;
-
-// Uses a new socket for each request, so an abandoned dump cannot leak into the next reply.
-Result<Datagrams> ask_kernel(int protocol, const nlmsghdr& request);
-
 // The kernel repeats an entry that is too big for a datagram without end, so a dump is bounded.
 inline constexpr size_t kMaxDumpDatagrams = 20'000;
 
 // Passes each message's payload to `take`. After an error, what was passed is not the whole reply.
-Result<void> exchange(const NetlinkTransport& transport, int protocol, const nlmsghdr& request,
+Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
                       const std::function<void(std::string_view payload)>& take);
+
+tl::unexpected<Error> cut_short();
 
 // Room for one request, to be filled with mnl_attr_put.
 class NetlinkRequest {

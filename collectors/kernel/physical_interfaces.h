@@ -3,14 +3,17 @@
 #include <set>
 #include <string>
 
+#include "collectors/kernel/kernel.h"
+
 namespace hca {
 
 // What is at the bottom of an interface's bonds and VLANs, or else the interface itself.
 // `net` is class/net in sysfs.
-std::set<std::string> lowest_interfaces(const std::string& net, const std::string& interface);
+std::set<std::string> lowest_interfaces(Kernel& kernel, const std::string& net,
+                                        const std::string& interface);
 
 // Whether the interface in this sysfs directory is a virtual function, a sub-function or the
 // representor of one. Those have no wire of their own, and their drivers report zeros for it.
-bool is_virtual_function(const std::string& path);
+bool is_virtual_function(Kernel& kernel, const std::string& path);
 
 }  // namespace hca

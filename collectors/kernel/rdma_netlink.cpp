@@ -51,7 +51,7 @@ VerbsObject object_in(const NetlinkAttributes& entry) {
 Result<uint32_t> RdmaNetlink::index() {
   if (index_) return *index_;
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET), Kind::kDump);
-  const auto done = exchange(transport_, NETLINK_RDMA, *request.get(), [&](auto payload) {
+  const auto done = exchange(kernel_, NETLINK_RDMA, *request.get(), [&](auto payload) {
     const NetlinkAttributes device(payload);
     if (device.text(RDMA_NLDEV_ATTR_DEV_NAME) == device_) {
       index_ = device.number<uint32_t>(RDMA_NLDEV_ATTR_DEV_INDEX);
@@ -110,7 +110,7 @@ Result<void> RdmaNetlink::ask(uint16_t command, Kind kind,
   mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_DEV_INDEX, *device);
   if (port) mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_PORT_INDEX, *port);
   mnl_attr_put_u8(request.get(), kDriverDetails, 1);
-  auto done = exchange(transport_, NETLINK_RDMA, *request.get(), take);
+  auto done = exchange(kernel_, NETLINK_RDMA, *request.get(), take);
   if (done || done.error().code != EINVAL) return done;
   // The kernel says EINVAL for an unknown device as for an unknown command.
   index_.reset();

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,9 +40,6 @@ inline constexpr auto kObjectTypes = std::to_array<ObjectType>({
      RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY, RDMA_NLDEV_ATTR_RES_CM_IDN},
 });
 
-// By the name of the type.
-using ObjectCounts = std::map<std::string, uint64_t, std::less<>>;
-
 // All that is taken from an object: its memory keys and addresses are never decoded.
 struct VerbsObject {
   bool in_kernel = false;
@@ -56,8 +52,7 @@ struct VerbsObject {
 // Asks the kernel's RDMA core about one device. It only reads, and needs no privilege.
 class RdmaNetlink {
  public:
-  RdmaNetlink(std::string device, NetlinkTransport transport)
-      : device_(std::move(device)), transport_(std::move(transport)) {}
+  RdmaNetlink(Kernel& kernel, std::string device) : kernel_(kernel), device_(std::move(device)) {}
 
   // The kernel's number for the device.
   Result<uint32_t> index();
@@ -79,8 +74,8 @@ class RdmaNetlink {
                    const std::function<void(std::string_view)>& take,
                    std::optional<uint32_t> port = {});
 
+  Kernel& kernel_;
   std::string device_;
-  NetlinkTransport transport_;
   std::optional<uint32_t> index_;
 };
 

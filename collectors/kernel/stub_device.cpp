@@ -1,9 +1,11 @@
 #include "collectors/kernel/stub_device.h"
 
+#include <linux/magic.h>
+
 #include <algorithm>
 
-#include "base/files.h"
 #include "base/text.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 namespace {
@@ -12,16 +14,20 @@ constexpr const char* kFix = "run in the host's network namespace, with the host
 
 }  // namespace
 
-std::optional<Problem> stub_hazard(const Host& host, const Device& device) {
+std::optional<Problem> stub_hazard(const Reading& reading, const Device& device) {
+  Kernel& kernel = reading.kernel;
+  const Paths& paths = reading.host.paths;
   // A stub's ports have neither directory.
   for (const uint32_t port : device.ports) {
     const std::string path = device.port_path(port);
-    if (exists(path + "/counters") || exists(path + "/hw_counters")) return std::nullopt;
+    if (kernel.exists(path + "/counters") || kernel.exists(path + "/hw_counters"))
+      return std::nullopt;
   }
   // Nor have cxgb4's real ports, so there the mount must be known to be harmless: either no kernel
   // is behind it, or we are in the first network namespace, the only one that has this setting.
   if (device.driver == "cxgb4" &&
-      (!host.live || exists(host.paths.procfs + "/sys/net/core/netdev_max_backlog"))) {
+      (kernel.file_system_magic(paths.sysfs).value_or(SYSFS_MAGIC) != SYSFS_MAGIC ||
+       kernel.exists(paths.procfs + "/sys/net/core/netdev_max_backlog"))) {
     return std::nullopt;
   }
   return Problem{Reason::kNotApplicable, device.path + "/hw_counters",

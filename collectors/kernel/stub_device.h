@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "collectors/core/host.h"
+#include "collectors/core/collector.h"
 #include "collectors/core/problem.h"
 
 namespace hca {
@@ -10,7 +10,7 @@ namespace hca {
 // A sysfs mounted in another network namespace shows only a stub of each device, and reading a
 // stub's device-level hw_counters/ crashes some kernels. This returns why that directory must stay
 // unread, or nothing if the device is known to be the real one.
-std::optional<Problem> stub_hazard(const Host& host, const Device& device);
+std::optional<Problem> stub_hazard(const Reading& reading, const Device& device);
 
 // Explains a device that shows no counters at all, unless that is usual for its driver.
 std::optional<Problem> missing_counters(const Device& device);

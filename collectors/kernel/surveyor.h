@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "collectors/core/host.h"
+#include "collectors/kernel/watched_kernel.h"
 
 namespace hca {
 
@@ -21,7 +21,7 @@ class Surveyor {
  public:
   using Filter = std::function<bool(std::string_view device)>;
 
-  Surveyor(Paths paths, Filter includes, std::vector<std::string> debug_roots);
+  Surveyor(Kernel& kernel, Paths paths, Filter includes, std::vector<std::string> debug_roots);
 
   // Returns the same Host, and in a new one the same Devices, for as long as they are unchanged.
   std::shared_ptr<const Host> survey();
@@ -31,9 +31,8 @@ class Surveyor {
   std::shared_ptr<const Host> survey_sysfs();
 
  private:
-  using Stamp = std::array<uint64_t, 4>;
   struct Known {
-    Stamp stamp;
+    FileStatus stamp;
     std::shared_ptr<const Device> device;
   };
 
@@ -41,6 +40,7 @@ class Surveyor {
   void find_devices(Host& host);
   void find_debug_roots(Host& host) const;
 
+  std::unique_ptr<WatchedKernel> kernel_;
   Paths paths_;
   Filter includes_;
   std::vector<std::string> debug_roots_;

@@ -3,17 +3,17 @@
 
 #include <cerrno>
 
-#include "base/files.h"
 #include "collectors/core/zero_guard.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
 #include "collectors/rdma/hw_counter_names.h"
 
 namespace hca::mlx4 {
 namespace {
 
-std::vector<Target> mlx4_adapters(const Host& host, const Settings& /*settings*/) {
-  return adapters_where(host, [](const Device& device) { return device.driver == "mlx4"; });
+std::vector<Target> mlx4_adapters(const Survey& survey) {
+  return adapters_where(survey.host, [](const Device& device) { return device.driver == "mlx4"; });
 }
 
 class DiagReader : public Reader {
@@ -21,24 +21,19 @@ class DiagReader : public Reader {
   DiagReader(const Target& target, const ReaderContext& context)
       : path_(target.path), context_(context), labels_{{"device", target.device}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& reading, Batch& batch) override {
     if (counters_.empty()) find_counters(batch);
     for (Counter& counter : counters_) {
+      if (reading.renewal == Renewal::kReset) {
+        counter.file.end_backoff();
+        counter.zero_guard = {};
+      }
       // The oldest driver answers 0 when its firmware command fails.
       const auto value = counter.file.read(batch, parse_signed_counter);
       if (value && counter.zero_guard.believes(*value)) batch.add(*counter.family, labels_, *value);
     }
     if (counters_.empty() && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
-
-  void note_reset() override {
-    for (Counter& counter : counters_) {
-      counter.file.end_backoff();
-      counter.zero_guard = {};
-    }
-  }
-
-  [[nodiscard]] bool outlasts_shortage() const override { return true; }
 
  private:
   struct Counter {
@@ -49,9 +44,9 @@ class DiagReader : public Reader {
 
   void find_counters(Batch& batch) {
     // The `counters` collector then gives these same series.
-    if (exists(path_ + "/hw_counters")) return;
-    const SysfsDirectory directory(path_ + "/diag_counters", context_.descriptors);
-    const auto entries = list_directory(directory.path());
+    if (context_.kernel.exists(path_ + "/hw_counters")) return;
+    const SysfsDirectory directory(path_ + "/diag_counters", context_);
+    const auto entries = context_.kernel.list(directory.path());
     if (!entries) {
       if (entries.error().code != ENOENT) batch.read_error(directory.path(), entries.error());
       return;

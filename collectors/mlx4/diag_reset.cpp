@@ -1,7 +1,7 @@
 #include "collectors/mlx4/diag_reset.h"
 
-#include "base/files.h"
 #include "collectors/control/write.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
 
 namespace hca::mlx4 {
@@ -10,21 +10,21 @@ namespace {
 constexpr const char* kDirectory = "/diag_counters/";
 constexpr const char* kClear = "clear_diag";
 
-std::vector<Target> targets(const Host& host, const Settings& /*settings*/) {
-  return adapters_where(host, [](const Device& device) {
-    return device.driver == "mlx4" && exists(device.path + kDirectory + kClear);
+std::vector<Target> targets(const Survey& survey) {
+  return adapters_where(survey.host, [&](const Device& device) {
+    return device.driver == "mlx4" && survey.kernel.exists(device.path + kDirectory + kClear);
   });
 }
 
-Result<ResetPlan> plan(const Target& target, Fields& fields) {
+Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
   if (auto checked = fields.finish(); !checked) return failure(checked.error());
   const std::string root = target.path + kDirectory;
   std::vector<std::string> counters;
-  for (const DirectoryEntry& entry : list_directory(root).value_or(std::vector<DirectoryEntry>())) {
+  for (const DirectoryEntry& entry : kernel.list(root).value_or(std::vector<DirectoryEntry>())) {
     if (entry.name != kClear) counters.push_back(entry.name);
   }
-  return ResetPlan{.steps = {write_step(root + kClear, "1")},
-                   .read = counter_reader(root, std::move(counters), parse_signed_counter)};
+  return ResetPlan{.steps = {write_step(kernel, root + kClear, "1")},
+                   .read = counter_reader(kernel, root, std::move(counters), parse_signed_counter)};
 }
 
 }  // namespace

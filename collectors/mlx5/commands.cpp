@@ -1,9 +1,9 @@
 // The `mlx5_commands` collector: commands/, the statistics of each firmware command.
 #include <map>
 
-#include "base/files.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 
 namespace hca::mlx5 {
@@ -23,14 +23,15 @@ constexpr double kNanosecondsPerSecond = 1e9;
 
 class Command {
  public:
-  Command(const std::string& directory, const std::string& name, const Labels& device)
-      : completed_(directory, name + "/n"),
-        failures_(directory, name + "/failed"),
-        average_(directory, name + "/average"),
+  Command(Kernel& kernel, const std::string& directory, const std::string& name,
+          const Labels& device)
+      : completed_(kernel, directory, name + "/n"),
+        failures_(kernel, directory, name + "/failed"),
+        average_(kernel, directory, name + "/average"),
         labels_(device.with("command", name)) {}
 
   // Returns false, and adds nothing, while the command has never been seen to run.
-  bool read(int directory, Batch& batch) {
+  bool read(const Fd* directory, Batch& batch) {
     const auto completed = completed_.value(batch, parse_decimal, directory);
     const auto failures = failures_.value(batch, parse_decimal, directory);
     has_answered_ = has_answered_ || completed || failures;
@@ -60,25 +61,24 @@ class Command {
 
 class CommandsReader : public Reader {
  public:
-  CommandsReader(const Target& target, const ReaderContext& /*context*/)
-      : path_(target.path + "/commands"),
-        slots_(path_, "slots_inuse"),
+  CommandsReader(const Target& target, const ReaderContext& context)
+      : kernel_(context.kernel),
+        path_(target.path + "/commands"),
+        slots_(kernel_, path_, "slots_inuse"),
         labels_{{"device", target.device}} {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
-    const auto directory = open_directory(path_);
+  void read(const Reading& reading, Batch& batch) override {
+    const auto directory = kernel_.open_directory(path_);
     if (!directory) return give_up(directory.error(), batch);
-    if (const auto slots = slots_.value(batch, parse_decimal, directory->get())) {
+    if (const auto slots = slots_.value(batch, parse_decimal, &*directory)) {
       batch.add(kSlots, labels_, *slots);
     }
-    for (auto& [name, command] : watched_) read_command(command, directory->get(), batch);
-    if (!is_shut_out(batch) && search_.due()) search(directory->get(), batch);
+    for (auto& [name, command] : watched_) read_command(command, &*directory, batch);
+    if (!is_shut_out(batch) && reading.due(search_)) search(&*directory, batch);
   }
 
-  void search_at_next_read() override { search_.make_due(); }
-
  private:
-  bool read_command(Command& command, int directory, Batch& batch) {
+  bool read_command(Command& command, const Fd* directory, Batch& batch) {
     const bool has_run = command.read(directory, batch);
     any_answered_ = any_answered_ || command.has_answered();
     return has_run;
@@ -90,8 +90,8 @@ class CommandsReader : public Reader {
   }
 
   // Most commands never run, so they are looked at only now and then, and cost no memory.
-  void search(int directory, Batch& batch) {
-    const auto entries = list_directory(".", directory);
+  void search(const Fd* directory, Batch& batch) {
+    const auto entries = kernel_.list(path_);
     // A driver that is still starting has yet to fill the directory.
     if (!entries || entries->empty()) search_.make_due();
     if (!entries) return give_up(entries.error(), batch);
@@ -101,7 +101,7 @@ class CommandsReader : public Reader {
         batch.read_error(path_, not_a("a command's name", entry.name).value());
         continue;
       }
-      Command command(path_, entry.name, labels_);
+      Command command(kernel_, path_, entry.name, labels_);
       if (read_command(command, directory, batch) || command.failing()) {
         watched_.emplace(entry.name, std::move(command));
       }
@@ -113,6 +113,7 @@ class CommandsReader : public Reader {
     error.code == ENOENT ? batch.set_absent() : batch.fail(debugfs_problem(path_, error));
   }
 
+  Kernel& kernel_;
   std::string path_;
   DebugFile slots_;
   Labels labels_;

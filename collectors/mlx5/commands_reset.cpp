@@ -1,18 +1,18 @@
 #include "collectors/mlx5/commands_reset.h"
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "collectors/control/write.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
 namespace {
 
-Result<ResetPlan> plan(const Target& target, Fields& fields) {
+Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
   const auto wanted = fields.text("command");
   if (auto checked = fields.finish(); !checked) return failure(checked.error());
   const std::string root = target.path + "/commands/";
-  const auto entries = list_directory(root);
+  const auto entries = kernel.list(root);
   if (!entries) {
     return refuse(entries.error().code == ENOENT ? Refusal::kUnable : Refusal::kKernel,
                   "cannot list " + root + ": " + entries.error().message);
@@ -23,11 +23,11 @@ Result<ResetPlan> plan(const Target& target, Fields& fields) {
   for (const auto& [command, inode, kind] : *entries) {
     if (kind != EntryKind::kDirectory || command != wanted.value_or(command)) continue;
     counters.push_back(command + "/n");
-    if (exists(root + command + "/reset")) {
-      reset.steps.push_back(write_step(root + command + "/reset", "0"));
+    if (kernel.exists(root + command + "/reset")) {
+      reset.steps.push_back(write_step(kernel, root + command + "/reset", "0"));
       counters.push_back(command + "/failed");
     } else {
-      reset.steps.push_back(write_step(root + command + "/average", "0"));
+      reset.steps.push_back(write_step(kernel, root + command + "/average", "0"));
       reset.note = "This kernel clears counts and averages, but not failures.";
     }
   }
@@ -35,7 +35,7 @@ Result<ResetPlan> plan(const Target& target, Fields& fields) {
     return wanted ? refuse(Refusal::kUnknown, "no command " + in_quotes(*wanted))
                   : refuse(Refusal::kUnable, root + " lists no command");
   }
-  reset.read = counter_reader(root, std::move(counters), parse_decimal);
+  reset.read = counter_reader(kernel, root, std::move(counters), parse_decimal);
   return reset;
 }
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
 namespace {
@@ -18,8 +18,9 @@ std::string_view one_of(std::string_view words, std::string_view text) {
 
 }  // namespace
 
-Result<std::vector<uint64_t>> list_objects(const std::string& device_path, const ObjectType& type) {
-  const auto entries = list_directory((device_path + "/").append(type.directory));
+Result<std::vector<uint64_t>> list_objects(Kernel& kernel, const std::string& device_path,
+                                           const ObjectType& type) {
+  const auto entries = kernel.list((device_path + "/").append(type.directory));
   if (!entries) return failure(entries.error());
   std::vector<uint64_t> numbers;
   for (const DirectoryEntry& entry : *entries) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
 
@@ -20,7 +20,8 @@ inline constexpr ObjectType kEqs{"eq", "EQs"};
 
 // The numbers of the objects that a device's directory lists, in no order. Opens none of them,
 // and so costs no firmware command.
-Result<std::vector<uint64_t>> list_objects(const std::string& device_path, const ObjectType& type);
+Result<std::vector<uint64_t>> list_objects(Kernel& kernel, const std::string& device_path,
+                                           const ObjectType& type);
 
 // As the driver writes it: 0x1a3.
 std::string object_name(uint64_t number);

@@ -1,8 +1,8 @@
 // The `mlx5_objects` collector: every field of every QP, CQ and EQ. Each read of one of these files
 // is a firmware command, a read that only finds the end of the file included.
-#include "base/files.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 #include "collectors/mlx5/object_formats.h"
 
@@ -73,15 +73,15 @@ constexpr auto kEqFields = std::to_array<Field>({
 // One object's directory, during one walk.
 class Object {
  public:
-  explicit Object(std::string path) : path_(std::move(path)) {}
+  Object(Kernel& kernel, std::string path) : kernel_(kernel), path_(std::move(path)) {}
 
   // Empty if the file is missing. After any other error, no more of the object is read.
   std::string text(std::string_view file) {
     if (error_) return {};
     DebugFile::ValueBuffer buffer;
-    const auto text = read_once((path_ + "/").append(file), buffer);
+    const auto text = kernel_.read_once({path_, std::string(file)}, buffer);
     if (text) return std::string(*text);
-    if (text.error().code != ENOENT || !exists(path_)) error_ = text.error();
+    if (text.error().code != ENOENT || !kernel_.exists(path_)) error_ = text.error();
     return {};
   }
 
@@ -103,6 +103,7 @@ class Object {
   [[nodiscard]] const std::vector<Error>& garbled() const { return garbled_; }
 
  private:
+  Kernel& kernel_;
   std::string path_;
   std::optional<Error> error_;
   std::vector<Error> garbled_;
@@ -172,15 +173,16 @@ void describe(const Kind& kind, Object& object, const Labels& labels, Batch& bat
 class ObjectsReader : public Reader {
  public:
   ObjectsReader(const Target& target, const ReaderContext& context)
-      : path_(target.path),
+      : kernel_(context.kernel),
+        path_(target.path),
         labels_{{"device", target.device}},
         max_objects_(context.settings.count(kMaxObjects)) {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     size_t room = max_objects_;
     for (const Kind& kind : kKinds) {
       const std::string path = (path_ + "/").append(kind.type.directory);
-      auto numbers = list_objects(path_, kind.type);
+      auto numbers = list_objects(kernel_, path_, kind.type);
       if (!numbers) {
         report_debug_directory(batch, path, numbers.error());
         continue;
@@ -200,7 +202,7 @@ class ObjectsReader : public Reader {
             Batch& batch) const {
     for (const uint64_t number : numbers) {
       const std::string name = object_name(number);
-      Object object((path + "/").append(name));
+      Object object(kernel_, (path + "/").append(name));
       describe(kind, object, labels_.with(kind.number_label, name), batch);
       for (const Error& error : object.garbled()) batch.read_error(path, error);
       // An object that is destroyed between open and read gives EIO.
@@ -210,6 +212,7 @@ class ObjectsReader : public Reader {
     }
   }
 
+  Kernel& kernel_;
   std::string path_;
   Labels labels_;
   size_t max_objects_;

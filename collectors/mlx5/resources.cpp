@@ -1,9 +1,9 @@
 // The `mlx5_resources` collector: what a function holds, as far as it costs no firmware command.
 #include <map>
 
-#include "base/files.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/debugfs_targets.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 #include "collectors/mlx5/object_formats.h"
@@ -91,17 +91,17 @@ constexpr auto kCacheRows = std::to_array<Row>({
 // Some rows' files, each with its labels.
 class Figures {
  public:
-  Figures(const std::string& directory, const std::string& prefix, std::span<const Row> rows,
-          const Labels& labels) {
+  Figures(Kernel& kernel, const std::string& directory, const std::string& prefix,
+          std::span<const Row> rows, const Labels& labels) {
     for (const Row& row : rows) {
       figures_.push_back({&row,
-                          {directory, prefix + std::string(row.file)},
+                          {kernel, directory, prefix + std::string(row.file)},
                           row.label.empty() ? labels : labels.with(row.label, row.label_value)});
     }
   }
 
   // The kernel logs every refusal, so the first that shows lockdown spares the other files.
-  void read(int directory, bool& locked_down, Batch& batch) {
+  void read(const Fd* directory, bool& locked_down, Batch& batch) {
     for (auto& [row, file, labels] : figures_) {
       if (row->writable && locked_down) continue;
       if (const auto value = file.value(batch, row->parse, directory)) {
@@ -123,11 +123,11 @@ class Figures {
 
 class Bond {
  public:
-  explicit Bond(const std::string& directory)
-      : state_(directory, "lag/state"),
-        members_(directory, "lag/members"),
-        type_(directory, "lag/type"),
-        port_selection_(directory, "lag/port_sel_mode") {}
+  Bond(Kernel& kernel, const std::string& directory)
+      : state_(kernel, directory, "lag/state"),
+        members_(kernel, directory, "lag/members"),
+        type_(kernel, directory, "lag/type"),
+        port_selection_(kernel, directory, "lag/port_sel_mode") {}
 
   void read(const Labels& labels, Batch& batch) {
     const auto active = state_.value(batch, parse_state);
@@ -165,48 +165,50 @@ class Bond {
 };
 
 // NVIDIA's own driver keeps the MR cache in sysfs.
-bool has_cache_in_sysfs(const Target& target) {
-  return target.adapter && exists(target.adapter->path + "/mr_cache");
+bool has_cache_in_sysfs(Kernel& kernel, const Target& target) {
+  return target.adapter && kernel.exists(target.adapter->path + "/mr_cache");
 }
 
 // That cache can be read without debugfs. Such a target has no `path`.
-std::vector<Target> resource_targets(const Host& host, const Settings& settings) {
-  std::vector<Target> targets = mlx5_targets(host, settings);
+std::vector<Target> resource_targets(const Survey& survey) {
+  std::vector<Target> targets = mlx5_targets(survey);
   for (Target& target : targets) {
-    if (target.obstacle && has_cache_in_sysfs(target)) target.obstacle.reset();
+    if (target.obstacle && has_cache_in_sysfs(survey.kernel, target)) target.obstacle.reset();
   }
   return targets;
 }
 
 class ResourcesReader : public Reader {
  public:
-  ResourcesReader(const Target& target, const ReaderContext& /*context*/)
-      : path_(target.path),
-        cache_path_((has_cache_in_sysfs(target) ? target.adapter->path : path_) + "/mr_cache"),
+  ResourcesReader(const Target& target, const ReaderContext& context)
+      : kernel_(context.kernel),
+        path_(target.path),
+        cache_path_((has_cache_in_sysfs(kernel_, target) ? target.adapter->path : path_) +
+                    "/mr_cache"),
         labels_{{"device", target.device}},
-        figures_(path_, "", kDeviceRows, labels_),
-        bond_(path_) {}
+        figures_(kernel_, path_, "", kDeviceRows, labels_),
+        bond_(kernel_, path_) {}
 
-  void read(const Host& host, Batch& batch) override {
+  void read(const Reading& reading, Batch& batch) override {
     bool locked_down = false;
     if (const auto cache = read_cache(locked_down, batch); !cache) {
       report_debug_directory(batch, cache_path_, cache.error());
     }
     if (!path_.empty()) return read_debugfs(locked_down, batch);
-    if (const auto obstacle = debugfs_obstacle(host, kMlx5Root)) batch.fail(*obstacle);
+    if (const auto obstacle = debugfs_obstacle(reading.host, kMlx5Root)) batch.fail(*obstacle);
   }
 
  private:
   void read_debugfs(bool& locked_down, Batch& batch) {
     for (const ObjectType& type : {kQps, kCqs, kEqs}) {
-      if (const auto objects = list_objects(path_, type)) {
+      if (const auto objects = list_objects(kernel_, path_, type)) {
         batch.add(kObjects, labels_.with("type", type.label), objects->size());
       } else {
         report_debug_directory(batch, (path_ + "/").append(type.directory), objects.error());
       }
     }
-    if (const auto directory = open_directory(path_)) {
-      figures_.read(directory->get(), locked_down, batch);
+    if (const auto directory = kernel_.open_directory(path_)) {
+      figures_.read(&*directory, locked_down, batch);
     } else {
       report_debug_directory(batch, path_, directory.error());
     }
@@ -214,23 +216,25 @@ class ResourcesReader : public Reader {
   }
 
   Result<void> read_cache(bool& locked_down, Batch& batch) {
-    const auto directory = open_directory(cache_path_);
+    const auto directory = kernel_.open_directory(cache_path_);
     if (!directory) return failure(directory.error());
-    const auto entries = list_directory(".", directory->get());
+    const auto entries = kernel_.list(cache_path_);
     if (!entries) return failure(entries.error());
     for (const DirectoryEntry& entry : *entries) {
       const auto order = parse_decimal(entry.name);
       if (!order) continue;
       auto known = cache_orders_.find(entry.name);
       if (known == cache_orders_.end()) {
-        Figures figures(cache_path_, entry.name + "/", kCacheRows, labels_.with("order", *order));
+        Figures figures(kernel_, cache_path_, entry.name + "/", kCacheRows,
+                        labels_.with("order", *order));
         known = cache_orders_.emplace(entry.name, std::move(figures)).first;
       }
-      known->second.read(directory->get(), locked_down, batch);
+      known->second.read(&*directory, locked_down, batch);
     }
     return {};
   }
 
+  Kernel& kernel_;
   std::string path_;
   std::string cache_path_;
   Labels labels_;

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <set>
 
-#include "base/files.h"
 #include "base/text.h"
 
 namespace hca {
@@ -21,7 +20,7 @@ constexpr auto kIsTraffic = [](const auto& counter) { return counter.row->is_tra
 HwCounters::HwCounters(const std::string& path, const FileNames& names, Level level,
                        const ReaderContext& context) {
   if (names.empty()) return;
-  const SysfsDirectory directory(path, context.descriptors);
+  const SysfsDirectory directory(path, context);
   std::set<const Family*> taken;
   counters_.reserve(names.size());
   for (const std::string& name : names) {
@@ -74,7 +73,7 @@ PortCounters::PortCounters(const Device& device, uint32_t port, const PortListin
       labels_(Labels{{"device", device.name}}.with("port", port)),
       hw_(device.port_path(port) + "/hw_counters", listing.hw, Level::kPort, context),
       source_(source) {
-  plan_standard(device.port_path(port), listing, context.descriptors);
+  plan_standard(device.port_path(port), listing, context);
   for (const PortCounter& row : port_counters()) {
     auto files = hw_.find(row.hw_names);
     if (files.empty() && device_level != nullptr) files = device_level->find(row.hw_names);
@@ -84,9 +83,9 @@ PortCounters::PortCounters(const Device& device, uint32_t port, const PortListin
 }
 
 void PortCounters::plan_standard(const std::string& port_path, const PortListing& listing,
-                                 DescriptorBudget& budget) {
-  const SysfsDirectory standard(port_path + "/counters", budget);
-  const SysfsDirectory wide(port_path + "/counters_ext", budget);
+                                 const ReaderContext& context) {
+  const SysfsDirectory standard(port_path + "/counters", context);
+  const SysfsDirectory wide(port_path + "/counters_ext", context);
   const auto constant_files = split(quirks_.constant_files, " ");
   // The unicast files come only with the full extended set, whose traffic counters have 64 bits.
   const bool extended = has(listing.standard, "unicast_rcv_packets");
@@ -105,10 +104,9 @@ void PortCounters::plan_standard(const std::string& port_path, const PortListing
 }
 
 void PortCounters::read(Batch& batch) {
-  const ShortageWatch shortage;
   for (Standard& counter : standard_) counter.file.read(quirks_, batch);
   hw_.read(quirks_, labels_, batch);
-  if (source_ == TrafficSource::kUndecided && shortage.check()) choose_traffic_source();
+  if (source_ == TrafficSource::kUndecided) choose_traffic_source();
 
   const bool chosen = source_ != TrafficSource::kUndecided;
   for (const Standard& counter : standard_) {

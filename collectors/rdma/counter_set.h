@@ -77,7 +77,7 @@ class PortCounters {
   };
 
   void plan_standard(const std::string& port_path, const PortListing& listing,
-                     DescriptorBudget& budget);
+                     const ReaderContext& context);
   void choose_traffic_source();
   void drop_other_traffic_source();
   void add_standard(const Standard& counter, Batch& batch) const;

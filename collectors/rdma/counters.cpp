@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/files.h"
 #include "base/periodic.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/counter_set.h"
 #include "collectors/rdma/rdma_collectors.h"
@@ -12,19 +12,16 @@
 namespace hca {
 namespace {
 
-bool is_ethernet(const std::string& port_path) {
-  return text_or_empty(port_path + "/link_layer") == "Ethernet";
-}
-
 // Everything that decides which files are read.
 class Listing {
  public:
   // With `only_port`, the other ports get just their hw_counters/.
-  Listing(const Host& host, const Device& device, std::optional<uint32_t> only_port) {
+  Listing(const Reading& reading, const Device& device, std::optional<uint32_t> only_port)
+      : kernel_(reading.kernel) {
     const bool wants_hw = !counter_quirks(device.driver).hw_counters_read_elsewhere;
     const std::string device_path = device.path + "/hw_counters";
-    if (wants_hw && exists(device_path)) {
-      hazard = stub_hazard(host, device);
+    if (wants_hw && kernel_.exists(device_path)) {
+      hazard = stub_hazard(reading, device);
       if (!hazard) device_level = list(device_path);
     }
     for (const uint32_t port : device.ports) {
@@ -32,10 +29,11 @@ class Listing {
       PortListing& listing = ports.emplace_back();
       if (wants_hw) listing.hw = list(path + "/hw_counters");
       if (only_port && port != *only_port) continue;
+      listing.only_traffic_is_real =
+          device.driver == "mlx4" && (!device.parent_pci_address.empty() ||
+                                      kernel_.text_or_empty(path + "/link_layer") == "Ethernet");
       listing.standard = list(path + "/counters");
       listing.wide = list(path + "/counters_ext");
-      listing.only_traffic_is_real =
-          device.driver == "mlx4" && (!device.parent_pci_address.empty() || is_ethernet(path));
     }
   }
 
@@ -48,7 +46,7 @@ class Listing {
  private:
   FileNames list(const std::string& path) {
     FileNames names;
-    auto entries = list_directory(path);
+    auto entries = kernel_.list(path);
     if (!entries) {
       if (entries.error().code != ENOENT) errors.push_back(problem_from(path, entries.error()));
       return names;
@@ -61,6 +59,8 @@ class Listing {
     }
     return names;
   }
+
+  Kernel& kernel_;
 };
 
 class CountersReader : public Reader {
@@ -72,10 +72,9 @@ class CountersReader : public Reader {
         labels_{{"device", device_->name}},
         traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {}
 
-  void read(const Host& host, Batch& batch) override {
-    const ShortageWatch shortage;
-    if (relist_.due()) relist(host, shortage, batch);
-    if (!shortage.check()) return relist_.make_due();
+  void read(const Reading& reading, Batch& batch) override {
+    if (reading.renewal == Renewal::kReset) note_reset();
+    if (reading.due(relist_)) relist(reading, batch);
     if (hazard_) batch.note(*hazard_);
     device_level_->read(quirks_, labels_, batch);
     bool any_files = !device_level_->empty();
@@ -88,34 +87,28 @@ class CountersReader : public Reader {
     batch.set_absent();
   }
 
-  void search_at_next_read() override { relist_.make_due(); }
-
-  void note_reset() override {
+ private:
+  void note_reset() {
     if (device_level_) device_level_->note_reset();
     for (PortCounters& port : ports_) port.note_reset();
   }
 
-  [[nodiscard]] bool outlasts_shortage() const override { return true; }
-
- private:
   // Every switchdev port's counters/ gives the physical function's, so only one is read.
-  std::optional<uint32_t> switchdev_port(const Host& host, const ShortageWatch& shortage) {
-    if (device_->ports.empty() || !is_switchdev(*device_)) return std::nullopt;
+  std::optional<uint32_t> switchdev_port(const Reading& reading) {
+    if (device_->ports.empty() || !is_switchdev(reading.kernel, *device_)) return std::nullopt;
     if (uplink_) return uplink_;
     std::optional<uint32_t> first_unknown;
     for (const uint32_t port : device_->ports) {
-      const SwitchRole role = switch_role(host, *device_, port_netdev(host, *device_, port));
+      const SwitchRole role =
+          switch_role(reading, *device_, port_netdev(reading.kernel, *device_, port));
       if (role == SwitchRole::kUnknown && !first_unknown) first_unknown = port;
-      if (role != SwitchRole::kUplink) continue;
-      if (shortage.check()) uplink_ = port;
-      return port;
+      if (role == SwitchRole::kUplink) return uplink_ = port;
     }
     return first_unknown.value_or(device_->ports.front());
   }
 
-  void relist(const Host& host, const ShortageWatch& shortage, Batch& batch) {
-    const Listing listing(host, *device_, switchdev_port(host, shortage));
-    if (!shortage.check()) return;
+  void relist(const Reading& reading, Batch& batch) {
+    const Listing listing(reading, *device_, switchdev_port(reading));
     hazard_ = listing.hazard;
     for (const Problem& error : listing.errors) batch.read_error(error);
     // A device that is still being registered gains files, so look again until two listings agree.
@@ -153,6 +146,7 @@ class CountersReader : public Reader {
 Collector counters_collector() {
   Collector collector{.name = "counters",
                       .help = "Traffic and error counters, and each driver's own",
+                      .reach = Reach::kCounters,
                       .targets = every_adapter,
                       .make_reader = make_reader<CountersReader>};
   for (const PortCounter& row : port_counters()) collector.families.push_back(&row.family);

@@ -1,9 +1,9 @@
 // The `device` collector: how many adapters there are, and what each one is.
 #include <algorithm>
 
-#include "base/files.h"
 #include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/rdma/rdma_collectors.h"
 #include "collectors/rdma/virtualization.h"
 
@@ -38,9 +38,10 @@ Result<std::string> parse_numa_node(std::string_view text) {
 
 class CountReader : public Reader {
  public:
-  void read(const Host& host, Batch& batch) override {
+  void read(const Reading& reading, Batch& batch) override {
+    const Host& host = reading.host;
     batch.add(kDevices, {}, std::ranges::count(host.devices, true, &Device::included));
-    if (host.devices.empty() && !exists(host.paths.sysfs)) {
+    if (host.devices.empty() && !reading.kernel.exists(host.paths.sysfs)) {
       batch.note({Reason::kNotMounted, host.paths.sysfs, "there is no such directory",
                   "set path.sysfs to where sysfs is mounted"});
     }
@@ -51,17 +52,17 @@ class IdentityReader : public Reader {
  public:
   IdentityReader(const Target& target, const ReaderContext& context)
       : device_(target.adapter),
-        numa_node_({device_->pci_path.empty() ? device_->path + "/device" : device_->pci_path,
-                    context.descriptors},
-                   "numa_node", Attribute::Use::kSeldom) {
-    const SysfsDirectory directory(device_->path, context.descriptors);
+        numa_node_(
+            {device_->pci_path.empty() ? device_->path + "/device" : device_->pci_path, context},
+            "numa_node", Attribute::Use::kSeldom) {
+    const SysfsDirectory directory(device_->path, context);
     for (const IdentityFile& identity : kIdentityFiles) {
       files_.emplace_back(directory, std::string(identity.file), Attribute::Use::kSeldom);
     }
   }
 
-  void read(const Host& /*host*/, Batch& batch) override {
-    if (reread_.due()) labels_ = read_labels(batch);
+  void read(const Reading& reading, Batch& batch) override {
+    if (reading.due(reread_)) labels_ = read_labels(batch);
     if (!batch.problems().empty()) reread_.make_due();
     batch.add(kDeviceInfo, labels_, 1);
   }
@@ -86,8 +87,9 @@ class IdentityReader : public Reader {
   Labels labels_;
 };
 
-std::vector<Target> host_and_adapters(const Host& host, const Settings& settings) {
-  std::vector<Target> targets = every_adapter(host, settings);
+std::vector<Target> host_and_adapters(const Survey& survey) {
+  const Host& host = survey.host;
+  std::vector<Target> targets = every_adapter(survey);
   // The count is its version, so that a hot-plug shows even within a min-interval.
   Target whole_host{.version = targets.size()};
   if (host.listing_error) whole_host.obstacle = problem_from(host.paths.sysfs, *host.listing_error);

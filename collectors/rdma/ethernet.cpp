@@ -1,14 +1,15 @@
-#include "collectors/rdma/ethernet.h"
-
-#include <sys/stat.h>
-
+// The `ethernet` collector: the physical interfaces under RoCE ports.
 #include <algorithm>
 #include <cerrno>
+#include <map>
+#include <tuple>
 
-#include "base/files.h"
+#include "collectors/kernel/attribute.h"
+#include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
-#include "collectors/rdma/live_host.h"
+#include "collectors/rdma/ethernet_counters.h"
+#include "collectors/rdma/rdma_collectors.h"
 #include "collectors/rdma/virtualization.h"
 
 namespace hca {
@@ -40,29 +41,70 @@ void add_series(const ethernet::Series& series, Labels labels, Integer value, Ba
                 : Value(value));
 }
 
-}  // namespace
+class EthernetReader : public Reader {
+ public:
+  EthernetReader(const Target& target, const ReaderContext& context);
 
-EthernetReader::EthernetReader(const Target& target, const ReaderContext& context,
-                               EthtoolCall ethtool, NetlinkTransport netlink)
-    : device_(target.adapter),
-      descriptors_(context.descriptors),
-      ethtool_(std::move(ethtool)),
-      netlink_(std::move(netlink)) {
+  void read(const Reading& reading, Batch& batch) override;
+
+ private:
+  struct Port {
+    uint32_t number;
+    Attribute link_layer;
+    std::optional<std::string> layer{};
+    bool has_wire = false;
+    Periodic wire_search{};
+  };
+
+  // A physical interface under one of the ports.
+  struct Interface {
+    std::string name;
+    std::string bus_name;
+    Labels labels;
+    Attribute state;
+    Attribute link_downed;
+    ethernet::CounterNames counters;
+    Backoff statistics_backoff{};
+    Backoff fec_backoff{};
+    bool gives_fec = true;
+    Periodic fec_retry{std::chrono::minutes(5)};
+  };
+
+  // By port, name and inode. Null for a virtual function.
+  using Interfaces =
+      std::map<std::tuple<uint32_t, std::string, uint64_t>, std::unique_ptr<Interface>>;
+
+  bool find_interfaces(const Reading& reading, uint32_t port, Interfaces& found, Batch& batch);
+  std::unique_ptr<Interface> describe(uint32_t port, const std::string& name,
+                                      const std::string& path);
+  bool add_statistics(Interface& interface, Batch& batch);
+  void add_fec(Interface& interface, Batch& batch);
+
+  std::shared_ptr<const Device> device_;
+  const ReaderContext& context_;
+  Kernel& kernel_;
+  std::vector<Port> ports_;
+  Interfaces interfaces_;
+};
+
+EthernetReader::EthernetReader(const Target& target, const ReaderContext& context)
+    : device_(target.adapter), context_(context), kernel_(context.kernel) {
   if (is_sub_function(*device_) || !device_->parent_pci_address.empty()) return;
-  const SysfsDirectory ports(device_->path + "/ports", descriptors_);
+  const SysfsDirectory ports(device_->path + "/ports", context_);
   for (const uint32_t port : device_->ports) {
     ports_.push_back(
         {port, {ports, std::to_string(port) + "/link_layer", Attribute::Use::kSeldom}});
   }
 }
 
-void EthernetReader::read(const Host& host, Batch& batch) {
+void EthernetReader::read(const Reading& reading, Batch& batch) {
+  if (reading.renewal != Renewal::kNone) interfaces_.clear();
   Interfaces found;
   for (Port& port : ports_) {
     if (!port.layer) port.layer = port.link_layer.text(batch);
     // In switchdev mode there can be hundreds of ports, and all but one are representors.
-    if (port.layer == "Ethernet" && (port.has_wire || port.wire_search.due())) {
-      port.has_wire = find_interfaces(host, port.number, found, batch) || port.has_wire;
+    if (port.layer == "Ethernet" && (port.has_wire || reading.due(port.wire_search))) {
+      port.has_wire = find_interfaces(reading, port.number, found, batch) || port.has_wire;
     }
   }
   interfaces_ = std::move(found);
@@ -81,20 +123,22 @@ void EthernetReader::read(const Host& host, Batch& batch) {
 }
 
 // False if the port has no wire, as far as we can tell.
-bool EthernetReader::find_interfaces(const Host& host, uint32_t port, Interfaces& found,
+bool EthernetReader::find_interfaces(const Reading& reading, uint32_t port, Interfaces& found,
                                      Batch& batch) {
-  const std::string top = port_netdev(host, *device_, port);
-  if (top.empty()) return false;
-  if (netdev_path(host, *device_, top).empty()) {
+  const std::string top = port_netdev(kernel_, *device_, port);
+  // A copied tree may have left out the interfaces altogether.
+  if (top.empty() || !kernel_.exists(reading.host.paths.sysfs + "/class/net")) return false;
+  if (netdev_path(reading, *device_, top).empty()) {
     batch.standing_error(elsewhere(top));
     return true;
   }
   bool has_wire = false;
-  for (const std::string& name : lowest_interfaces(host.paths.sysfs + "/class/net", top)) {
-    const std::string path = netdev_path(host, *device_, name);
-    struct stat status {};
-    if (::stat(path.c_str(), &status) != 0) continue;
-    const Interfaces::key_type key{port, name, status.st_ino};
+  for (const std::string& name :
+       lowest_interfaces(kernel_, reading.host.paths.sysfs + "/class/net", top)) {
+    const std::string path = netdev_path(reading, *device_, name);
+    const auto status = kernel_.status(path);
+    if (!status) continue;
+    const Interfaces::key_type key{port, name, status->inode};
     if (!found.insert(interfaces_.extract(key)).inserted) found[key] = describe(port, name, path);
     has_wire = has_wire || found[key] != nullptr;
   }
@@ -104,15 +148,15 @@ bool EthernetReader::find_interfaces(const Host& host, uint32_t port, Interfaces
 std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t port,
                                                                     const std::string& name,
                                                                     const std::string& path) {
-  if (is_virtual_function(path)) return nullptr;
-  const SysfsDirectory directory(path, descriptors_);
+  if (is_virtual_function(kernel_, path)) return nullptr;
+  const SysfsDirectory directory(path, context_);
   return std::make_unique<Interface>(Interface{
       .name = name,
-      .bus_name = link_name(path + "/device"),
+      .bus_name = kernel_.link_name(path + "/device"),
       .labels = Labels{{"device", device_->name}}.with("port", port).with("interface", name),
       .state = {directory, "operstate"},
       .link_downed = {directory, "carrier_down_count"},
-      .counters = ethernet::counter_names(link_name(path + "/device/driver"))});
+      .counters = ethernet::counter_names(kernel_.link_name(path + "/device/driver"))});
 }
 
 bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
@@ -125,10 +169,10 @@ bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
     if (known != interface.counters.end()) sums[known->second] += value;
   };
   const auto done =
-      ethtool_bus_name(ethtool_, interface.name).and_then([&](const auto& bus) -> Result<void> {
+      ethtool_bus_name(kernel_, interface.name).and_then([&](const auto& bus) -> Result<void> {
         // With the host's sysfs in a container, the same name can be another interface.
         if (bus != interface.bus_name) return system_failure(ENODEV);
-        return ethtool_statistics(ethtool_, interface.name, take);
+        return ethtool_statistics(kernel_, interface.name, take);
       });
   if (!done) {
     interface.statistics_backoff.failed(
@@ -149,7 +193,7 @@ void EthernetReader::add_fec(Interface& interface, Batch& batch) {
   if (std::ranges::any_of(interface.counters, is_fec) || interface.fec_backoff.skip(batch)) return;
   // When ice cannot read them it gives no counts and no error, and writes to the kernel log.
   if (!interface.gives_fec && !interface.fec_retry.due()) return;
-  const auto blocks = ethtool_fec(netlink_, interface.name);
+  const auto blocks = ethtool_fec(kernel_, interface.name);
   if (!blocks) {
     return interface.fec_backoff.failed(
         batch, ethtool_problem("FEC statistics of " + interface.name, blocks.error()));
@@ -164,13 +208,15 @@ void EthernetReader::add_fec(Interface& interface, Batch& batch) {
   }
 }
 
+}  // namespace
+
 Collector ethernet_collector() {
   return {.name = "ethernet",
           .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
           .families = {&kUp, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
                        &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
                        &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},
-          .targets = live_adapters,
+          .targets = every_adapter,
           .make_reader = make_reader<EthernetReader>};
 }
 

@@ -46,12 +46,11 @@ class PcieReader : public Reader {
  public:
   PcieReader(const Target& target, const ReaderContext& context) {
     const Device& device = *target.adapter;
-    const SysfsDirectory function(device.pci_path, context.descriptors);
+    const SysfsDirectory function(device.pci_path, context);
     // A virtual function has no link of its own.
-    const SysfsDirectory link =
-        device.parent_pci_address.empty()
-            ? function
-            : SysfsDirectory(device.pci_path + "/physfn", context.descriptors);
+    const SysfsDirectory link = device.parent_pci_address.empty()
+                                    ? function
+                                    : SysfsDirectory(device.pci_path + "/physfn", context);
     const Labels labels{{"device", target.device}};
     for (const Source& source : kSources) {
       const bool errors = source.family == &kErrors;
@@ -61,8 +60,8 @@ class PcieReader : public Reader {
     }
   }
 
-  void read(const Host& /*host*/, Batch& batch) override {
-    const bool all = everything_.due();
+  void read(const Reading& reading, Batch& batch) override {
+    const bool all = reading.due(everything_);
     for (File& file : files_) {
       // What is fixed or missing is looked at once a minute.
       const bool changing = file.value && file.source->use == Attribute::Use::kOften;
@@ -88,8 +87,8 @@ class PcieReader : public Reader {
   Periodic everything_;
 };
 
-std::vector<Target> pci_adapters(const Host& host, const Settings& /*settings*/) {
-  return adapters_where(host, [](const Device& device) { return !device.pci_path.empty(); });
+std::vector<Target> pci_adapters(const Survey& survey) {
+  return adapters_where(survey.host, [](const Device& device) { return !device.pci_path.empty(); });
 }
 
 }  // namespace

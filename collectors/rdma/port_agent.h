@@ -3,17 +3,18 @@
 #include <cstdint>
 #include <string>
 
-#include "base/result.h"
+#include "collectors/kernel/kernel.h"
 
 namespace hca {
 
-// The performance management agent of one of this host's own ports, through libibmad.
+// The performance management agent of one of this host's own ports.
 struct PortAgent {
   // Bits of the PortCounters attribute's CounterSelect and CounterSelect2.
   static constexpr uint32_t kErrors = 0x0fff;
   static constexpr uint32_t kTraffic = 0xf000;
   static constexpr uint32_t kWait = 0x10000;
 
+  Kernel& kernel;
   std::string device;
   uint32_t port;
   uint32_t lid;

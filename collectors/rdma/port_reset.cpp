@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "collectors/control/write.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/rdma/port_agent.h"
 #include "collectors/rdma/port_counter_table.h"
 #include "collectors/rdma/port_text.h"
@@ -18,28 +18,29 @@ constexpr uint64_t kLastUnicastLid = 0xbfff;
 constexpr uint32_t kEverything = PortAgent::kErrors | PortAgent::kTraffic | PortAgent::kWait;
 
 // Omni-Path calls its link layer InfiniBand too, but rejects this kind of reset.
-bool has_agent(const Device& device, uint32_t port) {
-  return device.driver != "hfi1" && exists(device.port_path(port) + "/counters") &&
-         read_value(device.port_path(port) + "/link_layer") == "InfiniBand";
+bool has_agent(Kernel& kernel, const Device& device, uint32_t port) {
+  return device.driver != "hfi1" && kernel.exists(device.port_path(port) + "/counters") &&
+         read_value(kernel, device.port_path(port) + "/link_layer") == "InfiniBand";
 }
 
-std::vector<Target> targets(const Host& host, const Settings& /*settings*/) {
-  return adapters_where(host, [](const Device& device) {
-    return std::ranges::any_of(device.ports,
-                               [&](uint32_t port) { return has_agent(device, port); });
+std::vector<Target> targets(const Survey& survey) {
+  return adapters_where(survey.host, [&](const Device& device) {
+    return std::ranges::any_of(
+        device.ports, [&](uint32_t port) { return has_agent(survey.kernel, device, port); });
   });
 }
 
-Result<PortAgent> agent_of(const Device& device, uint32_t port) {
+Result<PortAgent> agent_of(Kernel& kernel, const Device& device, uint32_t port) {
   const std::string name = "port " + std::to_string(port);
-  if (!has_agent(device, port)) return refuse(Refusal::kUnable, name + " is not InfiniBand");
-  const auto state = read_value(device.port_path(port) + "/state").and_then(parse_state);
-  const auto lid = read_value(device.port_path(port) + "/lid").and_then(parse_hex);
+  if (!has_agent(kernel, device, port))
+    return refuse(Refusal::kUnable, name + " is not InfiniBand");
+  const auto state = read_value(kernel, device.port_path(port) + "/state").and_then(parse_state);
+  const auto lid = read_value(kernel, device.port_path(port) + "/lid").and_then(parse_hex);
   if (!state || !lid) return refuse(Refusal::kKernel, (state ? lid : state).error().message);
   if (*state != kPortActive || *lid == 0 || *lid > kLastUnicastLid) {
     return refuse(Refusal::kUnable, name + " must be active and have a LID from a subnet manager");
   }
-  return PortAgent{device.name, port, static_cast<uint32_t>(*lid)};
+  return PortAgent{kernel, device.name, port, static_cast<uint32_t>(*lid)};
 }
 
 // Which selection clears a file of counters/. The standard's error counters are the narrow ones.
@@ -70,7 +71,7 @@ std::vector<std::string> files_cleared(const std::vector<uint32_t>& ports, uint3
 
 // Without `port`: every port that can be reset, as long as there is one.
 template <uint32_t kCounters>
-Result<ResetPlan> plan(const Target& target, Fields& fields) {
+Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
   const Device& device = *target.adapter;
   const auto wanted = fields.integer("port", 1, UINT32_MAX);
   if (auto checked = fields.finish(); !checked) return failure(checked.error());
@@ -79,7 +80,7 @@ Result<ResetPlan> plan(const Target& target, Fields& fields) {
   Error obstacle = refuse(Refusal::kUnknown, fmt::format("no port {}", wanted.value_or(1))).value();
   for (const uint32_t port : device.ports) {
     if (port != wanted.value_or(port)) continue;
-    if (const auto agent = agent_of(device, port)) {
+    if (const auto agent = agent_of(kernel, device, port)) {
       reset.steps.push_back(clear_step(*agent, kCounters));
       reset.ports.push_back(port);
     } else {
@@ -88,8 +89,8 @@ Result<ResetPlan> plan(const Target& target, Fields& fields) {
     }
   }
   if (reset.steps.empty()) return failure(obstacle);
-  reset.read =
-      counter_reader(device.path + "/", files_cleared(reset.ports, kCounters), parse_decimal);
+  reset.read = counter_reader(kernel, device.path + "/", files_cleared(reset.ports, kCounters),
+                              parse_decimal);
   return reset;
 }
 

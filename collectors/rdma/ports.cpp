@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/files.h"
 #include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/rdma/port_text.h"
 #include "collectors/rdma/rdma_collectors.h"
@@ -53,10 +53,11 @@ std::string_view protocol_of(std::string_view driver, uint64_t node_type,
 
 class Port {
  public:
-  Port(const Device& device, uint32_t number, const SysfsDirectory& directory)
+  Port(const Device& device, uint32_t number, const SysfsDirectory& directory,
+       const ReaderContext& context)
       : device_(device),
         number_(number),
-        budget_(directory.budget()),
+        context_(context),
         labels_(Labels{{"device", device.name}}.with("port", number)),
         state_(directory, "state"),
         physical_state_(directory, "phys_state"),
@@ -68,13 +69,13 @@ class Port {
         manager_lid_{{directory, "sm_lid", Attribute::Use::kSeldom}} {}
 
   // Returns whether the port's state could be read.
-  bool read(const Host& host, Batch& batch) {
+  bool read(const Reading& reading, Batch& batch) {
     const auto state = state_.read(batch, parse_state);
     const auto physical_state = physical_state_.read(batch, parse_state);
     if (std::exchange(last_state_, state) != state) reread_.make_due();
-    const bool due = reread_.due();
+    const bool due = reading.due(reread_);
     if (due || link_layer_.failing() || node_type_.failing() || gid_.failing()) {
-      read_identity(host, batch);
+      read_identity(reading, batch);
     }
 
     batch.add(kInfo, info_labels_, 1);
@@ -99,21 +100,21 @@ class Port {
     std::optional<uint64_t> value{};
   };
 
-  void read_identity(const Host& host, Batch& batch) {
+  void read_identity(const Reading& reading, Batch& batch) {
     const std::string link_layer = link_layer_.text(batch).value_or("");
     const uint64_t node_type = node_type_.read(batch, parse_state).value_or(0);
     const std::string_view protocol = protocol_of(device_.driver, node_type, link_layer);
-    const std::string netdev = port_netdev(host, device_, number_);
+    const std::string netdev = port_netdev(reading.kernel, device_, number_);
     info_labels_ = labels_.with("link_layer", link_layer)
                        .with("protocol", protocol)
                        .with("netdev", netdev)
                        .with("port_guid", gid_.read(batch, parse_port_guid).value_or(""));
     has_lids_ = protocol == "ib" || protocol == "opa";
-    is_representor_ =
-        is_switchdev(device_) && switch_role(host, device_, netdev) == SwitchRole::kRepresentor;
+    is_representor_ = is_switchdev(reading.kernel, device_) &&
+                      switch_role(reading, device_, netdev) == SwitchRole::kRepresentor;
     speed_.reset();
-    const std::string path = link_layer == "Ethernet" ? netdev_path(host, device_, netdev) : "";
-    if (!path.empty()) speed_.emplace(SysfsDirectory(path, budget_), "speed");
+    const std::string path = link_layer == "Ethernet" ? netdev_path(reading, device_, netdev) : "";
+    if (!path.empty()) speed_.emplace(SysfsDirectory(path, context_), "speed");
   }
 
   void read_rate(Batch& batch) {
@@ -140,7 +141,7 @@ class Port {
 
   const Device& device_;
   uint32_t number_;
-  DescriptorBudget& budget_;
+  const ReaderContext& context_;
   Labels labels_;
   Labels info_labels_;
   Attribute state_;
@@ -163,22 +164,22 @@ class PortsReader : public Reader {
   PortsReader(const Target& target, const ReaderContext& context) : device_(target.adapter) {
     ports_.reserve(device_->ports.size());
     for (const uint32_t port : device_->ports) {
-      ports_.emplace_back(*device_, port,
-                          SysfsDirectory(device_->port_path(port), context.descriptors));
+      ports_.emplace_back(*device_, port, SysfsDirectory(device_->port_path(port), context),
+                          context);
     }
   }
 
-  void read(const Host& host, Batch& batch) override {
-    if (ports_.empty()) return explain_no_ports(batch);
+  void read(const Reading& reading, Batch& batch) override {
+    if (ports_.empty()) return explain_no_ports(reading.kernel, batch);
     bool any_state = false;
-    for (Port& port : ports_) any_state |= port.read(host, batch);
+    for (Port& port : ports_) any_state |= port.read(reading, batch);
     if (!any_state && !batch.problems().empty()) batch.fail(batch.problems().front());
   }
 
  private:
-  void explain_no_ports(Batch& batch) const {
+  void explain_no_ports(Kernel& kernel, Batch& batch) const {
     const std::string path = device_->path + "/ports";
-    const auto entries = list_directory(path);
+    const auto entries = kernel.list(path);
     if (entries || entries.error().code == ENOENT) return batch.set_absent();
     batch.fail(problem_from(path, entries.error()));
   }
@@ -192,6 +193,7 @@ class PortsReader : public Reader {
 Collector ports_collector() {
   return {.name = "ports",
           .help = "Each port's identity, state and rate",
+          .reach = Reach::kPortState,
           .families = {&kInfo, &kUp, &kState, &kPhysicalState, &kRate, &kWidth, &kLid, &kManagerLid,
                        &kRepresentor},
           .targets = every_adapter,

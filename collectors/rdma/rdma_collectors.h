@@ -7,5 +7,8 @@ namespace hca {
 Collector device_collector();
 Collector ports_collector();
 Collector counters_collector();
+Collector resources_collector();
+Collector workloads_collector();
+Collector ethernet_collector();
 
 }  // namespace hca

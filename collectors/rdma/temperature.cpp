@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "base/files.h"
 #include "base/text.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/rdma/virtualization.h"
 
 namespace hca {
@@ -50,8 +50,8 @@ class Sensor {
   Attribute critical_;
 };
 
-std::vector<DirectoryEntry> entries_of(const std::string& path, Batch& batch) {
-  auto entries = list_directory(path);
+std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch) {
+  auto entries = kernel.list(path);
   if (entries) return std::move(*entries);
   const int code = entries.error().code;
   if (code != ENOENT && code != ENOTDIR) batch.read_error(path, entries.error());
@@ -61,13 +61,13 @@ std::vector<DirectoryEntry> entries_of(const std::string& path, Batch& batch) {
 class TemperatureReader : public Reader {
  public:
   TemperatureReader(const Target& target, const ReaderContext& context)
-      : device_(target.adapter), descriptors_(context.descriptors) {
+      : device_(target.adapter), context_(context) {
     if (device_->driver == "hfi1") {
-      tempsense_.emplace(SysfsDirectory(device_->path, descriptors_), "tempsense", kSeldom);
+      tempsense_.emplace(SysfsDirectory(device_->path, context_), "tempsense", kSeldom);
     }
   }
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     find_sensors(batch);
     for (auto& [key, sensor] : sensors_) sensor.read(*device_, batch);
     if (const auto chip = tempsense_ ? tempsense_->read(batch, parse_tempsense) : std::nullopt) {
@@ -85,12 +85,12 @@ class TemperatureReader : public Reader {
     constexpr std::string_view kSuffix = "_input";
     const std::string root = device_->pci_path + "/hwmon/";
     decltype(sensors_) found;
-    for (const DirectoryEntry& chip : entries_of(root, batch)) {
-      for (const DirectoryEntry& file : entries_of(root + chip.name, batch)) {
+    for (const DirectoryEntry& chip : entries_of(context_.kernel, root, batch)) {
+      for (const DirectoryEntry& file : entries_of(context_.kernel, root + chip.name, batch)) {
         if (!file.name.starts_with("temp") || !file.name.ends_with(kSuffix)) continue;
         const Key key{chip.name, chip.inode, file.name};
         if (found.insert(sensors_.extract(key)).inserted) continue;
-        found.try_emplace(key, SysfsDirectory(root + chip.name, descriptors_),
+        found.try_emplace(key, SysfsDirectory(root + chip.name, context_),
                           file.name.substr(0, file.name.size() - kSuffix.size()));
       }
     }
@@ -100,7 +100,7 @@ class TemperatureReader : public Reader {
   using Key = std::tuple<std::string, uint64_t, std::string>;
 
   std::shared_ptr<const Device> device_;
-  DescriptorBudget& descriptors_;
+  const ReaderContext& context_;
   std::map<Key, Sensor> sensors_;
   std::optional<Attribute> tempsense_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/files.h"
 #include "collectors/core/host.h"
+#include "collectors/kernel/kernel.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 
@@ -21,12 +21,13 @@ enum class SwitchRole { kUnknown, kUplink, kRepresentor };
 
 // What a switchdev port is, by its interface. Its number does not tell: Linux puts the uplink after
 // its own representors, but before those of a bonded peer.
-inline SwitchRole switch_role(const Host& host, const Device& device, const std::string& netdev) {
-  const std::string path = netdev_path(host, device, netdev);
+inline SwitchRole switch_role(const Reading& reading, const Device& device,
+                              const std::string& netdev) {
+  const std::string path = netdev_path(reading, device, netdev);
   if (path.empty()) return SwitchRole::kUnknown;
-  if (is_virtual_function(path)) return SwitchRole::kRepresentor;
+  if (is_virtual_function(reading.kernel, path)) return SwitchRole::kRepresentor;
   // A wire is p0 or p1. A name that cannot be read may be a representor's.
-  const std::string name = text_or_empty(path + "/phys_port_name");
+  const std::string name = reading.kernel.text_or_empty(path + "/phys_port_name");
   return name.starts_with('p') && !name.starts_with("pf") ? SwitchRole::kUplink
                                                           : SwitchRole::kUnknown;
 }

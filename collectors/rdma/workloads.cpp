@@ -1,14 +1,14 @@
-#include "collectors/rdma/workloads.h"
-
+// The `workloads` collector: who holds each adapter's verbs objects.
 #include <algorithm>
 #include <cerrno>
 #include <map>
 #include <numeric>
 #include <vector>
 
-#include "base/files.h"
+#include "collectors/kernel/backoff.h"
 #include "collectors/kernel/cgroup.h"
-#include "collectors/rdma/live_host.h"
+#include "collectors/kernel/rdma_netlink.h"
+#include "collectors/rdma/rdma_collectors.h"
 
 namespace hca {
 namespace {
@@ -48,7 +48,8 @@ using UsageByWorkload = std::map<Workload, Usage>;
 // Sums objects by their owner's workload, looking each thread up once.
 class Ledger {
  public:
-  Ledger(const std::string& procfs, Batch& batch) : procfs_(procfs), batch_(batch) {}
+  Ledger(const Reading& reading, Batch& batch)
+      : kernel_(reading.kernel), procfs_(reading.host.paths.procfs), batch_(batch) {}
 
   void add(size_t type, const VerbsObject& object) {
     Usage& usage = usage_[object.in_kernel ? Workload{kKernel} : owner(object)];
@@ -81,7 +82,7 @@ class Ledger {
     if (!is_new) return known->second;
     if (thread == 0) {
       explain_invisible();
-    } else if (auto workload = workload_of(procfs_, thread)) {
+    } else if (auto workload = workload_of(kernel_, procfs_, thread)) {
       known->second = std::move(*workload);
     } else {
       explain_unreadable(workload.error());
@@ -90,7 +91,7 @@ class Ledger {
   }
 
   void explain_invisible() {
-    if (in_host_pid_namespace()) return;
+    if (in_host_pid_namespace(kernel_)) return;
     batch_.note({Reason::kNotFound, "owners of verbs objects",
                  "processes outside this pid namespace are counted as unknown",
                  "in a container, use the host's pid namespace (hostPID: true)"});
@@ -99,12 +100,13 @@ class Ledger {
   void explain_unreadable(const Error& error) {
     // Processes exit all the time. But if process 1 is gone too, they are being hidden.
     const bool gone = error.code == ENOENT || error.code == ESRCH;
-    if (gone && exists(procfs_ + "/1/status")) return;
+    if (gone && kernel_.exists(procfs_ + "/1/status")) return;
     batch_.note({Reason::kDenied, procfs_,
                  "other users' processes cannot be read, and are counted as unknown",
                  "check path.procfs, and lift hidepid or the unit's ProtectProc"});
   }
 
+  Kernel& kernel_;
   const std::string& procfs_;
   Batch& batch_;
   Owners threads_;
@@ -139,53 +141,62 @@ void add_samples(const std::string& device, const UsageByWorkload& usage, bool w
   }
 }
 
-}  // namespace
+class WorkloadsReader : public Reader {
+ public:
+  WorkloadsReader(const Target& target, const ReaderContext& context)
+      : device_(target.device),
+        netlink_(context.kernel, device_),
+        max_workloads_(context.settings.count(kMaxWorkloads)),
+        max_qps_(context.settings.count(kMaxQps)) {}
 
-WorkloadsReader::WorkloadsReader(const Target& target, const ReaderContext& context,
-                                 NetlinkTransport transport)
-    : device_(target.device),
-      netlink_(device_, std::move(transport)),
-      max_workloads_(context.settings.count(kMaxWorkloads)),
-      max_qps_(context.settings.count(kMaxQps)) {}
-
-void WorkloadsReader::read(const Host& host, Batch& batch) {
-  const auto counts = netlink_.counts();
-  if (!counts) return batch.fail(netlink_.explain("object counts", counts.error()));
-  Ledger ledger(host.paths.procfs, batch);
-  bool with_bytes = false;
-  for (size_t index = 0; index < kObjectTypes.size(); ++index) {
-    const ObjectType& type = kObjectTypes.at(index);
-    Backoff& backoff = backoffs_.at(index);
-    if (!may_list(type, *counts, batch) || backoff.skip(batch)) continue;
-    const auto objects = netlink_.list(type);
-    if (!objects) {
-      backoff.failed(batch, netlink_.explain(std::string(type.name) + " list", objects.error()));
-      continue;
+  void read(const Reading& reading, Batch& batch) override {
+    const auto counts = netlink_.counts();
+    if (!counts) return batch.fail(netlink_.explain("object counts", counts.error()));
+    Ledger ledger(reading, batch);
+    bool with_bytes = false;
+    for (size_t index = 0; index < kObjectTypes.size(); ++index) {
+      const ObjectType& type = kObjectTypes.at(index);
+      Backoff& backoff = backoffs_.at(index);
+      if (!may_list(type, *counts, batch) || backoff.skip(batch)) continue;
+      const auto objects = netlink_.list(type);
+      if (!objects) {
+        backoff.failed(batch, netlink_.explain(std::string(type.name) + " list", objects.error()));
+        continue;
+      }
+      backoff.succeeded();
+      for (const VerbsObject& object : *objects) ledger.add(index, object);
+      with_bytes = with_bytes || type.name == "mr";
     }
-    backoff.succeeded();
-    for (const VerbsObject& object : *objects) ledger.add(index, object);
-    with_bytes = with_bytes || type.name == "mr";
+    UsageByWorkload usage = ledger.take();
+    keep_largest(usage, max_workloads_);
+    add_samples(device_, usage, with_bytes, batch);
   }
-  UsageByWorkload usage = ledger.take();
-  keep_largest(usage, max_workloads_);
-  add_samples(device_, usage, with_bytes, batch);
-}
 
-bool WorkloadsReader::may_list(const ObjectType& type, const ObjectCounts& counts,
-                               Batch& batch) const {
-  const auto count = counts.find(type.name);
-  if (count == counts.end()) {
-    batch.note(netlink_.explain(std::string(type.name) + " list", system_failure(ENOSYS).value()));
-    return false;
+ private:
+  bool may_list(const ObjectType& type, const ObjectCounts& counts, Batch& batch) const {
+    const auto count = counts.find(type.name);
+    if (count == counts.end()) {
+      batch.note(
+          netlink_.explain(std::string(type.name) + " list", system_failure(ENOSYS).value()));
+      return false;
+    }
+    if (type.name != "qp") return true;
+    if (max_qps_ > 0 && count->second > max_qps_) {
+      batch.note({Reason::kTooLarge, "QPs of " + device_,
+                  "there are more than " + std::to_string(max_qps_) + ", so they are not listed",
+                  "raise " + std::string(kMaxQps.name) + "; each QP costs a firmware command"});
+    }
+    return max_qps_ > 0 && count->second <= max_qps_;
   }
-  if (type.name != "qp") return true;
-  if (max_qps_ > 0 && count->second > max_qps_) {
-    batch.note({Reason::kTooLarge, "QPs of " + device_,
-                "there are more than " + std::to_string(max_qps_) + ", so they are not listed",
-                "raise " + std::string(kMaxQps.name) + "; each QP costs a firmware command"});
-  }
-  return max_qps_ > 0 && count->second <= max_qps_;
-}
+
+  std::string device_;
+  RdmaNetlink netlink_;
+  uint64_t max_workloads_;
+  uint64_t max_qps_;
+  std::array<Backoff, kObjectTypes.size()> backoffs_;
+};
+
+}  // namespace
 
 Collector workloads_collector() {
   return {.name = "workloads",
@@ -194,7 +205,7 @@ Collector workloads_collector() {
           .min_interval = std::chrono::seconds(30),
           .settings = {&kMaxWorkloads, &kMaxQps},
           .families = {&kResources, &kRegistered},
-          .targets = live_adapters,
+          .targets = every_adapter,
           .make_reader = make_reader<WorkloadsReader>};
 }
 

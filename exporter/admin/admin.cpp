@@ -25,9 +25,10 @@ Result<void> check_admin_settings(const Settings& settings, bool has_tls) {
                  " is not loopback, so it needs TLS: set tls_server_config in web.config.file");
 }
 
-Admin::Admin(const Settings& settings, Engine& engine, OwnMetrics& own_metrics, Log& log)
+Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetrics& own_metrics,
+             Log& log)
     : enabled(!settings.text(setting::kAdminTokenFile).empty()),
-      inventory(all_controls(), settings),
+      inventory(kernel, all_controls(), settings),
       faults(inventory, setting::state_directory(settings),
              enabled && std::ranges::count(settings.list(setting::kAdminAllow), "fault") > 0,
              audit_to(log)),
@@ -35,13 +36,13 @@ Admin::Admin(const Settings& settings, Engine& engine, OwnMetrics& own_metrics, 
       api({faults, resets, own_metrics, audit_to(log), settings.text(setting::kAdminTokenFile),
            settings.list(setting::kAdminAllow), settings.duration(setting::kMaxFaultDuration)}) {}
 
-void Admin::amend(Scrape& scrape, bool since_baseline) {
+void Admin::amend(Snapshot& scrape, bool since_baseline) {
   baselines.apply(scrape, since_baseline);
   auto report = std::make_shared<Report>();
   report->collector = &admin_source();
   faults.collect(report->batch, scrape.deadline);
   resets.collect(report->batch);
-  if (!report->batch.samples().empty()) scrape.reports.push_back(std::move(report));
+  if (!report->batch.samples().empty()) scrape.add(std::move(report));
 }
 
 }  // namespace hca

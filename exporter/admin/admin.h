@@ -12,10 +12,11 @@ Result<void> check_admin_settings(const Settings& settings, bool has_tls);
 
 // The admin API's parts, wired from the settings. It exists with or without an admin listener.
 struct Admin {
-  Admin(const Settings& settings, Engine& engine, OwnMetrics& own_metrics, Log& log);
+  Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetrics& own_metrics,
+        Log& log);
 
   // Applies the baselines, and adds the metrics of faults and resets.
-  void amend(Scrape& scrape, bool since_baseline);
+  void amend(Snapshot& scrape, bool since_baseline);
 
   bool idle() { return faults.idle() && api.idle(); }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "collectors/control/control.h"
-#include "exporter/scrape/report.h"
+#include "exporter/scrape/snapshot.h"
 
 namespace hca {
 
@@ -13,25 +13,25 @@ namespace hca {
 class Baselines {
  public:
   // Replaces the device's baseline with its counters in `fresh`, and returns them.
-  Result<Readings> take(const std::string& device, const Scrape& fresh);
+  Result<Readings> take(const std::string& device, const Snapshot& fresh);
 
   // Every scrape passes through here, so that a counter seen below its baseline loses it. It is
   // changed only if `subtract`.
-  void apply(Scrape& scrape, bool subtract);
+  void apply(Snapshot& scrape, bool subtract);
 
   bool empty();
 
  private:
-  using Series = std::pair<const Family*, std::string>;
+  using Series = std::pair<const Family*, Labels>;
 
-  struct Snapshot {
+  struct Baseline {
     Clock::time_point started;
     bool failed = false;
     std::map<Series, Value> counters;
   };
-  using Snapshots = std::map<const Collector*, Snapshot>;
+  using Snapshots = std::map<const Collector*, Baseline>;
 
-  static std::shared_ptr<Report> since(Snapshot& snapshot, const Report& report);
+  static std::shared_ptr<Report> since(Baseline& snapshot, const Report& report);
 
   std::mutex mutex_;
   std::map<std::string, Snapshots> by_identity_;

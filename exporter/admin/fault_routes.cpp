@@ -50,7 +50,7 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const
   Json& devices = answer.body["devices"];
   if (call.dry_run) {
     for (const FaultSite& site : sites) {
-      const std::vector<Step> steps = site.control->disarm(site.directory);
+      const std::vector<Step> steps = site.control->disarm(*site.kernel, site.directory);
       if (auto allowed = check_steps(steps); !allowed) return failure(allowed.error());
       devices.push_back({{"device", site.device}, {"writes", to_json(steps)}});
     }
@@ -103,7 +103,7 @@ Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
   const auto site = faults.find(call.device);
   if (!site) return failure(site.error());
   const Duration duration = take_duration(call.fields, longest);
-  auto plan = site->control->plan(site->directory, call.fields, duration);
+  auto plan = site->control->plan(*site->kernel, site->directory, call.fields, duration);
   if (!plan) return failure(plan.error());
 
   Answer answer{{{"device", call.device},

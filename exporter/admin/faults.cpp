@@ -58,7 +58,7 @@ Result<FaultSite> Faults::find(const std::string& device) {
   for (const FaultControl& control : inventory_.controls().faults) {
     if (const auto target = inventory_.find(*host, control.targets, device)) {
       return target->map([&](const Target& found) {
-        return FaultSite{&control, found.path, device};
+        return FaultSite{&inventory_.kernel(), &control, found.path, device};
       });
     }
   }
@@ -74,7 +74,8 @@ std::vector<FaultSite> Faults::sites() {
   std::vector<FaultSite> sites;
   for (const FaultControl& control : inventory_.controls().faults) {
     for (const Target& target : inventory_.targets(*host, control.targets)) {
-      if (!target.obstacle) sites.push_back({&control, target.path, target.device});
+      if (!target.obstacle)
+        sites.push_back({&inventory_.kernel(), &control, target.path, target.device});
     }
   }
   return sites;
@@ -88,7 +89,7 @@ std::vector<Result<FaultState>> Faults::states(std::span<const FaultSite> sites,
     reads.push_back(background_.start(site.key(), [this, site] {
       const Leases::Records records = leases_.records();
       if (records.contains(site.key())) records.at(site.key()).latest->count_drops();
-      return site.control->state(site.directory);
+      return site.control->state(*site.kernel, site.directory);
     }));
   }
   const Result<FaultState> late = refuse(Refusal::kKernel, "a read has not returned");

@@ -18,11 +18,12 @@ std::vector<std::string> debug_roots(const Controls& controls) {
 
 }  // namespace
 
-Inventory::Inventory(Controls controls, const Settings& settings)
-    : controls_(std::move(controls)),
+Inventory::Inventory(Kernel& kernel, Controls controls, const Settings& settings)
+    : kernel_(kernel),
+      controls_(std::move(controls)),
       settings_(settings),
       includes_(device_filter_from(settings)),
-      surveyor_(paths_from(settings), includes_, debug_roots(controls_)) {}
+      surveyor_(kernel, paths_from(settings), includes_, debug_roots(controls_)) {}
 
 std::shared_ptr<const Host> Inventory::host() {
   const std::scoped_lock lock(mutex_);
@@ -30,7 +31,7 @@ std::shared_ptr<const Host> Inventory::host() {
 }
 
 std::vector<Target> Inventory::targets(const Host& host, ListTargets list) const {
-  std::vector<Target> found = list(host, settings_);
+  std::vector<Target> found = list({host, settings_, kernel_});
   std::erase_if(found, [this](const Target& target) { return !includes_(target.device); });
   return found;
 }

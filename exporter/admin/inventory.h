@@ -14,8 +14,9 @@ namespace hca {
 // the host by itself, so that a disarm never queues behind a scrape. Thread-safe.
 class Inventory {
  public:
-  Inventory(Controls controls, const Settings& settings);
+  Inventory(Kernel& kernel, Controls controls, const Settings& settings);
 
+  [[nodiscard]] Kernel& kernel() const { return kernel_; }
   [[nodiscard]] const Controls& controls() const { return controls_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
@@ -32,6 +33,7 @@ class Inventory {
   [[nodiscard]] Result<Target> find_anywhere(const Host& host, const std::string& device) const;
 
  private:
+  Kernel& kernel_;
   Controls controls_;
   const Settings& settings_;
   Surveyor::Filter includes_;

@@ -102,7 +102,7 @@ std::string Lease::stop_waiting(bool answered) {
 void Lease::count_drops() {
   if (const std::scoped_lock lock(mutex_); !counting_ || !terms_) return;
   const uint64_t budget = terms_->plan.budget;
-  const auto remaining = site_.control->remaining(site_.directory);
+  const auto remaining = site_.control->remaining(*site_.kernel, site_.directory);
   update([&] {
     if (counting_ && remaining && *remaining <= budget) {
       status_.drops = std::max(status_.drops, budget - *remaining);
@@ -154,7 +154,7 @@ Result<void> Lease::arm(const LeaseTerms& terms) {
 
 // Every step is tried, since any of them may be the one that stops the drops.
 bool Lease::disarm() {
-  const std::vector<Step> steps = site_.control->disarm(site_.directory);
+  const std::vector<Step> steps = site_.control->disarm(*site_.kernel, site_.directory);
   const Result<void> stopped = steps.front().run();
   count_drops();
   update([this] { counting_ = false; });

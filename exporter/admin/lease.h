@@ -14,6 +14,7 @@
 namespace hca {
 
 struct FaultSite {
+  Kernel* kernel;
   const FaultControl* control;
   std::string directory;
   std::string device;

@@ -42,7 +42,7 @@ Result<void> Leases::check_vacant(const FaultSite& site) {
     lease = nullptr;
   }
   if (lease && lease->status().phase != Lease::Phase::kArmed) return occupied(site, "");
-  const auto state = site.control->state(site.directory);
+  const auto state = site.control->state(*site.kernel, site.directory);
   if (!state) return failure(state.error());
   if (lease && state->enabled) return occupied(site, state->armed ? "" : ", though it is spent");
   if (state->armed) return occupied(site, ", not by this exporter");

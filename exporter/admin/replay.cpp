@@ -6,12 +6,15 @@
 namespace hca {
 namespace {
 
-Result<FaultSite> site_of(const JournalEntry& entry, const Controls& controls, const Paths& paths) {
+Result<FaultSite> site_of(const JournalEntry& entry, const Inventory& inventory,
+                          const Paths& paths) {
+  const Controls& controls = inventory.controls();
   const auto control = std::ranges::find(controls.faults, entry.control, &FaultControl::name);
   if (control == controls.faults.end()) return failure("no control " + in_quotes(entry.control));
-  return control->relocate(paths, entry.directory).map([&](const std::string& directory) {
-    return FaultSite{&*control, directory, entry.device};
-  });
+  return control->relocate(inventory.kernel(), paths, entry.directory)
+      .map([&](const std::string& directory) {
+        return FaultSite{&inventory.kernel(), &*control, directory, entry.device};
+      });
 }
 
 // With no adapters to filter or to tell apart, every directory is listed under its own name.
@@ -19,8 +22,8 @@ void add_every_site(std::map<std::string, FaultSite>& sites, const Inventory& in
                     Host host) {
   host.devices.clear();
   for (const FaultControl& control : inventory.controls().faults) {
-    for (const Target& target : control.targets(host, inventory.settings())) {
-      const FaultSite site{&control, target.path, target.device};
+    for (const Target& target : control.targets({host, inventory.settings(), inventory.kernel()})) {
+      const FaultSite site{&inventory.kernel(), &control, target.path, target.device};
       if (!target.obstacle) sites.emplace(site.key(), site);
     }
   }
@@ -42,7 +45,7 @@ Leases::Disarmed replay_journal(Leases& leases, Inventory& inventory, const Audi
   std::vector<std::string> damaged;
   for (const auto& [name, entry] : found) {
     const auto site = entry.and_then(
-        [&](const JournalEntry& read) { return site_of(read, inventory.controls(), host->paths); });
+        [&](const JournalEntry& read) { return site_of(read, inventory, host->paths); });
     if (site && site->key() == name) {
       by_key.emplace(name, *site);
       continue;

@@ -85,7 +85,7 @@ Result<Answer> Resets::reset(Call& call) {
   auto answer = run(*control, **target, call);
   if (answer && !call.dry_run && !baselines_.empty()) {
     // By the next scrape a cleared counter may have climbed past its baseline again.
-    Scrape now = engine_.scrape(call.time_left());
+    Snapshot now = engine_.scrape(call.time_left());
     baselines_.apply(now, false);
   }
   return answer;
@@ -96,7 +96,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
   if (!claim) {
     return refuse(Refusal::kBusy, "another reset of " + target.device + " has not finished");
   }
-  const auto plan = control.plan(target, call.fields);
+  const auto plan = control.plan(inventory_.kernel(), target, call.fields);
   if (!plan) return failure(plan.error());
   Answer answer = answer_for(call, control.name);
   if (!plan->note.empty()) answer.body["note"] = plan->note;

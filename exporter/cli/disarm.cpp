@@ -9,7 +9,7 @@ namespace hca {
 
 ExitCode disarm(Runtime& runtime) {
   const std::string state = setting::state_directory(runtime.settings);
-  Inventory inventory(all_controls(), runtime.settings);
+  Inventory inventory(*runtime.kernel, all_controls(), runtime.settings);
   Faults faults(inventory, state, false, audit_to(runtime.log));
   const auto [leases, result] = faults.start();
   for (const auto& lease : leases) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "collectors/kernel/live/live_kernel.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/scrape/host_settings.h"
@@ -11,7 +12,7 @@ namespace hca {
 namespace {
 
 Engine::Options engine_options(std::span<const Collector> collectors, const Schema& schema,
-                               const Settings& settings) {
+                               const Settings& settings, Kernel& kernel) {
   Engine::Options options;
   std::vector<const Collector*> enabled;
   for (const Collector& collector : collectors) {
@@ -22,7 +23,7 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
                               settings.duration(setting::kScrapeMinInterval))});
   }
   options.timeout = settings.duration(setting::kScrapeTimeout);
-  const auto surveyor = std::make_shared<Surveyor>(surveyor_from(settings, enabled));
+  const auto surveyor = std::make_shared<Surveyor>(surveyor_from(kernel, settings, enabled));
   options.survey = [surveyor] { return surveyor->survey(); };
   options.fallback_survey = [surveyor] { return surveyor->survey_sysfs(); };
   options.includes = device_filter_from(settings);
@@ -35,8 +36,10 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& schema, Settings 
     : collectors(all),
       settings(std::move(given)),
       log(settings.text(setting::kLogLevel), settings.text(setting::kLogFormat)),
+      kernel(std::make_unique<LiveKernel>(settings.text(setting::kSysfs))),
       descriptors(settings.count(setting::kMaxOpenFiles)),
-      engine(engine_options(all, schema, settings), {settings, catalog, descriptors}, log),
+      engine(engine_options(all, schema, settings, *kernel),
+             {settings, catalog, descriptors, *kernel}, log),
       own_metrics(catalog),
       page(engine, own_metrics, log, *Pattern::compile(settings.text(setting::kMetricExclude)),
            version()) {}

@@ -25,6 +25,7 @@ struct Runtime {
   std::span<const Collector> collectors;  // those that are off too
   Settings settings;
   Log log;
+  std::unique_ptr<Kernel> kernel;
   Catalog catalog;
   DescriptorBudget descriptors;
   Engine engine;

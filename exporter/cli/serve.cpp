@@ -90,7 +90,7 @@ ExitCode serve(Runtime& runtime) {
   block_stop_signals();
   // A log file that reaches its size limit must not end a process that holds a lease.
   std::signal(SIGXFSZ, SIG_IGN);
-  Admin admin(runtime.settings, runtime.engine, runtime.own_metrics, runtime.log);
+  Admin admin(*runtime.kernel, runtime.settings, runtime.engine, runtime.own_metrics, runtime.log);
   if (admin.faults.allowed()) {
     // Nor may Ctrl-Z suspend it, or a signal that other daemons take for a reload kill it.
     for (const int signal : {SIGTSTP, SIGTTOU, SIGUSR1, SIGUSR2}) std::signal(signal, SIG_IGN);

@@ -35,20 +35,20 @@ MetricsPage::MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Patt
   }
 }
 
-std::string MetricsPage::render(const Scrape& scrape, Format format, bool gzip) {
+std::string MetricsPage::render(const Snapshot& scrape, Format format, bool gzip) {
   const Batch daemon = describe_daemon(scrape);
   std::vector<const Batch*> batches{&daemon};
-  batches.reserve(scrape.reports.size() + 1);
-  for (const auto& report : scrape.reports) batches.push_back(&report->batch);
+  batches.reserve(scrape.reports().size() + 1);
+  for (const auto& report : scrape.reports()) batches.push_back(&report->batch);
 
   const std::scoped_lock lock(mutex_);
   const std::string_view page = writer_.write(batches, format);
   return std::string(gzip ? compressor_.gzip(page) : page);
 }
 
-Batch MetricsPage::describe_daemon(const Scrape& scrape) {
+Batch MetricsPage::describe_daemon(const Snapshot& scrape) {
   std::map<const Collector*, Clock::duration> slowest;
-  for (const auto& report : scrape.reports) {
+  for (const auto& report : scrape.reports()) {
     if (report->outcome == Outcome::kAbsent || report->outcome == Outcome::kUnavailable) continue;
     Clock::duration& known = slowest[report->collector];
     known = std::max(known, report->finished - report->started);

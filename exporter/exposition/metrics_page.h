@@ -25,10 +25,10 @@ class MetricsPage {
   MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Pattern excluded_names,
               std::string_view version);
 
-  std::string render(const Scrape& scrape, Format format, bool gzip);
+  std::string render(const Snapshot& scrape, Format format, bool gzip);
 
  private:
-  Batch describe_daemon(const Scrape& scrape);
+  Batch describe_daemon(const Snapshot& scrape);
 
   Engine& engine_;
   OwnMetrics& own_metrics_;

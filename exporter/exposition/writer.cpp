@@ -38,11 +38,12 @@ std::string header(const Family& family, Format format) {
 char* put(char* out, std::string_view text) { return out + text.copy(out, text.size()); }
 
 char* put_value(char* out, const Value& value) {
-  if (const Integer* integer = std::get_if<Integer>(&value)) {
-    if (*integer > UINT64_MAX) return fmt::format_to(out, "{}", *integer);
-    return std::to_chars(out, out + kLongestValue, static_cast<uint64_t>(*integer)).ptr;
+  if (value.is_whole()) {
+    const Integer integer = value.whole();
+    if (integer > UINT64_MAX) return fmt::format_to(out, "{}", integer);
+    return std::to_chars(out, out + kLongestValue, static_cast<uint64_t>(integer)).ptr;
   }
-  const double real = std::get<double>(value);
+  const double real = value.real();
   if (std::isnan(real)) return put(out, "NaN");
   if (std::isinf(real)) return put(out, real > 0 ? "+Inf" : "-Inf");
   return fmt::format_to(out, "{}", real);
@@ -79,8 +80,8 @@ std::string_view Writer::write(std::span<const Batch* const> batches, Format for
       Group& group = group_of(*sample.family);
       if (group.excluded) continue;
       if (group.lines.empty()) most += header_of(group).size();
-      group.lines.push_back({batch->labels(sample), &sample.value});
-      most += sample.family->name.size() + sample.labels_size + kLongestLineOverhead;
+      group.lines.push_back({sample.labels.text(), &sample.value});
+      most += sample.family->name.size() + sample.labels.text().size() + kLongestLineOverhead;
     }
   }
 

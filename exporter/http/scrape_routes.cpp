@@ -42,7 +42,7 @@ Response ScrapeRoutes::metrics(const Request& request) {
   if (!selection) return {400, clean_text(selection.error().message) + "\n"};
   const auto since = std::ranges::find(query, "since", &NameValues::value_type::first);
   if (since != query.end() && since->second != "baseline") return {400, "Use since=baseline.\n"};
-  Scrape scrape = parts_.engine.scrape(
+  Snapshot scrape = parts_.engine.scrape(
       patience_of(request.header("X-Prometheus-Scrape-Timeout-Seconds")), *selection);
   parts_.amend(scrape, since != query.end());
 

@@ -18,7 +18,7 @@ class ScrapeRoutes {
     MetricsPage& page;
     OwnMetrics& own_metrics;
     WebAccess& access;
-    std::function<void(Scrape&, bool since_baseline)> amend;
+    std::function<void(Snapshot&, bool since_baseline)> amend;
     std::string telemetry_path;
     std::string_view version;
   };

@@ -16,7 +16,7 @@ Engine::Engine(Options options, const ReaderContext& context, Log& log)
       [](const Enabled& enabled) { return enabled.collector->reach == Reach::kMemory; });
 }
 
-Scrape Engine::scrape(Duration patience, const Selection& wanted) {
+Snapshot Engine::scrape(Duration patience, const Selection& wanted) {
   const auto start = Clock::now();
   const auto deadline = start + std::min(patience, options_.timeout);
   // Declared before the lock, so that tasks which are gone by the end are closed outside it.
@@ -103,7 +103,7 @@ Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
   Tasks tasks;
   for (const auto& [collector, min_interval] : options_.collectors) {
     std::set<std::string> labels_taken;
-    for (Target& target : collector->targets(*host, context_.settings)) {
+    for (Target& target : collector->targets({*host, context_.settings, context_.kernel})) {
       if (!target.device.empty() && !options_.includes(target.device)) continue;
       if (!labels_taken.emplace(Labels{{"device", target.device}}.text()).second) {
         log_.warn("two devices have the same name once it is made valid UTF-8; skipping one",
@@ -117,8 +117,8 @@ Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
       }
       auto lane = lane_for(*collector, target);
       tasks.push_back(
-          std::make_shared<Task>(Task{Source(*collector, std::move(target), context_, log_),
-                                      min_interval, std::move(lane), host}));
+          std::shared_ptr<Task>(new Task{Source(*collector, std::move(target), context_, log_),
+                                         min_interval, std::move(lane), host}));
     }
   }
   return tasks;

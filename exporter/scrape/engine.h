@@ -17,20 +17,20 @@ class Engine {
     const Collector* collector;
     Duration min_interval;
   };
-  using Survey = std::function<std::shared_ptr<const Host>()>;
+  using FindHost = std::function<std::shared_ptr<const Host>()>;
   struct Options {
     std::vector<Enabled> collectors;
     Duration timeout;
-    Survey survey;
+    FindHost survey;
     std::function<bool(std::string_view device)> includes;
-    Survey fallback_survey{};  // less likely to block; it stands if the first `survey` does
+    FindHost fallback_survey{};  // less likely to block; it stands if the first `survey` does
   };
   using Selection = std::function<bool(const Collector&)>;
 
   Engine(Options options, const ReaderContext& context, Log& log);
 
   // Replies within `patience` or the timeout, whichever is shorter.
-  Scrape scrape(Duration patience = Duration::max(), const Selection& wanted = nullptr);
+  Snapshot scrape(Duration patience = Duration::max(), const Selection& wanted = nullptr);
 
   // The next scrape reads this device anew, whatever its min-intervals say.
   void forget(std::string_view device, Renewal renewal);

@@ -22,13 +22,16 @@ Surveyor::Filter device_filter_from(const Settings& settings) {
   };
 }
 
-Surveyor surveyor_from(const Settings& settings, std::span<const Collector* const> collectors) {
+Surveyor surveyor_from(Kernel& kernel, const Settings& settings,
+                       std::span<const Collector* const> collectors) {
   std::set<std::string> debug_roots;
   for (const Collector* collector : collectors) {
     if (!collector->debug_root.empty()) debug_roots.emplace(collector->debug_root);
   }
-  return {
-      paths_from(settings), device_filter_from(settings), {debug_roots.begin(), debug_roots.end()}};
+  return {kernel,
+          paths_from(settings),
+          device_filter_from(settings),
+          {debug_roots.begin(), debug_roots.end()}};
 }
 
 }  // namespace hca

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/files.h"
-
 namespace hca {
 namespace {
 
@@ -19,16 +17,15 @@ bool has(const Batch& batch, const Problem& problem) {
 Source::Source(const Collector& collector, Target target, const ReaderContext& context, Log& log)
     : collector_(collector),
       target_(std::move(target)),
-      context_(context),
+      kernel_(context.kernel),
+      context_{context.settings, context.catalog, context.descriptors, kernel_},
       log_(log),
       labels_{{"collector", collector.name}, {"device", target_.device}} {}
 
 std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
-  if (renewal == Renewal::kReset && reader_) reader_->note_reset();
-  if (renewal != Renewal::kNone && reader_) reader_->search_at_next_read();
   const std::shared_ptr<Report> report = start_report();
   report->batch.reserve_like(previous_->batch);
-  fill(host, report->batch);
+  fill(host, std::max(renewal, std::exchange(owed_, Renewal::kNone)), report->batch);
   report->batch.drop_duplicates();
   std::ranges::transform(previous_->errors_so_far, report->batch.error_counts(),
                          report->errors_so_far.begin(), std::plus());
@@ -57,29 +54,27 @@ Log::Fields Source::log_fields() const {
 std::shared_ptr<Report> Source::start_report() const {
   auto report = std::make_shared<Report>();
   report->collector = &collector_;
-  report->device = target_.device;
+  report->device = labels_["device"];
   report->started = Clock::now();
   return report;
 }
 
-void Source::fill(const Host& host, Batch& batch) {
+void Source::fill(const Host& host, Renewal renewal, Batch& batch) {
   if (target_.obstacle) return batch.fail(*target_.obstacle);
   const auto discard = [&](std::string cause, std::string fix) {
     batch = Batch();
     batch.fail({Reason::kIo, target_.path, std::move(cause), std::move(fix)});
   };
-  const ShortageWatch shortage;
   try {
     if (!reader_) reader_ = collector_.make_reader(target_, context_);
-    reader_->read(host, batch);
+    reader_->read({host, kernel_, renewal}, batch);
   } catch (const std::exception& error) {
     // A bug in one reader, or no memory for it, must not cost the others.
     reader_.reset();
     discard(error.what(), "report this as a bug");
   }
-  if (const auto whole = shortage.check(); !whole) {
-    // The reader may have settled on another source in place of one that it could not open.
-    if (reader_ && !reader_->outlasts_shortage()) reader_.reset();
+  if (const auto whole = kernel_.end_shortage(); !whole) {
+    owed_ = std::max(renewal, Renewal::kSearch);
     discard(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
   }
 }

@@ -3,8 +3,9 @@
 #include <memory>
 #include <vector>
 
+#include "collectors/kernel/watched_kernel.h"
 #include "exporter/log/log.h"
-#include "exporter/scrape/report.h"
+#include "exporter/scrape/snapshot.h"
 
 namespace hca {
 
@@ -18,13 +19,6 @@ inline constexpr Family kCollectorUnavailable{
 inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCounter,
                                     "collector device reason",
                                     "Reads of single files that failed or did not parse."};
-
-// What a reader gives up before a read. Each asks for more than the one before.
-enum class Renewal {
-  kNone,
-  kSearch,  // its list of counters, so that a baseline covers new ones
-  kReset,   // also the values that it has seen, so that a fall to 0 is believed at once
-};
 
 // One collector on one target. It owns the reader, makes each read into a Report, and logs each
 // problem when it starts and when it ends.
@@ -45,16 +39,18 @@ class Source {
 
  private:
   [[nodiscard]] std::shared_ptr<Report> start_report() const;
-  void fill(const Host& host, Batch& batch);
+  void fill(const Host& host, Renewal renewal, Batch& batch);
   void add_status(Report& report) const;
   void log_changes(const Batch& before, const Batch& after);
 
   const Collector& collector_;
   Target target_;
+  WatchedKernel kernel_;
   ReaderContext context_;
   Log& log_;
   Labels labels_;
   std::unique_ptr<Reader> reader_;
+  Renewal owed_ = Renewal::kNone;  // to the next read, since the last was discarded
   std::shared_ptr<const Report> previous_ = std::make_shared<Report>();
 };
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/text.h"
-#include "exporter/status/facts.h"
 
 namespace hca {
 namespace {
@@ -36,10 +35,12 @@ std::string some_of(const Names& names, size_t most) {
   return fmt::format("{}{}", fmt::join(names.begin(), end, ", "), more);
 }
 
-Overview::Row port_row(const Facts& facts, const std::string& device, const std::string& port) {
-  const auto value = [&](std::string_view name) { return facts.value(name, device, port); };
-  const auto infos = facts.all("rdma_port_info", device, port);
-  const Fact info = infos.empty() ? Fact{} : infos.front();
+Overview::Row port_row(const Snapshot& snapshot, const std::string& device,
+                       const std::string& port) {
+  const auto value = [&](std::string_view name) {
+    return snapshot.value(name, {{"device", device}, {"port", port}});
+  };
+  const Labels info = snapshot.labels("rdma_port_info", {{"device", device}, {"port", port}});
 
   std::string rate;
   if (const auto bytes = value("rdma_port_rate_bytes_per_second")) {
@@ -47,8 +48,9 @@ Overview::Row port_row(const Facts& facts, const std::string& device, const std:
   }
   if (const auto lanes = value("rdma_port_width_lanes")) rate += fmt::format(" {}X", *lanes);
   Names full;
-  for (const Fact& fact : facts.all("rdma_port_counters_saturated", device, port)) {
-    full.insert(fact.label("counter"));
+  for (const Sample* sample :
+       snapshot.all("rdma_port_counters_saturated", {{"device", device}, {"port", port}})) {
+    full.emplace(sample->labels["counter"]);
   }
   // The wait counter fills up on any busy port.
   const bool well = value("rdma_port_up") == 1 && full.size() == full.count("transmit_wait_ticks");
@@ -56,16 +58,16 @@ Overview::Row port_row(const Facts& facts, const std::string& device, const std:
   return {well ? Mood::kGood : Mood::kBad,
           {device, port, name_of(value("rdma_port_state"), kStates),
            name_of(value("rdma_port_physical_state"), kPhysicalStates), rate,
-           info.label("protocol"), info.label("netdev"), lid ? fmt::format("{}", *lid) : "",
-           info.label("port_guid"), some_of(full, 3)}};
+           std::string(info["protocol"]), std::string(info["netdev"]),
+           lid ? fmt::format("{}", *lid) : "", std::string(info["port_guid"]), some_of(full, 3)}};
 }
 
-Overview::Row adapter_row(const Facts& facts, const Device& device) {
-  const auto infos = facts.all("rdma_device_info", device.name);
-  const Fact info = infos.empty() ? Fact{} : infos.front();
+Overview::Row adapter_row(const Snapshot& snapshot, const Device& device) {
+  const std::string name = Labels::cleaned(device.name);
+  const Labels info = snapshot.labels("rdma_device_info", {{"device", name}});
   const auto pcie = [&](std::string_view lanes_name, std::string_view speed_name) {
-    const auto lanes = facts.value(lanes_name, device.name);
-    const auto speed = facts.value(speed_name, device.name);
+    const auto lanes = snapshot.value(lanes_name, {{"device", name}});
+    const auto speed = snapshot.value(speed_name, {{"device", name}});
     return lanes && speed ? fmt::format("x{} {} GT/s", *lanes, *speed / 1e9) : "";
   };
   const std::string now = pcie("rdma_pcie_link_width_lanes", "rdma_pcie_link_transfers_per_second");
@@ -74,12 +76,13 @@ Overview::Row adapter_row(const Facts& facts, const Device& device) {
   const bool downgraded = !now.empty() && !best.empty() && now != best;
   return {downgraded ? Mood::kBad : Mood::kGood,
           {device.name, device.driver, device.pci_address, downgraded ? now + ", of " + best : now,
-           info.label("firmware_version"), info.label("board_id"), info.label("node_guid")}};
+           std::string(info["firmware_version"]), std::string(info["board_id"]),
+           std::string(info["node_guid"])}};
 }
 
-Overview::Table collector_table(const Scrape& scrape) {
+Overview::Table collector_table(const Snapshot& scrape) {
   std::map<std::string, std::map<Outcome, std::vector<std::string_view>>> by_device;
-  for (const auto& report : scrape.reports) {
+  for (const auto& report : scrape.reports()) {
     by_device[report->device][report->outcome].push_back(report->collector->name);
   }
   Overview::Table table{"Collectors", {"Device", "State", "Collectors"}};
@@ -95,12 +98,12 @@ Overview::Table collector_table(const Scrape& scrape) {
   return table;
 }
 
-std::vector<Overview::Obstacle> obstacles_of(const Scrape& scrape) {
+std::vector<Overview::Obstacle> obstacles_of(const Snapshot& scrape) {
   struct Places {
     Names collectors, devices, subjects;
   };
   std::map<std::tuple<Reason, std::string, std::string>, Places> grouped;
-  for (const auto& report : scrape.reports) {
+  for (const auto& report : scrape.reports()) {
     for (const Problem& problem : report->batch.problems()) {
       Places& places = grouped[{problem.reason, problem.cause, problem.fix}];
       places.collectors.emplace(report->collector->name);
@@ -156,9 +159,8 @@ std::string summary_of(const Host& host, const Overview::Table& adapters,
 
 }  // namespace
 
-Overview overview_of(const Scrape& scrape) {
+Overview overview_of(const Snapshot& scrape) {
   if (!scrape.host) return {"Listing the devices does not return.", {}, {}};
-  const Facts facts(scrape);
   Overview::Table ports{"Ports",
                         {"Device", "Port", "State", "Link", "Rate", "Protocol", "Interface", "LID",
                          "GUID", "Full counters"}};
@@ -167,9 +169,9 @@ Overview overview_of(const Scrape& scrape) {
       {"Device", "Driver", "PCI address", "PCIe link", "Firmware", "Board", "Node GUID"}};
   for (const auto& device : scrape.host->devices) {
     if (!device->included) continue;
-    adapters.rows.push_back(adapter_row(facts, *device));
+    adapters.rows.push_back(adapter_row(scrape, *device));
     for (const uint32_t port : device->ports) {
-      ports.rows.push_back(port_row(facts, device->name, std::to_string(port)));
+      ports.rows.push_back(port_row(scrape, Labels::cleaned(device->name), std::to_string(port)));
     }
   }
   Overview overview{summary_of(*scrape.host, adapters, ports),

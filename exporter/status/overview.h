@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "exporter/scrape/report.h"
+#include "exporter/scrape/snapshot.h"
 
 namespace hca {
 
@@ -34,6 +34,6 @@ struct Overview {
   std::vector<Obstacle> obstacles;
 };
 
-Overview overview_of(const Scrape& scrape);
+Overview overview_of(const Snapshot& scrape);
 
 }  // namespace hca

@@ -26,7 +26,10 @@ bool read_held(const std::vector<hca::Fd>& files, Page& page) {
 
 bool read_reopened(const std::vector<std::string>& paths, Page& page) {
   bool all_read = true;
-  for (const std::string& path : paths) all_read &= hca::read_once(path, page).has_value();
+  for (const std::string& path : paths) {
+    const auto file = hca::open_file(path);
+    all_read &= file && ::read(file->get(), page.data(), page.size()) >= 0;
+  }
   return all_read;
 }
 

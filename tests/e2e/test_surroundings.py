@@ -127,11 +127,12 @@ def test_sensors_are_followed_to_a_new_hwmon_number(host, start_exporter):
     assert exporter.scrape().value(TEMPERATURE) == 70
 
 
-def test_live_host_collectors_are_absent_and_doctor_says_why(host, scrape_once):
+def test_a_copied_tree_gives_only_what_its_files_hold_and_doctor_says_why(host, scrape_once):
     host.add("mlx5-roce")
     scrape = scrape_once(host, "--collector.workloads")
-    for collector in ("resources", "workloads", "ethernet"):
+    for collector in ("resources", "workloads"):
         assert not scrape.has(SUCCESS, collector=collector)
     live_only = ("rdma_device_resource", "rdma_workload_", "rdma_ethernet_")
-    assert not [name for name in scrape.names if name.startswith(live_only)]
+    assert {name for name in scrape.names if name.startswith(live_only)} == {"rdma_ethernet_up"}
+    assert not scrape.has("hca_exporter_read_errors_total")
     assert "not a live sysfs mount" in run_exporter("doctor", f"--path.sysfs={host.sysfs}").stdout

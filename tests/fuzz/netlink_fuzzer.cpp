@@ -9,6 +9,7 @@
 #include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/rdma_netlink.h"
 #include "tests/fuzz/fuzzing.h"
+#include "tests/unit/support/kernel.h"
 
 namespace {
 
@@ -31,15 +32,18 @@ struct DeviceList {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view input = hca::fuzzing::text_of(data, size);
-  const auto fuzzed = [&](int, const nlmsghdr&) { return once(input); };
-  (void)hca::RdmaNetlink("rxe0", fuzzed).index();
-  (void)hca::ethtool_fec(fuzzed, "eth0");
+  hca::testing::FakeKernel kernel;
+  kernel.on_netlink = [&](std::string_view) { return once(input); };
+  (void)hca::RdmaNetlink(kernel, "rxe0").index();
+  (void)hca::ethtool_fec(kernel, "eth0");
 
   const DeviceList devices;
-  hca::RdmaNetlink netlink("rxe0", [&](int, const nlmsghdr& request) {
+  kernel.on_netlink = [&](std::string_view bytes) {
+    const auto& request = *reinterpret_cast<const nlmsghdr*>(bytes.data());
     if (RDMA_NL_GET_OP(request.nlmsg_type) != RDMA_NLDEV_CMD_GET) return once(input);
     return once({reinterpret_cast<const char*>(&devices), sizeof devices});
-  });
+  };
+  hca::RdmaNetlink netlink(kernel, "rxe0");
   hca::fuzzing::require(netlink.index().has_value());
   (void)netlink.counts();
   for (const hca::ObjectType& type : hca::kObjectTypes) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "collectors/kernel/ethtool.h"
+#include "collectors/kernel/live/live_kernel.h"
 #include "collectors/kernel/physical_interfaces.h"
 
 int main(int argc, char** argv) {
@@ -13,12 +14,13 @@ int main(int argc, char** argv) {
     fmt::print(stderr, "usage: dump-ethtool INTERFACE\n");
     return 2;
   }
-  for (const std::string& interface : hca::lowest_interfaces("/sys/class/net", argv[1])) {
+  hca::LiveKernel kernel("/sys");
+  for (const std::string& interface : hca::lowest_interfaces(kernel, "/sys/class/net", argv[1])) {
     const auto print = [&](std::string_view name, uint64_t value) {
       fmt::print("{} {} {}\n", interface, name, value);
     };
-    const auto fec = hca::ethtool_statistics(hca::call_ethtool, interface, print).and_then([&] {
-      return hca::ethtool_fec(hca::ask_kernel, interface);
+    const auto fec = hca::ethtool_statistics(kernel, interface, print).and_then([&] {
+      return hca::ethtool_fec(kernel, interface);
     });
     if (!fec) {
       fmt::print(stderr, "{}: {}\n", interface, fec.error().message);

@@ -11,22 +11,27 @@
 
 namespace hca::testing {
 
-// A driver behind SIOCETHTOOL. Like an older kernel, it writes all it has, whatever the room.
+// A driver behind SIOCETHTOOL. Like an older kernel, it reports all it has, whatever the room.
 struct FakeNic {
   std::string bus_name = "0000:3b:00.0";
   std::vector<std::pair<std::string, uint64_t>> statistics{};
   // Runs before each command, and may change the above or refuse with an errno.
   std::function<int(uint32_t command)> before = [](uint32_t /*command*/) { return 0; };
 
-  EthtoolCall call() {
-    return [this](const std::string& /*interface*/, void* data) -> Result<void> {
-      const uint32_t command = *static_cast<uint32_t*>(data);
+  // For FakeKernel::on_ethtool.
+  auto call() {
+    return [this](std::string_view request, size_t data_bytes) -> Result<std::string> {
+      uint32_t command = 0;
+      std::memcpy(&command, request.data(), sizeof command);
       if (const int code = before(command)) return system_failure(code);
+      std::string reply(request);
+      reply.resize(request.size() + data_bytes + statistics.size() * ETH_GSTRING_LEN);
+      void* data = reply.data();
       if (command == ETHTOOL_GDRVINFO) answer(*static_cast<ethtool_drvinfo*>(data));
       if (command == ETHTOOL_GSSET_INFO) answer(*static_cast<ethtool_sset_info*>(data));
       if (command == ETHTOOL_GSTRINGS) answer(*static_cast<ethtool_gstrings*>(data));
       if (command == ETHTOOL_GSTATS) answer(*static_cast<ethtool_stats*>(data));
-      return {};
+      return reply.substr(0, request.size() + data_bytes);
     };
   }
 

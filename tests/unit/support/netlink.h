@@ -37,11 +37,14 @@ struct FakeNetlink {
   std::map<uint16_t, int> requests{};
   std::string last_request{};
 
-  NetlinkTransport transport() {
-    return [this](int /*protocol*/, const nlmsghdr& request) -> Result<Datagrams> {
-      ++requests[request.nlmsg_type];
-      last_request.assign(reinterpret_cast<const char*>(&request), request.nlmsg_len);
-      return [&reply = replies.at(request.nlmsg_type)] { return Result<std::string_view>(reply); };
+  // For FakeKernel::on_netlink.
+  auto transport() {
+    return [this](std::string_view request) -> Result<Datagrams> {
+      nlmsghdr header{};
+      std::memcpy(&header, request.data(), sizeof header);
+      ++requests[header.nlmsg_type];
+      last_request = request;
+      return [&reply = replies.at(header.nlmsg_type)] { return Result<std::string_view>(reply); };
     };
   }
 };

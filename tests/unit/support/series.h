@@ -13,8 +13,8 @@ using Series = std::map<std::string, double>;
 inline Series series_of(const Batch& batch) {
   Series series;
   for (const Sample& sample : batch.samples()) {
-    series[std::string(sample.family->name) + "{" + std::string(batch.labels(sample)) + "}"] =
-        std::visit([](auto number) { return static_cast<double>(number); }, sample.value);
+    series[std::string(sample.family->name) + "{" + std::string(sample.labels.text()) + "}"] =
+        sample.value.real();
   }
   return series;
 }

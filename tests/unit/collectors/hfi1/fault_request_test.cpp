@@ -5,6 +5,7 @@
 #include <random>
 
 #include "collectors/hfi1/fault_control.h"
+#include "tests/unit/support/kernel.h"
 
 namespace hca::hfi1 {
 namespace {
@@ -28,6 +29,7 @@ TEST(FaultRequest, TextThatTheKernelWouldMisreadIsRefused) {
 }
 
 TEST(FaultRequest, NoOpcodeWriteReachesTheKernelsLimit) {
+  testing::FakeKernel kernel;
   std::mt19937 random(1);
   for (unsigned period = 2; period < 200; ++period) {
     Words words{"0x00"};
@@ -39,7 +41,7 @@ TEST(FaultRequest, NoOpcodeWriteReachesTheKernelsLimit) {
     fields.add("opcodes", words);
     fields.add("probability", int64_t{1});
     fields.add("allow_management", true);
-    const auto plan = fault_control().plan("/nowhere", fields, Duration(1));
+    const auto plan = fault_control().plan(kernel, "/nowhere", fields, Duration(1));
     ASSERT_TRUE(plan);
     for (const Step& step : plan->steps) EXPECT_LT(step.value.size() + 1, 1279U);
   }

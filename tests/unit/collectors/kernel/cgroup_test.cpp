@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/tree.h"
 
 namespace hca::testing {
@@ -46,10 +47,11 @@ TEST(Cgroup, UnitsButNotLoginSessions) {
 
 TEST(Cgroup, AThreadGoesByTheNameOfItsProcess) {
   Tree proc;
+  testing::FakeKernel kernel;
   proc.file("8/cgroup", "0::/\n").file("8/status", "Name:\tworker\nTgid:\t7\nPid:\t8\n");
-  EXPECT_EQ(workload_of(proc.root(), 8).error().code, ENOENT);
+  EXPECT_EQ(workload_of(kernel, proc.root(), 8).error().code, ENOENT);
   proc.file("7/comm", "python3\n");
-  EXPECT_EQ(workload_of(proc.root(), 8), (Workload{"process", "python3"}));
+  EXPECT_EQ(workload_of(kernel, proc.root(), 8), (Workload{"process", "python3"}));
 }
 
 }  // namespace

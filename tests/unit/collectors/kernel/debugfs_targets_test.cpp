@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <map>
 
+#include "tests/unit/support/kernel.h"
+
 namespace hca {
 namespace {
 
@@ -33,9 +35,9 @@ class DebugfsTargets : public ::testing::Test {
     return *device;
   }
 
-  Mapping map_with(decltype(Collector::targets) targets) const {
+  Mapping map_with(decltype(Collector::targets) targets) {
     Mapping mapping;
-    for (const Target& target : targets(host_, settings_)) {
+    for (const Target& target : targets({host_, settings_, kernel_})) {
       const std::string where = target.obstacle ? std::string(info(target.obstacle->reason).label)
                                                 : target.path.substr(1);
       EXPECT_TRUE(mapping.emplace(target.device, where).second) << target.device << " came twice";
@@ -43,6 +45,7 @@ class DebugfsTargets : public ::testing::Test {
     return mapping;
   }
 
+  testing::FakeKernel kernel_;
   Host host_;
   Settings settings_;
   std::string driver_;

@@ -1,19 +1,22 @@
 #include "tests/unit/support/ethtool.h"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include "base/files.h"
+#include "collectors/kernel/live/guarded_room.h"
+#include "tests/unit/support/kernel.h"
 
 namespace hca::testing {
 namespace {
 
 using Statistics = std::vector<std::pair<std::string, uint64_t>>;
 
-Result<Statistics> statistics_from(const EthtoolCall& call) {
+Result<Statistics> statistics_from(decltype(FakeKernel::on_ethtool) call) {
+  FakeKernel kernel;
+  kernel.on_ethtool = std::move(call);
   Statistics taken;
   const auto take = [&](std::string_view name, uint64_t value) { taken.emplace_back(name, value); };
-  return ethtool_statistics(call, "eth0", take).map([&] { return taken; });
+  return ethtool_statistics(kernel, "eth0", take).map([&] { return taken; });
 }
 
 TEST(Ethtool, ANameMayFillItsWholeField) {
@@ -43,20 +46,20 @@ TEST(Ethtool, GivesUpIfTheCountNeverSettles) {
   EXPECT_EQ(statistics_from(nic.call()).error().code, EAGAIN);
 }
 
-TEST(Ethtool, AKernelThatWritesPastTheRoomIsStoppedAndAskedAgain) {
+TEST(Ethtool, AKernelThatWritesPastTheRoomIsAskedAgain) {
   FakeNic nic{.statistics = {{"a", 1}}};
-  const auto zeros = open_file("/dev/zero");
-  constexpr size_t kFarTooMuch = size_t{1024} * 1024;
-  ssize_t written = 0;
-  const auto call = [&](const std::string& interface, void* command) -> Result<void> {
-    if (*static_cast<uint32_t*>(command) != ETHTOOL_GSTATS || written != 0) {
-      return nic.call()(interface, command);
-    }
-    written = ::read(zeros->get(), command, kFarTooMuch);
-    return system_failure(EFAULT);
+  int asked = 0;
+  nic.before = [&](uint32_t command) {
+    return command == ETHTOOL_GSTATS && ++asked == 1 ? EFAULT : 0;
   };
-  EXPECT_EQ(statistics_from(call), nic.statistics);
-  EXPECT_EQ(written, ::getpagesize());
+  EXPECT_EQ(statistics_from(nic.call()), nic.statistics);
+  EXPECT_EQ(asked, 2);
+}
+
+TEST(Ethtool, AKernelThatWritesPastTheRoomIsStopped) {
+  const auto room = guarded_room(100);
+  constexpr size_t kFarTooMuch = size_t{1024} * 1024;
+  EXPECT_EQ(::read(open_file("/dev/zero")->get(), room->get(), kFarTooMuch), ::getpagesize());
 }
 
 }  // namespace

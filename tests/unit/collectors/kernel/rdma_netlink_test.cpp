@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/netlink.h"
 
 namespace hca::testing {
@@ -15,6 +16,8 @@ const ObjectType& type_named(std::string_view name) {
 
 class RecordedNetlink : public ::testing::TestWithParam<const char*> {
  protected:
+  void SetUp() override { fake_.on_netlink = kernel_.transport(); }
+
   std::string& reply_to(uint16_t command) { return kernel_.replies.at(rdma_request(command)); }
   // A dump's messages without its end.
   std::string body_of(const char* name) {
@@ -23,7 +26,8 @@ class RecordedNetlink : public ::testing::TestWithParam<const char*> {
   }
 
   FakeNetlink kernel_ = recorded_kernel(GetParam());
-  RdmaNetlink netlink_{"rxe0", kernel_.transport()};
+  FakeKernel fake_;
+  RdmaNetlink netlink_{fake_, "rxe0"};
 };
 
 INSTANTIATE_TEST_SUITE_P(Kernels, RecordedNetlink, ::testing::Values("6.1", "6.12"));

@@ -1,17 +1,21 @@
 #include <gtest/gtest.h>
+#include <linux/magic.h>
 
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/kernel/surveyor.h"
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/tree.h"
 
 namespace hca {
 namespace {
 
+using testing::Surroundings;
 using testing::Tree;
 
-Surveyor surveyor_of(const Tree& sys) {
-  return {{sys.root(), sys.path("kernel/debug"), sys.path("proc")},
+Surveyor surveyor_of(Kernel& kernel, const Tree& sys) {
+  return {kernel,
+          {sys.root(), sys.path("kernel/debug"), sys.path("proc")},
           [](std::string_view name) { return name != "excluded"; },
           {}};
 }
@@ -19,8 +23,8 @@ Surveyor surveyor_of(const Tree& sys) {
 TEST(SysfsAttribute, IsFreshWithOrWithoutRoomForItsDescriptor) {
   for (const size_t room : {0, 10}) {
     Tree sys;
-    DescriptorBudget budget(room);
-    Attribute attribute({sys.root(), budget}, "count");
+    Surroundings around(room);
+    Attribute attribute({sys.root(), around.context}, "count");
     Batch batch;
     EXPECT_EQ(attribute.number(batch), std::nullopt);
     for (const uint64_t value : {1000, 7}) {
@@ -34,8 +38,8 @@ TEST(SysfsAttribute, IsFreshWithOrWithoutRoomForItsDescriptor) {
 TEST(SysfsAttribute, BacksOffWhileItsProblemStandsAndThenRecovers) {
   Tree sys;
   sys.file("count", "junk\n");
-  DescriptorBudget budget(10);
-  Attribute attribute({sys.root(), budget}, "count");
+  Surroundings around(10);
+  Attribute attribute({sys.root(), around.context}, "count");
   std::vector<int> attempts;
   for (int read = 1; read <= 48; ++read) {
     Batch batch;
@@ -59,7 +63,8 @@ TEST(Survey, FindsTheDriverAndFunctionAboveASubFunction) {
       .link("class/infiniband/any/device", sys.path(function + "/mlx5_core.sf.2"))
       .directory("class/infiniband/any/ports/10")
       .directory("class/infiniband/any/ports/2");
-  const Device device = *surveyor_of(sys).survey()->devices.at(0);
+  Surroundings around;
+  const Device device = *surveyor_of(around.kernel, sys).survey()->devices.at(0);
   EXPECT_EQ(device.driver, "mlx5");
   EXPECT_EQ(device.bus_name, "mlx5_core.sf.2");
   EXPECT_EQ(device.pci_address, "0000:3b:00.2");
@@ -70,7 +75,8 @@ TEST(Survey, FindsTheDriverAndFunctionAboveASubFunction) {
 TEST(Survey, GivesTheSameHostUntilAPortAppears) {
   Tree sys;
   sys.directory("class/infiniband/mlx5_0").directory("class/infiniband/excluded/ports/1");
-  Surveyor surveyor = surveyor_of(sys);
+  Surroundings around;
+  Surveyor surveyor = surveyor_of(around.kernel, sys);
   const auto first = surveyor.survey();
   EXPECT_EQ(surveyor.survey(), first);
 
@@ -84,12 +90,13 @@ TEST(Survey, GivesTheSameHostUntilAPortAppears) {
 TEST(StubDevice, Cxgb4OnALiveMountIsReadOnlyInTheFirstNetworkNamespace) {
   Tree sys;
   sys.directory("class/infiniband/cxgb4_0/ports/1").directory("class/infiniband/efa_0/ports/1");
-  Host host = *surveyor_of(sys).survey();
-  host.live = true;
-  EXPECT_TRUE(stub_hazard(host, *host.devices.at(0)));
+  Surroundings around;
+  const Host host = *surveyor_of(around.kernel, sys).survey();
+  around.kernel.magic = SYSFS_MAGIC;
+  EXPECT_TRUE(stub_hazard({host, around.kernel}, *host.devices.at(0)));
   sys.file("proc/sys/net/core/netdev_max_backlog", "1000\n");
-  EXPECT_FALSE(stub_hazard(host, *host.devices.at(0)));
-  EXPECT_TRUE(stub_hazard(host, *host.devices.at(1)));
+  EXPECT_FALSE(stub_hazard({host, around.kernel}, *host.devices.at(0)));
+  EXPECT_TRUE(stub_hazard({host, around.kernel}, *host.devices.at(1)));
 }
 
 }  // namespace

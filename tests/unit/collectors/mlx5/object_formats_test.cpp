@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/tree.h"
 
 namespace hca::mlx5 {
@@ -35,13 +36,14 @@ TEST(BondWords, InvalidIsUnknown) {
 
 TEST(Objects, AreListedByHexNumber) {
   testing::Tree tree;
+  testing::FakeKernel kernel;
   tree.directory("QPs/0x1a3").directory("QPs/0x0").directory("QPs/other").directory("QPs/0xzz");
-  auto numbers = list_objects(tree.root(), kQps).value();
+  auto numbers = list_objects(kernel, tree.root(), kQps).value();
   std::ranges::sort(numbers);
   EXPECT_EQ(numbers, (std::vector<uint64_t>{0, 419}));
   EXPECT_EQ(object_name(419), "0x1a3");
   EXPECT_EQ(object_name(0), "0x0");
-  EXPECT_EQ(list_objects(tree.root(), kCqs).error().code, ENOENT);
+  EXPECT_EQ(list_objects(kernel, tree.root(), kCqs).error().code, ENOENT);
 }
 
 }  // namespace

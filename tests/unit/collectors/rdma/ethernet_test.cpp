@@ -1,11 +1,10 @@
-#include "collectors/rdma/ethernet.h"
-
 #include <gtest/gtest.h>
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
 
-#include "collectors/core/catalog.h"
+#include "collectors/rdma/rdma_collectors.h"
 #include "tests/unit/support/ethtool.h"
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/netlink.h"
 #include "tests/unit/support/series.h"
 #include "tests/unit/support/tree.h"
@@ -27,7 +26,9 @@ class Ethernet : public ::testing::Test {
         .file("class/net/eth0/operstate", "up\n")
         .file("class/net/eth0/carrier_down_count", "3\n")
         .link("class/net/eth0/device", sys_.directory(nic_.bus_name).path(nic_.bus_name));
-    host_.paths.sysfs = sys_.root();
+    around_.kernel.on_ethtool = nic_.call();
+    around_.kernel.on_netlink = fec_.transport();
+    around_.host.paths.sysfs = sys_.root();
     device_->name = "roce0";
     device_->path = sys_.path("roce0");
     device_->ports = {1};
@@ -36,11 +37,8 @@ class Ethernet : public ::testing::Test {
   void bind(const std::string& driver) { sys_.link(nic_.bus_name + "/driver", "../" + driver); }
 
   Batch read() {
-    if (!reader_)
-      reader_.emplace(Target{"roce0", device_}, context_, nic_.call(), fec_.transport());
-    Batch batch;
-    reader_->read(host_, batch);
-    return batch;
+    if (!reader_) reader_ = ethernet_collector().make_reader({"roce0", device_}, around_.context);
+    return around_.read(*reader_);
   }
 
   // The driver's counters, without what all their names and labels have in common.
@@ -60,17 +58,13 @@ class Ethernet : public ::testing::Test {
   }
 
   Tree sys_;
-  Host host_;
+  Surroundings around_;
   std::shared_ptr<Device> device_ = std::make_shared<Device>();
-  Settings settings_;
-  Catalog catalog_;
-  DescriptorBudget descriptors_{16};
-  ReaderContext context_{settings_, catalog_, descriptors_};
   FakeNic nic_;
   FakeNetlink fec_{
       {{GENL_ID_CTRL, generic_message(attribute(CTRL_ATTR_FAMILY_ID, bytes_of(kEthtoolFamily)))},
        {kEthtoolFamily, message(bytes_of(-EOPNOTSUPP), NLMSG_ERROR)}}};
-  std::optional<EthernetReader> reader_;
+  std::unique_ptr<Reader> reader_;
 };
 
 TEST_F(Ethernet, Mlx5) {

@@ -2,10 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "collectors/core/catalog.h"
-#include "collectors/kernel/descriptor_budget.h"
-#include "collectors/rdma/resources.h"
-#include "collectors/rdma/workloads.h"
+#include "collectors/kernel/rdma_netlink.h"
+#include "collectors/rdma/rdma_collectors.h"
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/netlink.h"
 #include "tests/unit/support/series.h"
 #include "tests/unit/support/tree.h"
@@ -15,24 +14,24 @@ namespace {
 
 class VerbsObjects : public ::testing::Test {
  protected:
-  VerbsObjects() { host_.paths.procfs = proc_.file("1/status", "").root(); }
-
-  Batch read(Reader& reader) {
-    Batch batch;
-    reader.read(host_, batch);
-    return batch;
+  VerbsObjects() {
+    around_.host.paths.procfs = proc_.file("1/status", "").root();
+    around_.kernel.on_netlink = kernel_.transport();
   }
-  WorkloadsReader workloads() { return {target_, context_, kernel_.transport()}; }
+
+  Batch read(const std::unique_ptr<Reader>& reader) { return around_.read(*reader); }
+  std::unique_ptr<Reader> resources() {
+    return resources_collector().make_reader(target_, around_.context);
+  }
+  std::unique_ptr<Reader> workloads() {
+    return workloads_collector().make_reader(target_, around_.context);
+  }
   std::string& reply_to(uint16_t command) { return kernel_.replies.at(rdma_request(command)); }
   int requests(uint16_t command) { return kernel_.requests[rdma_request(command)]; }
 
   Tree proc_;
-  Host host_;
+  Surroundings around_;
   Target target_{.device = "rxe0"};
-  Settings settings_;
-  Catalog catalog_;
-  DescriptorBudget descriptors_{0};
-  ReaderContext context_{settings_, catalog_, descriptors_};
   FakeNetlink kernel_ = recorded_kernel("6.12");
 };
 
@@ -41,10 +40,11 @@ constexpr auto kUnknownCqs = R"(rdma_workload_resources{device="rxe0",kind="unkn
 
 TEST_F(VerbsObjects, LimitsAreAskedForOnce) {
   int asked = 0;
-  ResourcesReader reader(target_, context_, kernel_.transport(), [&](const auto&, uint32_t) {
+  around_.kernel.on_verbs = [&] {
     ++asked;
     return ObjectCounts{{"qp", 1000}};
-  });
+  };
+  auto reader = resources();
   read(reader);
   const Series series = series_of(read(reader));
   EXPECT_EQ(series.at(R"(rdma_device_resources{device="rxe0",type="qp"})"), 4);
@@ -53,8 +53,8 @@ TEST_F(VerbsObjects, LimitsAreAskedForOnce) {
 }
 
 TEST_F(VerbsObjects, AForbiddenSocketIsExplained) {
-  ResourcesReader reader(target_, context_,
-                         [](int, const nlmsghdr&) { return system_failure(EAFNOSUPPORT); });
+  around_.kernel.on_netlink = [](std::string_view) { return system_failure(EAFNOSUPPORT); };
+  auto reader = resources();
   const Batch batch = read(reader);
   EXPECT_EQ(batch.outcome(), Outcome::kFailed);
   EXPECT_NE(batch.problems()[0].fix.find("RestrictAddressFamilies"), std::string::npos);
@@ -69,7 +69,7 @@ TEST_F(VerbsObjects, AnOwnerThatHasExitedIsUnknownAndNoProblem) {
 }
 
 TEST_F(VerbsObjects, QpsAreNotAskedForBeyondTheCap) {
-  settings_.set("collector.workloads.max-qps", "3");
+  around_.settings.set("collector.workloads.max-qps", "3");
   auto reader = workloads();
   EXPECT_EQ(read(reader).problems()[0].reason, Reason::kTooLarge);
   EXPECT_EQ(requests(RDMA_NLDEV_CMD_RES_QP_GET), 0);

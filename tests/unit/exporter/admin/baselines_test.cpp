@@ -10,7 +10,7 @@ constexpr Family kBytes{"rdma_bytes_total", Type::kCounter, "device", "Bytes."};
 class BaselinesTest : public ::testing::Test {
  protected:
   // A read that began at `second`. With no value, it failed.
-  Scrape scrape(int second, std::optional<Integer> bytes, uint64_t inode = 1) const {
+  Snapshot scrape(int second, std::optional<Integer> bytes, uint64_t inode = 1) const {
     auto adapter = std::make_shared<Device>();
     adapter->name = "a";
     adapter->inode = inode;
@@ -25,10 +25,10 @@ class BaselinesTest : public ::testing::Test {
     return {host, {report}};
   }
 
-  std::optional<uint64_t> since(Scrape now) {
+  std::optional<uint64_t> since(Snapshot now) {
     baselines_.apply(now, true);
-    if (now.reports.empty()) return std::nullopt;
-    return static_cast<uint64_t>(std::get<Integer>(now.reports[0]->batch.samples()[0].value));
+    if (now.reports().empty()) return std::nullopt;
+    return static_cast<uint64_t>(now.reports()[0]->batch.samples()[0].value.whole());
   }
 
   Collector collector_{.name = "c", .help = ""};

@@ -5,8 +5,7 @@
 #include <future>
 #include <set>
 
-#include "collectors/core/catalog.h"
-#include "collectors/kernel/descriptor_budget.h"
+#include "tests/unit/support/kernel.h"
 
 namespace hca {
 namespace {
@@ -64,7 +63,7 @@ class FakeReader : public Reader {
   FakeReader(const Target& target, const ReaderContext& /*context*/)
       : device_(std::static_pointer_cast<const FakeDevice>(target.adapter)) {}
 
-  void read(const Host& /*host*/, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     if (device_->name == "throws") throw std::runtime_error("bug");
     device_->world->read(device_->name + "/" + kCollector);
     batch.add(kReads, {}, 1);
@@ -103,12 +102,12 @@ class EngineTest : public ::testing::Test {
       world_.read("survey");
       return host_;
     };
-    return engine_.emplace(options, ReaderContext{settings_, catalog_, budget_}, log_);
+    return engine_.emplace(options, around_.context, log_);
   }
 
-  static Names answered(const Scrape& scrape) {
+  static Names answered(const Snapshot& scrape) {
     Names names;
-    for (const auto& report : scrape.reports) {
+    for (const auto& report : scrape.reports()) {
       if (report->outcome != Outcome::kOk) continue;
       names.insert(report->device + "/" + std::string(report->collector->name));
     }
@@ -137,9 +136,7 @@ class EngineTest : public ::testing::Test {
        .make_reader = make_reader<FakeReader<'m'>>},
   }};
   std::shared_ptr<const Host> host_;
-  Settings settings_;
-  Catalog catalog_;
-  DescriptorBudget budget_{0};
+  testing::Surroundings around_;
   Log log_{"error", "logfmt"};
   std::optional<Engine> engine_;
 };
@@ -242,7 +239,7 @@ TEST_F(EngineTest, ABugInOneReaderCostsOnlyItsOwnSeries) {
 
 TEST_F(EngineTest, NamesThatDifferOnlyInInvalidBytesGiveOneDevice) {
   plug_in({"a\xfe", "a\xff"});
-  EXPECT_EQ(start(1h).scrape().reports.size(), 3U);
+  EXPECT_EQ(start(1h).scrape().reports().size(), 3U);
 }
 
 TEST_F(EngineTest, AnInterruptEndsTheWait) {

@@ -1,11 +1,12 @@
-#include "collectors/kernel/verbs.h"
-
 #include <infiniband/verbs.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <memory>
 #include <span>
+
+#include "collectors/kernel/live/live_kernel.h"
 
 namespace hca {
 namespace {
@@ -34,11 +35,13 @@ Result<ObjectCounts> limits_of(ibv_device* device) {
 
 }  // namespace
 
-Result<ObjectCounts> query_limits(const std::string& device, uint32_t index) {
+// The context is closed before this returns, since an open one blocks the driver's removal.
+Result<ObjectCounts> LiveKernel::verbs_limits(const std::string& device, uint32_t index) {
+  if (auto own = expect_own_sysfs(); !own) return failure(own.error());
   int count = 0;
-  const std::unique_ptr<ibv_device*, decltype(&ibv_free_device_list)> list(
+  const std::unique_ptr<ibv_device*, decltype(&ibv_free_device_list)> listed(
       ibv_get_device_list(&count), ibv_free_device_list);
-  const std::span devices(list.get(), list ? count : 0);
+  const std::span devices(listed.get(), listed ? count : 0);
   // The library goes on using a renamed device's old name; before Linux 5.3 it knows no index.
   const auto found = std::ranges::find_if(devices, [&](ibv_device* candidate) {
     const int its_index = ibv_get_device_index(candidate);

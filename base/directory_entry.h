@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace hca {
+
+enum class EntryKind { kFile, kDirectory, kLink };
+
+struct DirectoryEntry {
+  std::string name;
+  uint64_t inode;
+  EntryKind kind;
+};
+
+}  // namespace hca

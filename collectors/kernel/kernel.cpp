@@ -1,0 +1,22 @@
+#include "collectors/kernel/kernel.h"
+
+#include <array>
+
+#include "base/text.h"
+
+namespace hca {
+
+std::string Kernel::text_or_empty(const std::string& path) {
+  std::array<char, 256> buffer;
+  return std::string(trim(read_once({"", path}, buffer).value_or("")));
+}
+
+std::string Kernel::link_name(const std::string& path) {
+  std::string target = link_target(path).value_or("");
+  while (target.ends_with('/')) target.pop_back();
+  // `../..` names nothing by itself.
+  if (target.ends_with('.')) target = real_path(path).value_or("");
+  return target.substr(target.rfind('/') + 1);
+}
+
+}  // namespace hca

@@ -1,0 +1,103 @@
+#include "base/files.h"
+
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+
+#include <array>
+#include <climits>
+
+#include "collectors/kernel/live/live_kernel.h"
+
+namespace hca {
+
+Result<std::string_view> LiveKernel::read_once(const ShortFile& file, std::span<char> buffer) {
+  ssize_t size = 0;
+  if (file.kept != nullptr && *file.kept) {
+    size = ::pread(file.kept->get(), buffer.data(), buffer.size(), 0);
+    if (size < 0) return system_failure(errno);
+  } else {
+    const bool relative = file.open_directory != nullptr && *file.open_directory;
+    auto fd = relative ? open_file(file.name, file.open_directory->get()) : open_file(file.path());
+    if (!fd) return failure(fd.error());
+    size = ::read(fd->get(), buffer.data(), buffer.size());
+    if (size < 0) return system_failure(errno);
+    if (file.kept != nullptr) *file.kept = std::move(*fd);
+  }
+  if (static_cast<size_t>(size) == buffer.size()) return too_large(buffer.size() - 1);
+  return std::string_view(buffer.data(), size);
+}
+
+Result<std::string> LiveKernel::read_all(const std::string& path, size_t limit, size_t offset) {
+  return hca::read_all(path, limit, static_cast<off_t>(offset));
+}
+
+Result<Fd> LiveKernel::open_directory(const std::string& path) {
+  Fd fd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!fd) return system_failure(errno);
+  return fd;
+}
+
+Result<std::vector<DirectoryEntry>> LiveKernel::list(const std::string& path) {
+  return list_directory(path);
+}
+
+Result<FileStatus> LiveKernel::status(const std::string& path) {
+  struct stat found {};
+  if (::stat(path.c_str(), &found) != 0) return system_failure(errno);
+  const auto modified = static_cast<uint64_t>(found.st_mtim.tv_sec) * 1'000'000'000U +
+                        static_cast<uint64_t>(found.st_mtim.tv_nsec);
+  return FileStatus{found.st_ino, found.st_nlink, modified, S_ISDIR(found.st_mode)};
+}
+
+Result<std::string> LiveKernel::link_target(const std::string& path) {
+  std::array<char, PATH_MAX> buffer;
+  const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
+  if (size < 0) return system_failure(errno);
+  return std::string(buffer.data(), size);
+}
+
+Result<std::string> LiveKernel::real_path(const std::string& path) {
+  std::array<char, PATH_MAX> buffer;
+  if (::realpath(path.c_str(), buffer.data()) == nullptr) return system_failure(errno);
+  return buffer.data();
+}
+
+Result<uint64_t> LiveKernel::file_system_magic(const std::string& path) {
+  struct statfs found {};
+  if (::statfs(path.c_str(), &found) != 0) return system_failure(errno);
+  return found.f_type;
+}
+
+Result<void> LiveKernel::write(const std::string& path, std::string_view bytes) {
+  const Fd fd(::open(path.c_str(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC));
+  if (!fd) return system_failure(errno);
+  const ssize_t written = ::write(fd.get(), bytes.data(), bytes.size());
+  if (written < 0) return system_failure(errno);
+  if (static_cast<size_t>(written) != bytes.size()) return system_failure(EIO);
+  return {};
+}
+
+Result<void> LiveKernel::check_write(const std::string& path) {
+  // The system call itself, because libc's stand-in for it overlooks capabilities. It has this
+  // number on every architecture, but older headers do not name it.
+  constexpr long kFaccessat2 = 439;
+  if (::syscall(kFaccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS) {
+    return system_failure(errno);
+  }
+  // Lockdown shows only at an open, where it refuses a writable file even for reading.
+  // The file is never read, because for some fault injection files that corrupts kernel memory.
+  const auto file = open_file(path);
+  if (!file && file.error().code == EPERM) return failure(file.error());
+  return {};
+}
+
+Result<void> LiveKernel::expect_own_sysfs() {
+  if (sysfs_magic_ == 0) sysfs_magic_ = file_system_magic(sysfs_).value_or(0);
+  if (sysfs_magic_ == SYSFS_MAGIC) return {};
+  return failure("path.sysfs is not a live sysfs mount, and this comes from the running kernel",
+                 kNotThisKernel);
+}
+
+}  // namespace hca

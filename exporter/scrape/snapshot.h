@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/core/collector.h"
+
+namespace hca {
+
+// What one collector said about one target.
+struct Report {
+  const Collector* collector = nullptr;
+  std::string device;  // as in the `device` label; empty for the host
+  Outcome outcome = Outcome::kOk;
+  Batch batch;  // the reader's samples, then the hca_exporter_* ones that describe the read
+  ErrorCounts errors_so_far{};
+  Clock::time_point started;
+  Clock::time_point finished;
+};
+
+// The host at one moment. Every output is made from one of these, and from nothing else.
+// A snapshot belongs to one thread.
+class Snapshot {
+ public:
+  using Reports = std::vector<std::shared_ptr<const Report>>;
+
+  Snapshot(std::shared_ptr<const Host> its_host, Reports reports,
+           Clock::time_point its_deadline = {})
+      : host(std::move(its_host)), deadline(its_deadline), reports_(std::move(reports)) {}
+
+  [[nodiscard]] const Reports& reports() const { return reports_; }
+  void add(std::shared_ptr<const Report> report);
+
+  // The samples of a family, named as it is queried, that have all of these labels. Naming the
+  // `device` makes this quick on a large host.
+  [[nodiscard]] std::vector<const Sample*> all(std::string_view family,
+                                               Labels::Pairs labels = {}) const;
+
+  // The value and the labels of the first such sample, if there is one.
+  [[nodiscard]] std::optional<double> value(std::string_view family,
+                                            Labels::Pairs labels = {}) const;
+  [[nodiscard]] Labels labels(std::string_view family, Labels::Pairs labels = {}) const;
+
+  std::shared_ptr<const Host> host;  // null if even the first survey did not return
+  Clock::time_point deadline;        // for whatever else the reply waits for
+
+ private:
+  Reports reports_;
+  mutable std::multimap<std::string_view, const Report*> by_device_;  // filled when first needed
+};
+
+}  // namespace hca
