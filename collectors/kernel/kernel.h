@@ -42,8 +42,11 @@ struct FileStatus {
   bool operator==(const FileStatus&) const = default;
 };
 
-// Gives the next datagram of a netlink reply, which stays valid until the next call.
+// Gives the next datagram of a netlink reply, or the next record of the kernel log. It stays valid
+// until the next call.
 using Datagrams = std::function<Result<std::string_view>()>;
+
+using RecordFilter = std::function<bool(std::string_view record)>;
 
 // By the kernel's name for a type of verbs object: qp, mr and so on.
 using ObjectCounts = std::map<std::string, uint64_t, std::less<>>;
@@ -53,6 +56,7 @@ struct Mad {
   enum class Kind {
     kQueryPerformance,  // asks the port's own performance agent, at `lid`
     kClearPerformance,  // tells it to clear the counters in `select`
+    kQueryNeighbor,     // asks the other end of the cable for its NodeInfo or NodeDescription
   };
 
   Kind kind;
@@ -104,6 +108,10 @@ class Kernel {
 
   // Returns the data of the reply.
   virtual Result<std::string> mad(const Mad& request) = 0;
+
+  // The records in /dev/kmsg that `wanted` accepts, from the oldest on. The source gives EAGAIN
+  // when it has caught up, and EPIPE where records were lost. It may be called again after either.
+  virtual Result<Datagrams> kernel_log(RecordFilter wanted) = 0;
 
   // One write on a fresh descriptor. It creates nothing and follows no link.
   virtual Result<void> write(const std::string& path, std::string_view bytes) = 0;

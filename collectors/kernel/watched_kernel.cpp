@@ -57,6 +57,10 @@ Result<std::string> WatchedKernel::mad(const Mad& request) {
   return opening([&] { return inner_.mad(request); });
 }
 
+Result<Datagrams> WatchedKernel::kernel_log(RecordFilter wanted) {
+  return opening([&] { return inner_.kernel_log(std::move(wanted)); });
+}
+
 Result<void> WatchedKernel::write(const std::string& path, std::string_view bytes) {
   return opening([&] { return inner_.write(path, bytes); });
 }

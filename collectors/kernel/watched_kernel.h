@@ -29,6 +29,7 @@ class WatchedKernel : public Kernel {
                               size_t data_bytes) override;
   Result<ObjectCounts> verbs_limits(const std::string& device, uint32_t index) override;
   Result<std::string> mad(const Mad& request) override;
+  Result<Datagrams> kernel_log(RecordFilter wanted) override;
   Result<void> write(const std::string& path, std::string_view bytes) override;
   Result<void> check_write(const std::string& path) override;
 

@@ -25,20 +25,53 @@ Result<void> expect_own_lid(const Mad& request) {
                  std::to_string(request.lid));
 }
 
+constexpr const char* kCannotOpen =
+    "cannot open the port's /dev/infiniband/umad device: load ib_umad, and let the exporter read "
+    "and write it";
+
+using OpenPort = std::unique_ptr<ibmad_port, decltype(&mad_rpc_close_port)>;
+
+OpenPort open_port(const Mad& request, int management_class) {
+  std::string name = request.device;
+  return {mad_rpc_open_port(name.data(), static_cast<int>(request.port), &management_class, 1),
+          mad_rpc_close_port};
+}
+
+Result<std::string> ask_neighbor(const Mad& request) {
+  // Nothing else is ever asked: PortInfo, for one, can give away the fabric's management key.
+  if (request.attribute != IB_ATTR_NODE_INFO && request.attribute != IB_ATTR_NODE_DESC) {
+    return system_failure(EINVAL);
+  }
+  const OpenPort source = open_port(request, IB_SMI_DIRECT_CLASS);
+  if (!source) return failure(kCannotOpen, EACCES);
+  // A switch that is protected by a key reports every attempt to the subnet manager.
+  mad_rpc_set_retries(source.get(), 1);
+  constexpr uint16_t kPermissiveLid = 0xffff;
+  ib_portid_t one_hop{};
+  one_hop.drpath.cnt = 1;
+  one_hop.drpath.p[1] = static_cast<uint8_t>(request.port);
+  one_hop.drpath.drslid = one_hop.drpath.drdlid = kPermissiveLid;
+  std::string reply(IB_SMP_DATA_SIZE, '\0');
+  if (smp_query_via(reply.data(), &one_hop, request.attribute, 0, kTimeoutMilliseconds,
+                    source.get()) == nullptr) {
+    return failure("the other end of the cable did not answer", ETIMEDOUT);
+  }
+  return reply;
+}
+
 }  // namespace
 
 Result<std::string> LiveKernel::mad(const Mad& request) {
+  if (request.kind == Mad::Kind::kQueryNeighbor) {
+    // A route names no LID, and libibumad reads every P_Key to learn one, so that is a last resort.
+    const auto own = expect_own_sysfs();
+    if (!own && !expect_own_lid(request)) return failure(own.error());
+    return ask_neighbor(request);
+  }
   if (auto own = expect_own_lid(request); !own) return failure(own.error());
   const int port = static_cast<int>(request.port);
-  std::string name = request.device;
-  int management_class = IB_PERFORMANCE_CLASS;
-  const std::unique_ptr<ibmad_port, decltype(&mad_rpc_close_port)> source(
-      mad_rpc_open_port(name.data(), port, &management_class, 1), mad_rpc_close_port);
-  if (!source) {
-    return failure(
-        "cannot open the port's /dev/infiniband/umad device: load ib_umad, and let the exporter "
-        "read and write it");
-  }
+  const OpenPort source = open_port(request, IB_PERFORMANCE_CLASS);
+  if (!source) return failure(kCannotOpen);
   ib_portid_t destination{};
   ib_portid_set(&destination, static_cast<int>(request.lid), 1, IB_DEFAULT_QP1_QKEY);
   std::array<char, 1024> reply{};
