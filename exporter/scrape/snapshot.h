@@ -11,11 +11,19 @@
 
 namespace hca {
 
+enum class Timing {
+  kOnTime,
+  kSlow,     // still under way at the deadline; the last finished read may stand in for it
+  kStuck,    // a call into the kernel has not returned
+  kSkipped,  // not made, because another read of the device is stuck
+};
+
 // What one collector said about one target.
 struct Report {
   const Collector* collector = nullptr;
   std::string device;  // as in the `device` label; empty for the host
   Outcome outcome = Outcome::kOk;
+  Timing timing = Timing::kOnTime;
   Batch batch;  // the reader's samples, then the hca_exporter_* ones that describe the read
   ErrorCounts errors_so_far{};
   Clock::time_point started;

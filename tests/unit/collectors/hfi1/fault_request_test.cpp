@@ -48,11 +48,12 @@ TEST(FaultRequest, NoOpcodeWriteReachesTheKernelsLimit) {
 }
 
 TEST(FaultControl, AJournalCanNameOnlyAnAdaptersDirectory) {
+  testing::FakeKernel kernel;
   const Paths paths{.sysfs = "", .debugfs = "/now", .procfs = ""};
   const auto relocate = fault_control().relocate;
-  EXPECT_EQ(relocate(paths, "/then/hfi1/hfi1_12"), "/now/hfi1/hfi1_12");
+  EXPECT_EQ(relocate(kernel, paths, "/then/hfi1/hfi1_12"), "/now/hfi1/hfi1_12");
   for (const char* path : {"", "/etc", "/then/hfi1/hfi1_0/..", "/then/hfi1/hfi1_0/../../x"}) {
-    EXPECT_FALSE(relocate(paths, path)) << path;
+    EXPECT_FALSE(relocate(kernel, paths, path)) << path;
   }
 }
 
