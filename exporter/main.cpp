@@ -22,6 +22,7 @@ ExitCode run(const std::vector<std::string>& arguments) {
 
   prepare_process();
   Runtime runtime(collectors, schema, std::move(invocation->settings));
+  runtime.operands = std::move(invocation->operands);
   unblock_stop_signals();
   const auto registered = register_families(collectors, runtime.catalog);
   const ExitCode code = registered ? invocation->command->run(runtime)

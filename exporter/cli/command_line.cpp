@@ -4,86 +4,160 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 
 #include "base/text.h"
+#include "exporter/cli/flags.h"
+#include "exporter/cli/help.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/settings_file.h"
+#include "exporter/config/spelling.h"
 
 namespace hca {
 namespace {
 
-CLI::Option* declare_flag(CLI::App& app, const Setting& setting) {
+// The arguments, sorted but not yet judged.
+struct Words {
+  std::string command;
+  std::map<std::string, std::string> flags;  // by flag_name
+  std::string unknown_flag;
+  std::vector<std::string> operands;
+  bool wants_help = false;
+  bool wants_version = false;
+};
+
+std::vector<const Setting*> accepted_by(const Command& command, const Schema& schema) {
+  std::vector<const Setting*> accepted = command.flags;
+  accepted.push_back(&flag::kConfigFile);
+  accepted.insert(accepted.end(), schema.settings().begin(), schema.settings().end());
+  return accepted;
+}
+
+const CLI::Option* declare_flag(CLI::App& app, const Setting& setting) {
   const std::string name = flag_name(setting);
-  std::string help(setting.help);
-  if (!setting.fallback.empty()) help += fmt::format(" (default {})", setting.fallback);
-  CLI::Option* option = nullptr;
   if (setting.kind == SettingKind::kSwitch) {
-    option = app.add_flag(fmt::format("--{0},!--no-{0}", name))->description(help)->take_last();
-  } else {
-    option = app.add_option("--" + name)->description(help)->type_name(value_name(setting));
-    const bool is_list = setting.kind == SettingKind::kList || setting.kind == SettingKind::kPairs;
-    if (is_list) option->join(',');
+    return app.add_flag(fmt::format("--{0},!--no-{0}", name))->take_last();
   }
-  return option->group(name.starts_with("collector.") ? "Collectors" : "Settings");
+  CLI::Option* option = app.add_option("--" + name);
+  const bool is_list = setting.kind == SettingKind::kList || setting.kind == SettingKind::kPairs;
+  return is_list ? option->join(',') : option;
 }
 
-std::string describe_commands() {
-  std::string text = "A Prometheus exporter for RDMA adapters.\n\nCommands:\n";
+Words sort_words(const std::vector<std::string>& arguments, const Schema& schema) {
+  Words words;
+  CLI::App app;
+  app.prefix_command();  // the first operand ends our flags
+  app.set_help_flag();
+  app.add_flag("-h,--help", words.wants_help);
+  app.add_flag("--version", words.wants_version);
+  app.add_option("COMMAND", words.command);
+  // A flag may come before its command, so those of every command are declared.
+  std::map<std::string, const CLI::Option*> options;
   for (const Command& command : commands()) {
-    text += fmt::format("  {:14}{}\n", command.name, command.help);
-  }
-  return text;
-}
-
-// CLI11 takes its arguments last first, and would give `--flag=` the next argument as its value.
-std::vector<std::string> for_cli11(const std::vector<std::string>& arguments) {
-  std::vector<std::string> result;
-  for (const std::string& argument : arguments) {
-    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1) {
-      result.insert(result.end(), {argument.substr(0, argument.size() - 1), ""});
-    } else {
-      result.push_back(argument);
+    for (const Setting* setting : accepted_by(command, schema)) {
+      const CLI::Option*& option = options[flag_name(*setting)];
+      if (option == nullptr) option = declare_flag(app, *setting);
     }
   }
-  std::ranges::reverse(result);
-  return result;
+
+  // CLI11 takes its arguments last first, and would give `--flag=` the next one as its value.
+  std::vector<std::string> stack;
+  std::vector<size_t> origins;
+  for (size_t i = arguments.size(); i-- > 0;) {
+    std::string argument = arguments[i];
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1) {
+      argument.pop_back();
+      stack.emplace_back();
+    }
+    stack.push_back(std::move(argument));
+    origins.resize(stack.size(), i);
+  }
+  app.parse(std::move(stack));
+
+  for (const auto& [name, option] : options) {
+    if (option->count() > 0) words.flags[name] = option->as<std::string>();
+  }
+  const std::vector<std::string> rest = app.remaining();
+  const size_t marks = !rest.empty() && rest.front() == "--" ? 1 : 0;
+  if (rest.size() == marks) return words;
+  if (marks == 0 && rest.front().starts_with('-')) {
+    words.unknown_flag = rest.front().substr(0, rest.front().find('='));
+  } else {
+    const auto first = static_cast<ptrdiff_t>(origins.at(rest.size() - marks - 1));
+    words.operands.assign(arguments.begin() + first, arguments.end());
+  }
+  return words;
 }
 
-Result<Invocation> parse(const std::vector<std::string>& arguments, const Schema& schema) {
-  CLI::App app(describe_commands(), "hca-exporter");
-  app.get_formatter()->column_width(48);
-  std::string command_name(commands().front().name);
-  std::string settings_file;
-  app.add_option("COMMAND", command_name, "One of the commands above")->type_name("");
-  app.set_version_flag("--version",
-                       fmt::format("hca-exporter {} (commit {})\n", version(), commit()));
-  app.add_option("--config.file", settings_file, "A YAML file of settings; flags win over it")
-      ->type_name("PATH");
-  std::vector<std::pair<const Setting*, const CLI::Option*>> flags;
-  for (const Setting* setting : schema.settings()) {
-    flags.emplace_back(setting, declare_flag(app, *setting));
+Result<const Command*> command_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) {
+    if (name.empty() || command.name == name) return &command;
+    names.emplace_back(command.name);
   }
-  try {
-    app.parse(for_cli11(arguments));
-  } catch (const CLI::CallForHelp&) {
-    return Invocation{.text = CLI::detail::find_and_replace(app.help(), "{false}", "")};
-  } catch (const CLI::CallForVersion& request) {
-    return Invocation{.text = request.what()};
-  }
+  const std::string meant = nearest(name, names);
+  return failure(fmt::format("there is no command '{}'; {}", clean_text(name),
+                             meant.empty() ? "see --help" : "did you mean '" + meant + "'?"));
+}
 
-  const auto command = std::ranges::find(commands(), command_name, &Command::name);
-  if (command == commands().end()) {
-    return failure("there is no command '" + clean_text(command_name) + "'; see --help");
+Error no_such_flag(std::string_view typed, const Command& command, const Schema& schema) {
+  std::vector<std::string> names{"help", "version"};
+  for (const Setting* setting : accepted_by(command, schema)) {
+    names.push_back(flag_name(*setting));
+    if (setting->kind == SettingKind::kSwitch) names.push_back("no-" + names.back());
   }
-  auto settings = settings_file.empty() ? Settings() : load_settings_file(settings_file, schema);
-  if (!settings) return failure(settings.error());
-  for (const auto& [setting, option] : flags) {
-    if (option->count() == 0) continue;
-    auto value = check_value(*setting, option->as<std::string>());
-    if (!value) return failure_in("--" + flag_name(*setting), value.error());
-    settings->set(setting->name, std::move(*value));
+  const std::string meant =
+      nearest(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())), names);
+  const std::string advice = meant.empty() ? fmt::format("see hca-exporter {} --help", command.name)
+                                           : "did you mean --" + meant + "?";
+  return {.message = fmt::format("{} has no flag {}; {}", command.name, clean_text(typed), advice)};
+}
+
+Result<Settings> settings_from(const Words& words, const Command& command, const Schema& schema) {
+  const auto file = words.flags.find(flag_name(flag::kConfigFile));
+  const bool has_file = file != words.flags.end() && !file->second.empty();
+  auto settings = has_file ? load_settings_file(file->second, schema) : Settings();
+  if (!settings) return settings;
+  const auto accepted = accepted_by(command, schema);
+  for (const auto& [name, text] : words.flags) {
+    const auto setting =
+        std::ranges::find(accepted, name, [](const Setting* each) { return flag_name(*each); });
+    if (setting == accepted.end()) return failure(no_such_flag("--" + name, command, schema));
+    auto value = check_value(**setting, text);
+    if (!value) return failure_in("--" + name, value.error());
+    settings->set((*setting)->name, std::move(*value));
   }
-  return Invocation{&*command, std::move(*settings)};
+  return settings;
+}
+
+Result<Invocation> judge(Words words, const Schema& schema) {
+  if (words.wants_version) {
+    return Invocation{.text = fmt::format("hca-exporter {} (commit {})\n", version(), commit())};
+  }
+  if (words.command == "help") {
+    words.wants_help = true;
+    words.command = words.operands.empty() ? "" : words.operands.front();
+  }
+  const auto named = command_named(words.command);
+  // What looks like a wrong command may be the value of a mistyped flag.
+  const Command& command = *named.value_or(&commands().front());
+  if (!words.unknown_flag.empty() && !words.wants_help) {
+    return failure(no_such_flag(words.unknown_flag, command, schema));
+  }
+  if (!named) return failure(named.error());
+  if (words.wants_help) {
+    return Invocation{.text =
+                          words.command.empty() ? program_help() : command_help(command, schema)};
+  }
+  if (words.operands.empty() != command.operands.empty()) {
+    const std::string mistake =
+        words.operands.empty() ? "something must follow the flags"
+                               : "'" + clean_text(words.operands.front()) + "' is not expected";
+    return failure(fmt::format("{}; usage: {}", mistake, usage_of(command)));
+  }
+  return settings_from(words, command, schema).map([&](Settings settings) {
+    return Invocation{&command, std::move(settings), std::move(words.operands)};
+  });
 }
 
 }  // namespace
@@ -91,7 +165,7 @@ Result<Invocation> parse(const std::vector<std::string>& arguments, const Schema
 Result<Invocation> parse_command_line(const std::vector<std::string>& arguments,
                                       const Schema& schema) {
   try {
-    return parse(arguments, schema);
+    return judge(sort_words(arguments, schema), schema);
   } catch (const CLI::Error& error) {
     return failure(clean_text(error.what()) + "; see --help");
   }

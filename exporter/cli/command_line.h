@@ -11,7 +11,8 @@ namespace hca {
 struct Invocation {
   const Command* command = nullptr;  // null if `text` is all that was asked for
   Settings settings{};               // the file's, with the flags over them
-  std::string text{};                // for --help and --version
+  std::vector<std::string> operands{};
+  std::string text{};  // for --help and --version
 };
 
 // `arguments` does not include the program's name.

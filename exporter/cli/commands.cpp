@@ -28,16 +28,46 @@ ExitCode doctor(Runtime& runtime) {
   return print(runtime, doctor_text(overview_of(runtime.engine.scrape())));
 }
 
-constexpr auto kCommands = std::to_array<Command>({
-    {"serve", "Serve metrics (the default)", serve},
-    {"scrape", "Print one scrape in classic text", scrape_once},
-    {"check-config", "Validate the settings and the files that they name", check_config},
-    {"doctor", "List adapters and what each collector can read, with each obstacle's fix", doctor},
-    {"disarm", "Switch off the faults in the journal; needs no running daemon", disarm},
-});
-
 }  // namespace
 
-std::span<const Command> commands() { return kCommands; }
+std::span<const Command> commands() {
+  static const std::vector<Command> kCommands{
+      {.name = "serve",
+       .summary = "Serve metrics and the status page (the default)",
+       .details = "Serves metrics for Prometheus and a status page, until SIGTERM, SIGINT or "
+                  "SIGHUP.",
+       .example = "serve --web.listen-address=127.0.0.1:9791 --collector.workloads",
+       .settings = "*",
+       .run = serve},
+      {.name = "doctor",
+       .summary = "Show what can be read on this host, and how to fix what cannot",
+       .details = "Lists the adapters and what each collector can read. Where something cannot be "
+                  "read, it says why and how to fix that.",
+       .example = "doctor --collector.workloads",
+       .settings = "path.sysfs path.debugfs device.",
+       .run = doctor},
+      {.name = "scrape",
+       .summary = "Print the metrics once",
+       .details = "Reads the adapters once, and prints the metrics in Prometheus's text format.",
+       .example = "scrape --device.include='^mlx5_0$'",
+       .settings = "path.sysfs device. metric. scrape.timeout",
+       .run = scrape_once},
+      {.name = "check-config",
+       .summary = "Validate the settings and the files that they name",
+       .details = "Validates the settings, the token file and the web configuration. It exits "
+                  "with 2 after a mistake, and says where it is.",
+       .example = "check-config --config.file=/etc/hca-exporter/hca-exporter.yml",
+       .settings = "web.config.file admin.token-file",
+       .run = check_config},
+      {.name = "disarm",
+       .summary = "Switch off injected faults that are still armed",
+       .details = "Switches off the injected faults that the journal records. It needs no running "
+                  "daemon and no token.",
+       .example = "disarm --path.state=/var/lib/hca-exporter",
+       .settings = "path.state path.sysfs path.debugfs",
+       .run = disarm},
+  };
+  return kCommands;
+}
 
 }  // namespace hca

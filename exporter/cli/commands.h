@@ -2,14 +2,28 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "exporter/cli/runtime.h"
 
 namespace hca {
 
+// The parser, --help, the manual page and shell completion all follow from these rows.
 struct Command {
   std::string_view name;
-  std::string_view help;
+  std::string_view summary;  // one line, for the list of commands
+  std::string_view details;  // whole sentences, for its own --help
+  std::string_view example;  // without the program's name
+
+  // Flags that only the commands that list them accept, and that the settings file does not have.
+  // The command reads them from Runtime::settings.
+  std::vector<const Setting*> flags{};
+
+  // Every command accepts every setting. Its --help shows those whose names start with one of
+  // these space-separated words, or all of them for "*".
+  std::string_view settings{};
+
+  std::string_view operands{};  // what must follow the flags, as --help shows it
   ExitCode (*run)(Runtime& runtime);
 };
 

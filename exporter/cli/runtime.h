@@ -24,6 +24,7 @@ struct Runtime {
 
   std::span<const Collector> collectors;  // those that are off too
   Settings settings;
+  std::vector<std::string> operands;  // what followed the flags
   Log log;
   std::unique_ptr<Kernel> kernel;
   Catalog catalog;

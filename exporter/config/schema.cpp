@@ -9,6 +9,7 @@
 #include "exporter/config/address.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"
+#include "exporter/config/spelling.h"
 
 namespace hca {
 namespace {
@@ -67,22 +68,37 @@ constexpr auto kKinds = std::to_array<Kind>({
 
 const Kind& kind_of(const Setting& setting) { return kKinds.at(static_cast<size_t>(setting.kind)); }
 
+std::vector<std::string_view> items_of(const Setting& setting, std::string_view text) {
+  return setting.kind == SettingKind::kList ? split(text, ",") : std::vector{text};
+}
+
 Result<void> check_choices(const Setting& setting, std::string_view text) {
-  const auto items = setting.kind == SettingKind::kList ? split(text, ",") : std::vector{text};
+  const auto items = items_of(setting, text);
   const auto offered = [&](std::string_view item) { return is_among(setting.choices, item); };
   if (setting.choices.empty() || std::ranges::all_of(items, offered)) return {};
   return failure(fmt::format("expected {}", fmt::join(split(setting.choices, " "), " or ")));
 }
 
-std::string_view usual_spelling(const Setting& setting, std::string_view text) {
+// A word from a fixed list may be typed in any letter case.
+std::string_view as_listed(std::string_view words, std::string_view typed) {
+  for (const std::string_view word : split(words, " ")) {
+    if (lower_case(word) == lower_case(typed)) return word;
+  }
+  return typed;
+}
+
+std::string usual_spelling(const Setting& setting, std::string_view text) {
   if (setting.kind == SettingKind::kSwitch) {
-    if (is_among("True TRUE yes Yes YES on On ON 1", text)) return "true";
-    if (is_among("False FALSE no No NO off Off OFF 0", text)) return "false";
+    if (is_among("true yes on 1", lower_case(text))) return "true";
+    if (is_among("false no off 0", lower_case(text))) return "false";
   }
   if (setting.kind == SettingKind::kPath) {
     while (text.size() > 1 && text.ends_with('/')) text.remove_suffix(1);
   }
-  return text;
+  if (setting.choices.empty()) return std::string(text);
+  auto items = items_of(setting, text);
+  for (std::string_view& item : items) item = as_listed(setting.choices, item);
+  return fmt::format("{}", fmt::join(items, ","));
 }
 
 }  // namespace
@@ -127,16 +143,16 @@ Result<std::string> check_value(const Setting& setting, std::string_view text) {
   if (setting.kind == SettingKind::kPath && text.empty() && !setting.fallback.empty()) {
     return failure("expected a path, found nothing");
   }
-  text = usual_spelling(setting, text);
+  std::string usual = usual_spelling(setting, text);
   auto checked =
-      kind_of(setting).check(text).and_then([&] { return check_choices(setting, text); });
-  if (checked && setting.check != nullptr) checked = setting.check(text);
+      kind_of(setting).check(usual).and_then([&] { return check_choices(setting, usual); });
+  if (checked && setting.check != nullptr) checked = setting.check(usual);
   if (!checked) {
     constexpr size_t kQuoted = 80;
     return failure(fmt::format("{}, found '{}'", checked.error().message,
                                clean_text(text.substr(0, kQuoted))));
   }
-  return std::string(text);
+  return usual;
 }
 
 }  // namespace hca

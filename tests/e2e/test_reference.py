@@ -11,6 +11,7 @@ GENERATED = {
     "metrics": "docs/metrics.md",
     "settings": "docs/settings.md",
     "config": "config/hca-exporter.yml",
+    "manual": "packaging/hca-exporter.1",
 }
 
 

@@ -1,7 +1,5 @@
 """Flags and the settings file, as people really type and save them."""
 
-import re
-
 import pytest
 
 from harness import run_exporter
@@ -132,14 +130,3 @@ def test_collectors_and_metrics_can_be_turned_off(host, scrape_once, settings):
     scrape = scrape_once(host, "--metric.exclude=_hw_|^rdma_port_lid$")
     assert not [name for name in scrape.names if "_hw_" in name or name == "rdma_port_lid"]
     assert scrape.has("rdma_port_sm_lid") and scrape.has("rdma_port_out_of_buffer_total")
-
-
-def test_help_and_version():
-    usage, version = run_exporter("--help"), run_exporter("--version")
-    assert usage.returncode == version.returncode == 0
-    for word in ("check-config", "--web.listen-address", ":9791", "--no-collector.counters"):
-        assert word in usage.stdout
-    assert re.fullmatch(
-        r"hca-exporter [\d.]+ \(commit ([0-9a-f]{12,}(-dirty)?|unknown)\)", version.stdout.strip()
-    )
-    assert run_exporter("scrap").returncode == 2

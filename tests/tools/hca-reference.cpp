@@ -9,6 +9,7 @@
 #include "exporter/admin/families.h"
 #include "exporter/config/schema.h"
 #include "exporter/exposition/metrics_page.h"
+#include "tests/tools/manual_page.h"
 
 namespace hca {
 namespace {
@@ -140,9 +141,10 @@ int main(int argc, char** argv) try {
   const std::map<std::string_view, void (*)(std::span<const hca::Collector>)> pages{
       {"metrics", hca::print_metrics},
       {"settings", hca::print_settings},
-      {"config", hca::print_config}};
+      {"config", hca::print_config},
+      {"manual", hca::print_manual_page}};
   pages.at(argc == 2 ? argv[1] : "")(hca::all_collectors());
 } catch (const std::exception&) {
-  std::fputs("usage: hca-reference metrics|settings|config\n", stderr);
+  std::fputs("usage: hca-reference metrics|settings|config|manual\n", stderr);
   return 2;
 }

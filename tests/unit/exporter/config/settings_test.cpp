@@ -54,6 +54,7 @@ TEST_F(SettingsTest, AListIsTheSameInEverySpelling) {
   EXPECT_EQ(load("admin: {allow: [reset, fault]}").value().list(setting::kAdminAllow), both);
   EXPECT_EQ(load("admin:\n  allow: reset, fault").value().list(setting::kAdminAllow), both);
   EXPECT_EQ(load("", {"--admin.allow=reset,fault"}).value().list(setting::kAdminAllow), both);
+  EXPECT_EQ(load("admin: {allow: [Reset, FAULT]}").value().list(setting::kAdminAllow), both);
   EXPECT_EQ(
       load("", {"--admin.allow=reset", "--admin.allow=fault"}).value().list(setting::kAdminAllow),
       both);

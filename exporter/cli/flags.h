@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/settings.h"
+
+// Flags that several commands take, and that the settings file does not have.
+namespace hca::flag {
+
+inline constexpr Setting kConfigFile{"config.file", SettingKind::kPath, "",
+                                     "A YAML file of settings; flags win over it"};
+inline constexpr Setting kFormat{"format", SettingKind::kText, "text", "The format of the report",
+                                 "text json"};
+
+}  // namespace hca::flag
