@@ -5,6 +5,7 @@ option(HCA_TESTS "Build the unit tests, test tools and benchmarks" OFF)
 option(HCA_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 option(HCA_WERROR "Treat warnings as errors" OFF)
 set(HCA_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+set(HCA_PORTABLE "" CACHE STRING "The architecture, when packaging/build-portable is building")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -36,7 +37,8 @@ target_link_libraries(base PUBLIC library::expected library::fmt library::json l
 
 file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS collectors/*.cpp)
 add_library(collectors STATIC ${collector_sources})
-target_link_libraries(collectors PUBLIC base PkgConfig::kernel_libraries Threads::Threads)
+target_link_libraries(collectors PUBLIC base PkgConfig::kernel_libraries Threads::Threads
+                      ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE exporter_sources CONFIGURE_DEPENDS exporter/*.cpp)
 list(REMOVE_ITEM exporter_sources ${PROJECT_SOURCE_DIR}/exporter/main.cpp)
@@ -66,6 +68,9 @@ set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFI
 add_executable(hca-exporter exporter/main.cpp)
 target_link_options(hca-exporter PRIVATE LINKER:--gc-sections)
 target_link_libraries(hca-exporter PRIVATE exporter)
+if(HCA_PORTABLE)
+  target_sources(hca-exporter PRIVATE cmake/portable.c)
+endif()
 install(TARGETS hca-exporter)
 
 include(cmake/install.cmake)

@@ -3,7 +3,8 @@ include(cmake/library.cmake)
 
 # Every distribution has these. libibverbs is loaded at run time, so only its header is used.
 find_package(Threads REQUIRED)
-pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET libibmad libibumad libibverbs libmnl)
+pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET libibmad libibumad libmnl)
+find_path(verbs_directory infiniband/verbs.h REQUIRED)
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl>=1.1.1)
 pkg_check_modules(libcrypt REQUIRED IMPORTED_TARGET libcrypt)
 

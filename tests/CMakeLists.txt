@@ -20,7 +20,7 @@ else()
 endif()
 
 add_custom_target(test-tools)
-add_programs(kernel/tools/*.cpp test-tools collectors)
+add_programs(kernel/tools/*.cpp test-tools collectors ibverbs)
 add_programs(bench/*.cpp test-tools collectors)
 add_programs(tools/*.cpp test-tools exporter)
 

@@ -38,8 +38,8 @@ class ResourcesReader : public Reader {
     }
     Problem problem = problem_from("resource limits of " + device_, limits_.error());
     problem.fix =
-        "install ibverbs-providers, load ib_uverbs, and let the exporter open "
-        "/dev/infiniband/uverbs*";
+        "install ibverbs-providers (libibverbs on RHEL), load ib_uverbs, and let the exporter open "
+        "/dev/infiniband/uverbs*; until then only rdma_device_resource_limit is missing";
     batch.note(std::move(problem));
   }
 

@@ -163,6 +163,13 @@ def test_doctor_explains_a_missing_provider(guest):
     assert "install ibverbs-providers" in doctor
 
 
+def test_doctor_says_what_is_lost_without_libibverbs(guest):
+    hide = "mount --bind /dev/null /usr/lib/x86_64-linux-gnu/libibverbs.so.1"
+    scrape, doctor = confined(guest, "-m", hide)
+    assert scrape.has("rdma_device_resources") and not scrape.has("rdma_device_resource_limit")
+    assert "libibverbs.so.1" in doctor and "only rdma_device_resource_limit is missing" in doctor
+
+
 @pytest.mark.parametrize(
     "unshare, set_up, fix",
     [

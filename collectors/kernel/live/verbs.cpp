@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <infiniband/verbs.h>
 
 #include <algorithm>
@@ -19,12 +20,30 @@ constexpr auto kLimits = std::to_array<std::pair<std::string_view, int ibv_devic
     {"srq", &ibv_device_attr::max_srq},
 });
 
-Result<ObjectCounts> limits_of(ibv_device* device) {
-  const std::unique_ptr<ibv_context, decltype(&ibv_close_device)> context(ibv_open_device(device),
-                                                                          ibv_close_device);
+// The host's libibverbs, which is the one that matches its providers. Some hosts have none, so it
+// is loaded and not linked. It stays loaded, since its providers cannot be unloaded.
+struct Verbs {
+  template <class Function>
+  Function* find(const char* name) const {
+    return library == nullptr ? nullptr : reinterpret_cast<Function*>(::dlsym(library, name));
+  }
+
+  void* library = ::dlopen("libibverbs.so.1", RTLD_NOW);
+  decltype(&ibv_get_device_list) list = find<decltype(ibv_get_device_list)>("ibv_get_device_list");
+  void (*free_list)(ibv_device**) = find<void(ibv_device**)>("ibv_free_device_list");
+  ibv_context* (*open)(ibv_device*) = find<ibv_context*(ibv_device*)>("ibv_open_device");
+  int (*close)(ibv_context*) = find<int(ibv_context*)>("ibv_close_device");
+  decltype(&ibv_query_device) query = find<decltype(ibv_query_device)>("ibv_query_device");
+  // Null before rdma-core 30.
+  int (*index)(ibv_device*) = find<int(ibv_device*)>("ibv_get_device_index");
+};
+
+Result<ObjectCounts> limits_of(const Verbs& verbs, ibv_device* device) {
+  const std::unique_ptr<ibv_context, decltype(verbs.close)> context(verbs.open(device),
+                                                                    verbs.close);
   if (!context) return failure_in("opening its verbs device", system_failure(errno).value());
   ibv_device_attr attributes{};
-  if (const int code = ibv_query_device(context.get(), &attributes)) return system_failure(code);
+  if (const int code = verbs.query(context.get(), &attributes)) return system_failure(code);
   ObjectCounts limits;
   for (const auto& [type, field] : kLimits) {
     // 0 means that the device has no such objects.
@@ -38,17 +57,18 @@ Result<ObjectCounts> limits_of(ibv_device* device) {
 // The context is closed before this returns, since an open one blocks the driver's removal.
 Result<ObjectCounts> LiveKernel::verbs_limits(const std::string& device, uint32_t index) {
   if (auto own = expect_own_sysfs(); !own) return failure(own.error());
+  const Verbs verbs;
+  if (verbs.library == nullptr) return failure(::dlerror(), ENOENT);
   int count = 0;
-  const std::unique_ptr<ibv_device*, decltype(&ibv_free_device_list)> listed(
-      ibv_get_device_list(&count), ibv_free_device_list);
+  const std::unique_ptr<ibv_device*, decltype(verbs.free_list)> listed(verbs.list(&count),
+                                                                       verbs.free_list);
   const std::span devices(listed.get(), listed ? count : 0);
   // The library goes on using a renamed device's old name; before Linux 5.3 it knows no index.
   const auto found = std::ranges::find_if(devices, [&](ibv_device* candidate) {
-    const int its_index = ibv_get_device_index(candidate);
-    return its_index < 0 ? device == ibv_get_device_name(candidate)
-                         : static_cast<uint32_t>(its_index) == index;
+    const int its_index = verbs.index == nullptr ? -1 : verbs.index(candidate);
+    return its_index < 0 ? device == candidate->name : static_cast<uint32_t>(its_index) == index;
   });
-  if (found != devices.end()) return limits_of(*found);
+  if (found != devices.end()) return limits_of(verbs, *found);
   return failure("libibverbs finds no provider library or no /dev/infiniband node for it", ENOENT);
 }
 
