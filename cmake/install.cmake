@@ -1,11 +1,12 @@
-# Everything but the program. Nothing goes outside the prefix: the Debian package adds /etc.
+# Everything but the program. Nothing goes outside the prefix: the packages add /etc.
 set(data_destination ${CMAKE_INSTALL_DATADIR}/hca-exporter)
 
-install(FILES config/hca-exporter.yml DESTINATION ${data_destination})
-install(DIRECTORY config/prometheus DESTINATION ${data_destination})
+install(DIRECTORY config/ DESTINATION ${data_destination} USE_SOURCE_PERMISSIONS
+        PATTERN kubernetes EXCLUDE)
 file(GLOB dashboards CONFIGURE_DEPENDS dashboards/rdma-*.json)
 install(FILES ${dashboards} DESTINATION ${data_destination}/dashboards)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md)
+install(FILES ${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES packaging/completion.bash RENAME hca-exporter
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
@@ -19,4 +20,7 @@ function(install_for_systemd name destination)
   install(CODE "${code}")
 endfunction()
 install_for_systemd(hca-exporter.service lib/systemd/system)
-install_for_systemd(admin.conf ${data_destination})
+file(GLOB drop_ins CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/systemd systemd/*.conf)
+foreach(name ${drop_ins})
+  install_for_systemd(${name} ${data_destination})
+endforeach()
