@@ -1,3 +1,4 @@
+# Generated from charts/hca-exporter/ by scripts/generate-kubernetes.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -22,29 +23,31 @@ spec:
       enableServiceLinks: false
       nodeSelector:
         kubernetes.io/os: linux
-      # GPU nodes are usually tainted, and so is a node that was drained for a bad link.
       tolerations:
-        - operator: Exists
+      - operator: Exists
       containers:
         - name: hca-exporter
-          image: hca-exporter
+          image: hca-exporter:0.2.0
           args:
             - --web.listen-address=:9791
             - --path.debugfs=/host/debugfs
           ports:
             - name: metrics
               containerPort: 9791
+          # The kubelet has no password or client certificate, so the probes only connect.
           readinessProbe:
-            httpGet: {path: /-/healthy, port: metrics}
+            tcpSocket: {port: metrics}
             timeoutSeconds: 5
           livenessProbe:
-            httpGet: {path: /-/healthy, port: metrics}
+            tcpSocket: {port: metrics}
             timeoutSeconds: 5
             periodSeconds: 30
           resources:
-            requests: {cpu: 10m, memory: 64Mi}
-            # Each sysfs file that is held open counts for a page; see scrape.max-open-files.
-            limits: {memory: 256Mi}
+            limits:
+              memory: 256Mi
+            requests:
+              cpu: 10m
+              memory: 64Mi
           securityContext:
             # debugfs belongs to uid 0, which therefore needs no capability to read it.
             runAsUser: 0

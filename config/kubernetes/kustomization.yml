@@ -7,10 +7,9 @@ resources:
   - daemonset.yml
   - podmonitor.yml
 images:
-  # There is no public image. Build the Containerfile, push it, and name it here.
+  # There is no public image. Push the release's to your registry, and name it here.
   - name: hca-exporter
     newName: registry.example.invalid/hca-exporter
-    newTag: 0.1.0
 # To see which pods use each adapter:
 # patches:
 #   - path: workloads.patch.yml

@@ -1,3 +1,4 @@
+# Generated from charts/hca-exporter/ by scripts/generate-kubernetes.
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:

@@ -1,41 +1,38 @@
-"""The manifests, before a real API server and a real Prometheus. No pod is ever run."""
+"""The chart and the manifests, before a real API server and a real Prometheus."""
 
 import json
-import os
 import re
 import secrets
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
 
 from harness import PROJECT, free_port, require_tool, run, run_exporter, wait_until
 from harness.server import Server
+from package.chart import CHART, conda_tools, pod_of, render
 
 MANIFESTS = PROJECT / "config/kubernetes"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hca-exporter"
+EVERYTHING = {
+    "workloads": True,
+    "webConfigSecret": "web",
+    "priorityClassName": "system-node-critical",
+    "podAnnotations": {"example.org/owner": "fabric"},
+    "args": ["--device.exclude=^mlx5_[4-9]$"],
+    "podMonitor": {"enabled": True, "labels": {"release": "x"}, "endpoint": {"scheme": "https"}},
+    "prometheusRule": {"enabled": True},
+    "dashboards": {"enabled": True},
+}
 
 
 def manifest(name):
     return yaml.safe_load((MANIFESTS / name).read_text())
 
 
-@pytest.fixture(scope="module")
-def programs():
-    """Debian has no API server, so it comes from conda-forge, once."""
-    prefix = CACHE / "kubernetes"
-    if not (prefix / "bin").exists():
-        packages = ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"]
-        create = [require_tool("micromamba"), "create", "-y", "-p", prefix, "-c", "conda-forge"]
-        result = run(*create, *packages, timeout=900)
-        assert result.returncode == 0, result.stderr
-    return prefix / "bin"
-
-
 @pytest.fixture
-def kubectl(programs, tmp_path):
+def kubectl(tmp_path):
     """Talks to a control plane on loopback that has no nodes."""
+    programs = conda_tools("kubernetes")
     store_port, api_port, token = free_port(), free_port(), secrets.token_hex()
     store, peer = f"http://127.0.0.1:{store_port}", f"http://127.0.0.1:{free_port()}"
     (tmp_path / "tokens").write_text(f"{token},test,test,system:masters\n")
@@ -60,6 +57,9 @@ def kubectl(programs, tmp_path):
 
     with start("etcd", etcd, store_port), start("kube-apiserver", api, api_port) as server:
         wait_until(lambda: call("get", "--raw=/readyz").returncode == 0, "the API", timeout=180)
+        call.helm_flags = f"""--kube-apiserver=https://127.0.0.1:{api_port} --kube-token={token}
+            --kube-ca-file={tmp_path}/certificates/apiserver.crt
+            --kubeconfig={tmp_path}/kubeconfig""".split()
         yield call
         server.process.kill()
 
@@ -86,6 +86,90 @@ def test_an_api_server_accepts_the_daemon_set_with_and_without_workloads(kubectl
     text = (copy / "kustomization.yml").read_text()
     (copy / "kustomization.yml").write_text(re.sub(r"# (patches:|  - path)", r"\1", text))
     assert apply(copy) == ({"hostNetwork", "hostPID"}, [*arguments, "--collector.workloads"])
+
+
+def operator_kind(kind):
+    """Stands in for the Prometheus Operator's definition, without its schema."""
+    plural, group = f"{kind.lower()}s", "monitoring.coreos.com"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": {
+            "group": group,
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+        },
+    }
+
+
+def test_helm_installs_and_upgrades_the_packaged_chart(kubectl, tmp_path):
+    helm = conda_tools("helm") / "helm"
+    run(helm, "lint", "--strict", CHART, check=True)
+    run(helm, "package", CHART, cwd=tmp_path, check=True)
+    (chart,) = tmp_path.glob(f"hca-exporter-{run_exporter('--version').stdout.split()[1]}.tgz")
+    assert chart.stat().st_size < 200_000
+    kinds = yaml.dump_all(map(operator_kind, ["PodMonitor", "PrometheusRule"]))
+    kubectl("apply", "-f-", input=kinds, check=True)
+    kubectl("wait", "--for=condition=Established", "crd", "--all", check=True)
+
+    for values in ({}, {"debugfs": False}, EVERYTHING):
+        objects = render(chart, **values)
+        strictly = ["--validate=strict", "--warnings-as-errors", "--dry-run=server"]
+        result = kubectl(
+            "apply",
+            "--server-side",
+            "--force-conflicts",
+            *strictly,
+            "-f-",
+            input=yaml.dump_all(objects.values()),
+        )
+        assert result.returncode == 0, result.stderr
+        upgrade = [helm, "upgrade", "--install", "--reset-values", "rdma", chart, "-f-"]
+        result = run(*upgrade, *kubectl.helm_flags, input=json.dumps(values))
+        assert result.returncode == 0, result.stderr
+
+    stored = json.loads(kubectl("get", "configmaps", "-lgrafana_dashboard=1", "-ojson").stdout)
+    assert {name: text for item in stored["items"] for name, text in item["data"].items()} == {
+        path.name: path.read_text() for path in PROJECT.glob("dashboards/rdma-*.json")
+    }
+    assert len(kubectl("get", "podmonitors,prometheusrules", "-oname").stdout.split()) == 2
+
+
+def test_the_manifests_are_those_of_the_chart(tmp_path):
+    conda_tools("helm")
+    run(PROJECT / "scripts/generate-kubernetes", tmp_path, check=True)
+    generated = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert "daemonset.yml" in generated
+    assert generated == {name: (MANIFESTS / name).read_text() for name in generated}
+
+
+def test_the_charts_rules_are_the_shipped_ones_with_the_sites_values():
+    def rules(**values):
+        objects = render(prometheusRule={"enabled": True, **values})
+        return objects["PrometheusRule/hca-exporter"]["spec"]
+
+    def changed(**values):
+        before, after = (
+            sum((g["rules"] for g in r["groups"]), []) for r in (shipped, rules(**values))
+        )
+        return [rule for rule in after if rule not in before]
+
+    shipped = yaml.safe_load((PROJECT / "config/prometheus/hca-exporter.rules.yml").read_text())
+    assert rules() == shipped
+    (threshold,) = changed(thresholds={"flaps_per_day": 5})
+    assert (threshold["labels"]["name"], threshold["expr"]) == ("flaps_per_day", "5")
+    with pytest.raises(AssertionError, match="there is no threshold flaps"):
+        rules(thresholds={"flaps": 5})
+
+
+def test_the_probes_need_no_password_and_no_certificate():
+    (container,) = pod_of(render(**EVERYTHING))["containers"]
+    (port,) = container["ports"]
+    for probe in ("readinessProbe", "livenessProbe"):
+        assert container[probe]["tcpSocket"] == {"port": port["name"]}
 
 
 def test_the_pod_monitor_selects_the_daemon_sets_port():

@@ -1,0 +1,93 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: hca-exporter
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "hca-exporter.labels" dict | nindent 4 }}
+spec:
+  selector:
+    matchLabels: {{- include "hca-exporter.labels" dict | nindent 6 }}
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 10%
+  template:
+    metadata:
+      labels: {{- include "hca-exporter.labels" dict | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      # In any other network namespace, sysfs has no counters and the interfaces are out of sight.
+      hostNetwork: true
+      {{- if .Values.workloads }}
+      hostPID: true
+      {{- end }}
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      {{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" "imagePullSecrets" }}
+      {{- with get $.Values $key }}
+      {{- toYaml (dict $key .) | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - name: hca-exporter
+          image: {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+          args:
+            - --web.listen-address=:{{ .Values.port }}
+            {{- if .Values.debugfs }}
+            - --path.debugfs=/host/debugfs
+            {{- end }}
+            {{- if .Values.workloads }}
+            - --collector.workloads
+            {{- end }}
+            {{- if .Values.webConfigSecret }}
+            - --web.config.file=/etc/hca-exporter/web/web.yml
+            {{- end }}
+            {{- range .Values.args }}
+            - {{ quote . }}
+            {{- end }}
+          ports:
+            - name: metrics
+              containerPort: {{ .Values.port }}
+          # The kubelet has no password or client certificate, so the probes only connect.
+          readinessProbe:
+            tcpSocket: {port: metrics}
+            timeoutSeconds: 5
+          livenessProbe:
+            tcpSocket: {port: metrics}
+            timeoutSeconds: 5
+            periodSeconds: 30
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            {{- if .Values.debugfs }}
+            # debugfs belongs to uid 0, which therefore needs no capability to read it.
+            runAsUser: 0
+            {{- else }}
+            runAsNonRoot: true
+            {{- end }}
+            capabilities: {drop: [ALL]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            {{- if .Values.debugfs }}
+            - name: debugfs
+              mountPath: /host/debugfs
+              readOnly: true
+              {{- if semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version }}
+              # tracefs is mounted inside it.
+              recursiveReadOnly: IfPossible
+              {{- end }}
+            {{- end }}
+            {{- if .Values.webConfigSecret }}
+            - {name: web, mountPath: /etc/hca-exporter/web, readOnly: true}
+            {{- end }}
+      volumes:
+        {{- if .Values.debugfs }}
+        - name: debugfs
+          hostPath: {path: /sys/kernel/debug, type: Directory}
+        {{- end }}
+        {{- with .Values.webConfigSecret }}
+        - name: web
+          secret: {secretName: {{ quote . }}}
+        {{- end }}

@@ -1,0 +1,57 @@
+image:
+  # There is no public image. Push the release's to your registry, and name it here.
+  repository: hca-exporter
+  # By default, the chart's appVersion.
+  tag: ""
+imagePullSecrets: []
+
+# Open on every address of the node, since the pod has the node's network.
+port: 9791
+# Further flags, such as --device.exclude=^mlx5_[4-9]$
+args: []
+
+# The drivers' debug files. The pod then runs as uid 0, with no capability.
+debugfs: true
+# Which pods use each adapter. The pod then sees the node's processes.
+workloads: false
+
+# A Secret for TLS and passwords: web.yml in exporter-toolkit's format, and the files that it names.
+webConfigSecret: ""
+
+resources:
+  requests: {cpu: 10m, memory: 64Mi}
+  # Each sysfs file that is held open counts for a page; see scrape.max-open-files.
+  limits: {memory: 256Mi}
+nodeSelector:
+  kubernetes.io/os: linux
+# GPU nodes are usually tainted, and so is a node that was drained for a bad link.
+tolerations:
+  - operator: Exists
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
+
+# This and the rules need the Prometheus Operator. Their labels must match your Prometheus's selectors.
+podMonitor:
+  enabled: false
+  labels: {}
+  # With webConfigSecret, add scheme, tlsConfig and basicAuth here.
+  endpoint:
+    interval: 15s
+
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Replaces thresholds of docs/alerts.md by name, such as {flaps_per_day: 5}.
+  thresholds: {}
+  # Where you serve the runbook, alerts.html.
+  runbookUrl: ""
+  # Further groups of rules, such as the one that retires ports.
+  extraGroups: []
+
+# A ConfigMap for each dashboard, labelled for Grafana's sidecar.
+dashboards:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
