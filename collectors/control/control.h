@@ -39,7 +39,6 @@ struct ResetPlan {
 struct ResetControl {
   std::string_view name;
   std::string_view needs;  // completes "<name> needs ..."
-  std::string_view debug_root{};
   ListTargets targets = nullptr;
   Result<ResetPlan> (*plan)(Kernel& kernel, const Target& target, Fields& fields) = nullptr;
 };
@@ -47,9 +46,10 @@ struct ResetControl {
 using Description = Fields::List;
 
 struct FaultPlan {
-  std::vector<Step> steps;  // only the last one starts the injection
-  uint64_t budget = 0;      // the most packets that it can drop
-  Description description;  // the request, with its defaults filled in
+  std::vector<Step> steps;              // only the last one starts the injection
+  uint64_t budget = 0;                  // the most packets that it can drop
+  Description description;              // the request, with its defaults filled in
+  std::vector<std::string> warnings{};  // how the fault may differ from the request
 };
 
 struct FaultState {
@@ -59,10 +59,10 @@ struct FaultState {
 };
 
 // Target::path is the `directory` of the other functions. It must survive a rename of the device.
+// Where the kernel has closed the files for good, they and their steps give Refusal::kUnable.
 struct FaultControl {
   std::string_view name;
   std::string_view never_faulted;
-  std::string_view debug_root{};
   ListTargets targets = nullptr;
   Result<FaultPlan> (*plan)(Kernel& kernel, const std::string& directory, Fields& fields,
                             Duration) = nullptr;

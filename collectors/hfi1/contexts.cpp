@@ -38,6 +38,7 @@ Collector contexts_collector() {
   return {.name = "hfi1_contexts",
           .help = "Omni-Path verbs packets by receive context",
           .reach = Reach::kMemory,
+          .omits_zeros = true,
           .debug_root = kHfi1Root,
           .families = {&kPackets},
           .targets = hfi1_targets,

@@ -104,6 +104,7 @@ Collector fault_collector() {
   return {.name = "hfi1_fault",
           .help = "Settings and results of Omni-Path fault injection",
           .reach = Reach::kMemory,
+          .omits_zeros = true,
           .debug_root = kHfi1Root,
           .families = {&kArmed, &kEnabled, &kProbability, &kRemaining, &kSuppressed, &kInjected},
           .targets = hfi1_targets,

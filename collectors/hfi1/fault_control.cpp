@@ -16,6 +16,9 @@
 namespace hca::hfi1 {
 namespace {
 
+// Within one timer tick of 2^32 microseconds, the kernel takes a pause to be endless.
+constexpr int64_t kLongestPause = (int64_t{1} << 32) - 20'000;
+
 using Knobs = std::vector<std::pair<std::string_view, std::string>>;
 
 std::string knob(const std::string& directory, std::string_view name) {
@@ -89,7 +92,7 @@ std::vector<Step> arming_steps(Kernel& kernel, const std::string& directory,
             {"space", "0"},
             {"interval", std::to_string(request.interval)},
             {"skip_pkts", std::to_string(request.skip_packets)},
-            {"skip_usec", std::to_string(request.skip_microseconds)},
+            {"skip_usec", std::to_string(std::min(request.skip_microseconds, kLongestPause))},
             {"direction", std::to_string(request.direction)},
             {"suppress_err", request.suppress_errors ? "Y" : "N"}};
   const Knobs how_many{{"opcode_mode", "Y"},
@@ -110,11 +113,43 @@ std::vector<Step> arming_steps(Kernel& kernel, const std::string& directory,
   return steps;
 }
 
+// The driver keeps its place in each of these from one fault to the next, and no file shows or
+// clears it. The place matters only to a fault that uses the same setting.
+std::vector<std::string> leftovers(Kernel& kernel, const std::string& directory,
+                                   const FaultRequest& request) {
+  struct Leftover {
+    std::string_view field;
+    std::string_view knob;
+    int64_t requested;
+    int64_t unused;
+    std::string_view effect;
+  };
+  const auto all = std::to_array<Leftover>({
+      {"skip_microseconds", "skip_usec", request.skip_microseconds, 0,
+       "nothing is dropped until the pause after that fault's last drop is over"},
+      {"skip_packets", "skip_pkts", request.skip_packets, 0,
+       "the packets that it had yet to spare are spared first"},
+      {"interval", "interval", request.interval, 1,
+       "its count goes on, so the first drop can come early"},
+  });
+  std::vector<std::string> warnings;
+  for (const auto& [field, name, requested, unused, effect] : all) {
+    if (requested == unused) continue;
+    const int64_t last = read_number(kernel, directory, name).value_or(unused);
+    if (last != unused) {
+      warnings.push_back(fmt::format("The previous fault had {} of {}: {}.", field, last, effect));
+    } else if (read_number(kernel, directory, "opcode_mode") == 1) {  // arming leaves it set
+      warnings.push_back(fmt::format("If an earlier fault had {}, {}.", field, effect));
+    }
+  }
+  return warnings;
+}
+
 Result<FaultPlan> plan(Kernel& kernel, const std::string& directory, Fields& fields,
                        Duration duration) {
   return parse_fault_request(fields, duration).map([&](const FaultRequest& request) {
     return FaultPlan{arming_steps(kernel, directory, request), static_cast<uint64_t>(request.times),
-                     describe(request)};
+                     describe(request), leftovers(kernel, directory, request)};
   });
 }
 
@@ -151,7 +186,8 @@ Result<FaultState> state(Kernel& kernel, const std::string& directory) {
 // from a wiped one.
 Result<uint64_t> remaining(Kernel& kernel, const std::string& directory) {
   const auto times = read_number(kernel, directory, "times");
-  if (!times || *times < 0 || read_number(kernel, directory, "probability").value_or(0) == 0) {
+  if (!times) return unreadable(times.error());
+  if (*times < 0 || read_number(kernel, directory, "probability").value_or(0) == 0) {
     return failure("the fault's settings are gone");
   }
   return *times;
@@ -170,6 +206,12 @@ Step disable_step(Kernel& kernel, const std::string& directory) {
   Step step = write_step(kernel, knob(directory, "enable"), "N");
   step.run = [&kernel, directory, disable = step.run]() -> Result<void> {
     const auto written = disable();
+    if (!written && written.error().code == EPERM) {
+      return refuse(
+          Refusal::kUnable,
+          "kernel lockdown has closed the fault injection files, so the fault lasts until "
+          "its `times` is used up or the driver is unloaded");
+    }
     const auto off = expect_value(kernel, knob(directory, "enable"), "N");
     if (off || is_gone(kernel, directory)) return {};
     return written ? off : written;
@@ -203,7 +245,6 @@ FaultControl fault_control() {
           .never_faulted =
               "Only traffic through the kernel's verbs path is dropped. PSM and OPX traffic, "
               "accelerated IPoIB and 16B receives, and directly sent ACKs are never faulted.",
-          .debug_root = kHfi1Root,
           .targets = targets,
           .plan = plan,
           .state = state,

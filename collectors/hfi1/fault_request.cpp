@@ -82,7 +82,9 @@ std::string direction_name(uint64_t direction) {
 Result<FaultRequest> parse_fault_request(Fields& fields, Duration duration) {
   fields.require("opcodes");
   fields.require("probability");
-  const int64_t microseconds = std::chrono::microseconds(duration).count();
+  // The driver stores 64 bits of a pause, but uses only 32.
+  const int64_t microseconds =
+      std::min<int64_t>(std::chrono::microseconds(duration).count(), UINT32_MAX);
   const FaultRequest request{
       .opcodes = take_opcodes(fields),
       .direction = take_direction(fields),

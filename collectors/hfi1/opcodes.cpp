@@ -50,6 +50,7 @@ Collector opcodes_collector() {
   return {.name = "hfi1_opcodes",
           .help = "Omni-Path verbs packets and bytes by opcode",
           .reach = Reach::kMemory,
+          .omits_zeros = true,
           .debug_root = kHfi1Root,
           .settings = {&kHfi1DeviceMap},
           .families = {&kPackets, &kBytes},

@@ -128,6 +128,7 @@ Collector commands_collector() {
   return {.name = "mlx5_commands",
           .help = "Count, failures and mean time of each mlx5 firmware command that has run",
           .reach = Reach::kMemory,
+          .omits_zeros = true,
           .debug_root = kMlx5Root,
           .families = {&kCompleted, &kFailures, &kAverage, &kSlots},
           .targets = mlx5_targets,

@@ -44,7 +44,6 @@ Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
 ResetControl commands_reset() {
   return {.name = "mlx5_commands",
           .needs = "an mlx5 device with a debugfs directory of its own",
-          .debug_root = kMlx5Root,
           .targets = mlx5_targets,
           .plan = plan};
 }

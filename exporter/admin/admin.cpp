@@ -32,17 +32,19 @@ Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetric
       faults(inventory, setting::state_directory(settings),
              enabled && std::ranges::count(settings.list(setting::kAdminAllow), "fault") > 0,
              audit_to(log)),
+      monitor(faults),
       resets(inventory, baselines, engine),
       api({faults, resets, own_metrics, audit_to(log), settings.text(setting::kAdminTokenFile),
            settings.list(setting::kAdminAllow), settings.duration(setting::kMaxFaultDuration)}) {}
 
 void Admin::amend(Snapshot& scrape, bool since_baseline) {
-  baselines.apply(scrape, since_baseline);
+  baselines.observe(scrape);
   auto report = std::make_shared<Report>();
   report->collector = &admin_source();
-  faults.collect(report->batch, scrape.deadline);
+  monitor.collect(report->batch, scrape.deadline);
   resets.collect(report->batch);
   if (!report->batch.samples().empty()) scrape.add(std::move(report));
+  if (since_baseline) scrape = baselines.since(scrape);
 }
 
 }  // namespace hca

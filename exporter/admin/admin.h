@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "exporter/admin/api.h"
+#include "exporter/admin/api/api.h"
+#include "exporter/admin/faults/monitor.h"
 #include "exporter/scrape/engine.h"
 
 namespace hca {
@@ -15,15 +16,16 @@ struct Admin {
   Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetrics& own_metrics,
         Log& log);
 
-  // Applies the baselines, and adds the metrics of faults and resets.
+  // Adds the metrics of faults and resets, and subtracts the baselines if asked to.
   void amend(Snapshot& scrape, bool since_baseline);
 
-  bool idle() { return faults.idle() && api.idle(); }
+  bool idle() { return faults.idle() && monitor.idle() && api.idle(); }
 
   const bool enabled;
   Inventory inventory;
   Baselines baselines;
   Faults faults;
+  FaultMonitor monitor;
   Resets resets;
   AdminApi api;
 };

@@ -3,6 +3,7 @@
 #include <future>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -19,7 +20,8 @@ class Background {
   static constexpr size_t kMostOnOneSubject = 24;
 
   // Unlike std::async's, this future can be dropped, so `work` must own what it uses. It is not
-  // valid, and nothing is started, if too much work on `subject` is unfinished.
+  // valid, and nothing is started, if too much work on `subject` is unfinished or the
+  // process may have no more threads.
   template <class Work>
   std::shared_future<std::invoke_result_t<Work>> start(const std::string& subject, Work work) {
     Claims::Claim claim = unfinished_.take(subject, kMostOnOneSubject);
@@ -30,7 +32,11 @@ class Background {
           return work();
         });
     auto result = task.get_future().share();
-    std::thread(std::move(task)).detach();
+    try {
+      std::thread(std::move(task)).detach();
+    } catch (const std::system_error&) {
+      return {};
+    }
     return result;
   }
 

@@ -17,7 +17,8 @@ inline constexpr Family kFaultDrops{
     "Packets dropped by faults that this exporter armed. Present from 0 where faults are allowed."};
 inline constexpr Family kFaultDisarmFailures{
     "hca_exporter_fault_disarm_failures_total", Type::kCounter, "device",
-    "Attempts to disarm a fault that failed. Another follows every second."};
+    "Attempts to disarm a fault that failed. Another follows in a second, or in ten minutes under "
+    "lockdown."};
 inline constexpr Family kResetTimestamp{
     "hca_exporter_reset_timestamp_seconds", Type::kGauge, "device port target",
     "When counters were last reset through the admin API. Only port resets have a port."};

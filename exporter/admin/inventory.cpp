@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <set>
 
+#include "collectors/all.h"
 #include "exporter/scrape/host_settings.h"
 
 namespace hca {
 namespace {
 
-std::vector<std::string> debug_roots(const Controls& controls) {
+std::vector<Collector> debug_collectors() {
+  std::vector<Collector> collectors = all_collectors();
+  std::erase_if(collectors, [](const Collector& one) { return one.debug_root.empty(); });
+  return collectors;
+}
+
+std::vector<std::string> debug_roots(const std::vector<Collector>& collectors) {
   std::set<std::string> roots;
-  for (const auto& control : controls.faults) roots.emplace(control.debug_root);
-  for (const auto& control : controls.resets) roots.emplace(control.debug_root);
-  roots.erase("");
+  for (const Collector& collector : collectors) roots.emplace(collector.debug_root);
   return {roots.begin(), roots.end()};
 }
 
@@ -21,9 +26,10 @@ std::vector<std::string> debug_roots(const Controls& controls) {
 Inventory::Inventory(Kernel& kernel, Controls controls, const Settings& settings)
     : kernel_(kernel),
       controls_(std::move(controls)),
+      debug_collectors_(debug_collectors()),
       settings_(settings),
       includes_(device_filter_from(settings)),
-      surveyor_(kernel, paths_from(settings), includes_, debug_roots(controls_)) {}
+      surveyor_(kernel, paths_from(settings), includes_, debug_roots(debug_collectors_)) {}
 
 std::shared_ptr<const Host> Inventory::host() {
   const std::scoped_lock lock(mutex_);
@@ -47,15 +53,19 @@ std::optional<Result<Target>> Inventory::find(const Host& host, ListTargets list
   return *found;
 }
 
+std::map<std::string, Target> Inventory::everything(const Host& host) const {
+  std::map<std::string, Target> found;
+  const auto add = [&](ListTargets list) {
+    for (const Target& target : targets(host, list)) found.emplace(target.device, target);
+  };
+  add(every_adapter);
+  for (const Collector& collector : debug_collectors_) add(collector.targets);
+  found.erase("");  // a module's own statistics
+  return found;
+}
+
 Result<Target> Inventory::find_anywhere(const Host& host, const std::string& device) const {
-  std::vector<ListTargets> lists{every_adapter};
-  for (const auto& control : controls_.faults) lists.push_back(control.targets);
-  for (const auto& control : controls_.resets) lists.push_back(control.targets);
-  for (const ListTargets list : lists) {
-    if (const auto found = find(host, list, device)) {
-      return found->value_or(Target{.device = device});
-    }
-  }
+  if (auto found = everything(host).extract(device)) return found.mapped();
   return refuse(Refusal::kUnknown,
                 "no device " + in_quotes(device) + "; use its `device` label in the metrics");
 }

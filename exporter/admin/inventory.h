@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -29,12 +30,15 @@ class Inventory {
   [[nodiscard]] std::optional<Result<Target>> find(const Host& host, ListTargets list,
                                                    const std::string& device) const;
 
-  // The adapter, or just the name of a debugfs directory that has none; else Refusal::kUnknown.
+  // Whatever has a `device` label in the metrics: adapters, and debug directories that have none.
+  [[nodiscard]] std::map<std::string, Target> everything(const Host& host) const;
+  // One of those, or else Refusal::kUnknown.
   [[nodiscard]] Result<Target> find_anywhere(const Host& host, const std::string& device) const;
 
  private:
   Kernel& kernel_;
   Controls controls_;
+  std::vector<Collector> debug_collectors_;
   const Settings& settings_;
   Surveyor::Filter includes_;
   std::mutex mutex_;

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "exporter/admin/faults.h"
+#include "exporter/admin/faults/faults.h"
 #include "exporter/config/daemon_settings.h"
 
 namespace hca {
@@ -13,7 +13,7 @@ ExitCode disarm(Runtime& runtime) {
   Faults faults(inventory, state, false, audit_to(runtime.log));
   const auto [leases, result] = faults.start();
   for (const auto& lease : leases) {
-    if (lease->status().phase != Lease::Phase::kOver) continue;
+    if (!lease->is_in(Lease::Phase::kOver)) continue;
     std::printf("%s: disarmed\n", lease->site().device.c_str());
   }
   if (result && leases.empty()) std::printf("No fault is recorded in %s.\n", state.c_str());

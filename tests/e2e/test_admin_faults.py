@@ -245,9 +245,11 @@ def test_each_kind_of_inability_has_its_own_message(admin, fuse_host):
         assert "lockdown" in refusal(admin.arm(), 422)
         assert "lockdown" in refusal(admin.disarm(), 422)
         assert "lockdown" in admin.devices()["hfi1_0"]["error"]
-        assert ok(admin.request("DELETE", "/admin/fault"))["devices"] == []
+        message = refusal(admin.request("DELETE", "/admin/fault"), 422)
+        assert "hfi1_0 may be armed: kernel lockdown" in message
     forbid(fuse_host)
     assert "not permitted" in refusal(admin.arm(), 422)
+    assert "not permitted" in refusal(admin.request("DELETE", "/admin/fault"), 422)
     assert not opened_for_writing(fuse_host)
 
 
@@ -260,3 +262,26 @@ def test_names_are_looked_up_not_joined(fault, add_fault, fuse_host, start_admin
     assert not opened_for_writing(fuse_host)
     ok(admin.request("DELETE", "/admin/fault"))
     assert not fuse_host.opens(excluded.path(""))
+
+
+def test_a_pause_that_the_driver_would_wrap_is_refused(fault, fuse_host, start_admin):
+    admin = start_admin(fuse_host, "--admin.max-fault-duration=2h")
+    assert "4294967295" in refusal(admin.arm(duration="2h", skip_microseconds=2**32), 400)
+    ok(admin.arm(duration="2h", skip_microseconds=2**32 - 1))
+
+
+def test_what_an_earlier_fault_may_have_left_is_in_the_reply_and_the_lease(admin, fault, fuse_host):
+    assert "warnings" not in ok(admin.arm(skip_microseconds=20_000_000, interval=3))
+    fuse_host.advance(20)
+    assert ok(admin.disarm())["drops"] == 1
+    pause, interval = warnings = ok(admin.arm(skip_microseconds=1000, interval=2))["warnings"]
+    assert "skip_microseconds of 20000000" in pause and "interval of 3" in interval
+    fuse_host.advance(19)
+    lease = admin.devices()["hfi1_0"]["lease"]
+    assert (lease["drops"], lease["warnings"]) == (0, warnings)
+    ok(admin.disarm())
+
+    assert "warnings" not in ok(admin.arm())
+    ok(admin.disarm())
+    (warning,) = ok(admin.arm(skip_microseconds=1000, dry_run=True))["warnings"]
+    assert warning.startswith("If an earlier fault had skip_microseconds")

@@ -106,8 +106,10 @@ def test_the_token_can_be_replaced_and_revoked(admin, tmp_path):
     write_token(admin.token_file, "")
     refusal(admin.request("GET", "/admin/fault", token=""), 401)
     write_token(admin.token_file, new, 0o644)
-    refusal(admin.request("GET", "/admin/fault", token=new), 401)
-    assert "others can read" in admin.audit(4)[-1]["detail"]
+    for _ in range(12):
+        message = refusal(admin.request("GET", "/admin/fault", token=new), 401)
+        assert "no token works" in message and "admin.token-file" in message
+    assert "others can read" in admin.audit(15)[-1]["detail"]
 
 
 def test_a_token_file_as_people_save_it(host, start_admin, tmp_path):

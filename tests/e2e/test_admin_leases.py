@@ -13,6 +13,7 @@ import pytest
 from harness import run_exporter, wait_until
 from harness.admin import ok, refusal
 from harness.clock import FakeClock
+from simulator.debugfs import lock_down
 
 EXPIRY = "hca_exporter_fault_expiry_timestamp_seconds"
 FAILURES = "hca_exporter_fault_disarm_failures_total"
@@ -278,10 +279,42 @@ def test_a_start_that_cannot_disarm_serves_and_goes_on_trying(
     wait_until(lambda: not fault["enable"])
 
 
+@pytest.mark.parametrize("while_armed", [False, True])
+def test_the_journal_follows_a_replaced_directory(
+    admin, fault, disarm, journal, tmp_path, while_armed
+):
+    if while_armed:
+        ok(admin.arm())
+    (tmp_path / "state").rename(tmp_path / "old")
+    (tmp_path / "state").mkdir()
+    if not while_armed:
+        ok(admin.arm())
+    wait_until(lambda: [path for path in journal() if path.suffix == ".json"])
+    admin.exporter.stop(signal.SIGKILL)
+    assert fault.armed
+    assert disarm().stdout == "hfi1_0: disarmed\n" and not fault.armed
+
+
+def test_lockdown_during_a_fault_is_not_knocked_on_again_and_again(admin, fault, fuse_host):
+    """The kernel logs each open that it refuses."""
+    ok(admin.arm())
+    with lock_down(fuse_host):
+        admin.drops()
+        admin.devices()
+        assert "`times` is used up" in refusal(admin.disarm(), 502)
+        assert "lockdown" in refusal(admin.request("DELETE", "/admin/fault"), 502)
+        opened = len(fuse_host.opens(fault.path("[etp]*")))
+        for _ in range(5):
+            assert admin.exporter.scrape().has(EXPIRY)
+        assert len(fuse_host.opens(fault.path("[etp]*"))) == opened
+    ok(admin.disarm())
+
+
 def test_no_journal_no_fault(admin, fault, fuse_host, journal):
     limit = resource.prlimit(admin.exporter.process.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(admin.exporter.process.pid, resource.RLIMIT_FSIZE, (10, limit[1]))
-    assert "cannot write the journal" in refusal(admin.arm(), 500)
+    for dry_run in (True, False):
+        assert "cannot write the journal" in refusal(admin.arm(dry_run=dry_run), 500)
     assert not fuse_host.writes() and not journal()
 
     resource.prlimit(admin.exporter.process.pid, resource.RLIMIT_FSIZE, limit)

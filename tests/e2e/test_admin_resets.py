@@ -8,7 +8,7 @@ import pytest
 
 from harness import wait_until
 from harness.admin import ok, refusal
-from simulator.debugfs import Hfi1Debug, Mlx4Diag, Mlx5Debug, forbid, lock_down
+from simulator.debugfs import Hfi1Debug, HnsDebug, Mlx4Diag, Mlx5Debug, forbid, lock_down
 
 COMMANDS = ("ACCESS_REG", "CREATE_QP", "DESTROY_QP", "2RST_QP", "QUERY_VPORT_COUNTER", "NOP")
 STAMP = "hca_exporter_reset_timestamp_seconds"
@@ -202,7 +202,7 @@ def test_a_baseline_changes_only_that_devices_counters_and_only_on_request(fuse_
     admin.exporter.scrape()
     fuse_host.advance(5)
     ok(admin.reset("hfi1_0", "baseline", dry_run=True))
-    assert admin.exporter.scrape("since=baseline").value(SENT, device="hfi1_0") > 0
+    assert not admin.exporter.scrape("since=baseline").has(SENT)
 
     start = adapter.port().transmitted()
     reply = ok(admin.reset("hfi1_0", "baseline"))
@@ -217,8 +217,8 @@ def test_a_baseline_changes_only_that_devices_counters_and_only_on_request(fuse_
     adapter.rename("opap59s0")
     totals = {one.name: one.port().transmitted() for one in (adapter, other)}
     assert admin.exporter.scrape().by("device", SENT) == totals
-    totals["opap59s0"] -= start
-    assert admin.exporter.scrape("since=baseline").by("device", SENT) == totals
+    grown = {"opap59s0": totals["opap59s0"] - start}
+    assert admin.exporter.scrape("since=baseline").by("device", SENT) == grown
     assert admin.exporter.get("/metrics?since=boot").status == 400
     assert not written(fuse_host)
 
@@ -233,10 +233,54 @@ def test_a_counter_seen_below_its_baseline_loses_it(host, start_admin):
     admin.exporter.scrape()
     adapter.set("ports/1/counters/symbol_error", 60)
     since = admin.exporter.scrape("since=baseline")
-    assert (since.value(SYMBOLS), since.value("rdma_port_receive_errors_total")) == (60, 0)
+    assert not since.has(SYMBOLS) and since.value("rdma_port_receive_errors_total") == 0
 
 
-def test_a_reset_ends_the_baseline_of_what_it_cleared(fuse_host, start_admin):
+def test_what_could_not_be_read_for_the_baseline_is_left_out(fuse_host, start_admin):
+    debug = Hfi1Debug(fuse_host.add("hfi1"))
+    fuse_host.advance(5)
+    admin = start_admin(fuse_host, "--collector.hfi1_counters.min-interval=0s")
+    debug.adapter.port().set_link("down")
+    with fuse_host.fail("*/link_downed", errno.EIO), fuse_host.fail("*/opcode_stats", errno.EIO):
+        ok(admin.reset("hfi1_0", "baseline"))
+    debug.adapter.port().set_link("active")
+    missed = [
+        "rdma_port_link_downed_total",
+        "rdma_device_hw_dc_tot_crc_total",
+        "rdma_hfi1_opcode_packets_total",
+    ]
+    wait_until(lambda: admin.exporter.scrape().has(missed[2], direction="receive"))
+    assert admin.exporter.scrape().names >= set(missed)
+    since = admin.exporter.scrape("since=baseline")
+    assert since.has(SENT) and not since.has(missed[2], direction="receive")
+    assert not since.names & {*missed[:2], "rdma_hfi1_driver_kern_intr_total"}
+    assert not since.has("hca_exporter_read_errors_total")
+
+
+def test_a_counter_that_the_driver_lists_once_it_counts_starts_from_zero(fuse_host, start_admin):
+    debug = mlx5(fuse_host)
+    admin = start_admin(fuse_host)
+    ok(admin.reset("mlx5_0", "baseline"))
+    debug.commands["NOP"].run(3, 1000)
+    ok(admin.reset("mlx5_0", "mlx5_commands", command="2RST_QP"))  # which also looks for new ones
+    since = admin.exporter.scrape("since=baseline")
+    assert since.value("rdma_mlx5_commands_total", command="NOP") == 3
+
+
+@pytest.mark.parametrize(
+    "kind, debug", [("hns", HnsDebug), ("hfi1", Hfi1Debug), ("mlx5", Mlx5Debug)]
+)
+def test_a_debug_directory_with_no_rdma_device_takes_a_baseline(host, start_admin, kind, debug):
+    adapter = host.add(kind)
+    name = os.path.basename(debug(adapter).path())
+    host.delete(f"class/infiniband/{adapter.name}")
+    admin = start_admin(host)
+    assert admin.exporter.scrape().has(device=name)
+    assert "baseline" in admin.devices("/admin/reset")[name]["targets"]
+    ok(admin.reset(name, "baseline"))
+
+
+def test_what_a_reset_has_cleared_counts_from_that_reset(fuse_host, start_admin):
     diag = Mlx4Diag(fuse_host.add("mlx4-diag"))
     diag.set("rq_num_oos", 5)
     admin = start_admin(fuse_host, "--collector.mlx4_diag.min-interval=0s")

@@ -38,6 +38,7 @@ class Hfi1Fault(DebugDirectory):
         self._seen = self._traffic()
         self._settled = debug.adapter.host.clock.now()
         self._owed = 0.0
+        self._paused_until = 0.0  # It outlasts the fault whose drop began it.
         self.directory = debug.directory.directory("fault")
         self._add_files()
 
@@ -102,7 +103,9 @@ class Hfi1Fault(DebugDirectory):
         traffic, now = self._traffic(), self._debug.adapter.host.clock.now()
         eligible = {key: n for key, n in (traffic - self._seen).items() if self._matches(*key)}
         packets = sum(eligible.values())
-        faults = self._fault_count(packets, now - self._settled)
+        faults = self._fault_count(packets, now - max(self._settled, self._paused_until))
+        if faults:
+            self._paused_until = now + self._pause()
         self._seen, self._settled = traffic, now
         if self._settings["times"] > 0:
             self._settings["times"] -= faults
@@ -110,6 +113,10 @@ class Hfi1Fault(DebugDirectory):
             share = faults * count // packets
             self._faults[key] += share
             faults, packets = faults - share, packets - count
+
+    def _pause(self) -> float:
+        """In seconds. The driver uses only 32 bits of the setting."""
+        return self._settings["skip_usec"] % 2**32 / 1e6
 
     def _matches(self, direction: Direction, opcode: int) -> bool:
         settings = self._settings
@@ -123,8 +130,8 @@ class Hfi1Fault(DebugDirectory):
             return 0
         candidates = max(settings["interval"], 1) * 100 / min(settings["probability"], 100)
         expected = packets / (candidates + settings["skip_pkts"])
-        if settings["skip_usec"]:
-            expected = min(expected, seconds * 1e6 / settings["skip_usec"])
+        if self._pause():
+            expected = min(expected, max(seconds, 0) / self._pause())
         whole, self._owed = divmod(expected + self._owed, 1)
         return int(whole if settings["times"] < 0 else min(whole, settings["times"]))
 

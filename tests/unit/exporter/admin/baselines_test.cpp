@@ -1,4 +1,4 @@
-#include "exporter/admin/baselines.h"
+#include "exporter/admin/resets/baselines.h"
 
 #include <gtest/gtest.h>
 
@@ -20,15 +20,17 @@ class BaselinesTest : public ::testing::Test {
     report->collector = &collector_;
     report->device = "a";
     report->started += std::chrono::seconds(second);
+    report->finished = report->started;
     report->outcome = bytes ? Outcome::kOk : Outcome::kFailed;
     if (bytes) report->batch.add(kBytes, {{"device", "a"}}, Value(*bytes));
     return {host, {report}};
   }
 
-  std::optional<uint64_t> since(Snapshot now) {
-    baselines_.apply(now, true);
-    if (now.reports().empty()) return std::nullopt;
-    return static_cast<uint64_t>(now.reports()[0]->batch.samples()[0].value.whole());
+  bool take(const Snapshot& fresh) { return baselines_.take("a", fresh, {}).has_value(); }
+
+  std::optional<double> since(const Snapshot& now) {
+    baselines_.observe(now);
+    return baselines_.since(now).value(kBytes.name);
   }
 
   Collector collector_{.name = "c", .help = ""};
@@ -37,24 +39,35 @@ class BaselinesTest : public ::testing::Test {
 
 TEST_F(BaselinesTest, SubtractionIsExactBeyond64Bits) {
   const Integer huge = Integer{UINT64_MAX} * 4;
-  ASSERT_TRUE(baselines_.take("a", scrape(1, huge)));
+  ASSERT_TRUE(take(scrape(1, huge)));
   EXPECT_EQ(since(scrape(2, huge + 1)), 1U);
 }
 
 TEST_F(BaselinesTest, AnOlderReadIsNotMistakenForAReset) {
-  ASSERT_TRUE(baselines_.take("a", scrape(5, 100)));
+  ASSERT_TRUE(take(scrape(5, 100)));
   EXPECT_EQ(since(scrape(4, 90)), std::nullopt);
   EXPECT_EQ(since(scrape(6, 110)), 10U);
 }
 
 TEST_F(BaselinesTest, CountersThatCouldNotBeReadThenAreLeftOut) {
-  ASSERT_TRUE(baselines_.take("a", scrape(1, std::nullopt)));
+  ASSERT_TRUE(take(scrape(1, std::nullopt)));
   EXPECT_EQ(since(scrape(2, 100)), std::nullopt);
 }
 
 TEST_F(BaselinesTest, AnotherAdapterOfTheSameNameHasNone) {
-  ASSERT_TRUE(baselines_.take("a", scrape(1, 100)));
-  EXPECT_EQ(since(scrape(2, 150, 2)), 150U);
+  ASSERT_TRUE(take(scrape(1, 100)));
+  EXPECT_EQ(since(scrape(2, 150, 2)), std::nullopt);
+}
+
+TEST_F(BaselinesTest, AFallLosesItEvenAboveTheBaseline) {
+  ASSERT_TRUE(take(scrape(1, 5)));
+  EXPECT_EQ(since(scrape(2, 1000)), 995U);
+  EXPECT_EQ(since(scrape(3, 200)), std::nullopt);
+  EXPECT_EQ(since(scrape(4, 2000)), std::nullopt);
+}
+
+TEST_F(BaselinesTest, AReadThatEndedBeforeTheRequestIsNoBaseline) {
+  EXPECT_FALSE(baselines_.take("a", scrape(1, 5), Clock::time_point(std::chrono::seconds(2))));
 }
 
 }  // namespace

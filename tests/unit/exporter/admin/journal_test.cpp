@@ -1,4 +1,4 @@
-#include "exporter/admin/journal.h"
+#include "exporter/admin/faults/journal.h"
 
 #include <gtest/gtest.h>
 
@@ -42,6 +42,14 @@ TEST_F(JournalTest, ADeletedDirectoryIsLockedAnew) {
   EXPECT_EQ(journal_.lock(), true);
   ASSERT_TRUE(journal_.record(entry_));
   EXPECT_EQ(journal_.read()->size(), 1U);
+}
+
+TEST_F(JournalTest, AnyoneCanAskWhichDevicesHaveAnEntry) {
+  EXPECT_EQ(devices_in_journal(journal_.directory()), std::set<std::string>());
+  ASSERT_TRUE(journal_.create() && journal_.lock() && journal_.record(entry_));
+  EXPECT_EQ(devices_in_journal(journal_.directory()), std::set<std::string>{"opap59s0"});
+  tree_.file("var/state/fault-hfi1-hfi1_1.json", "{");
+  EXPECT_FALSE(devices_in_journal(journal_.directory()));
 }
 
 TEST_F(JournalTest, DraftsAndStrangersAreNotEntries) {

@@ -1,4 +1,4 @@
-#include "exporter/admin/token.h"
+#include "exporter/admin/api/token.h"
 
 #include <sys/stat.h>
 
@@ -54,9 +54,9 @@ Result<std::string> read_token(const std::string& path) {
 TokenGuard::Verdict TokenGuard::check(std::string_view authorization, Clock::time_point now) {
   const std::string_view offered = credentials_in(authorization, "Bearer");
   const auto token = read_token(path_);
-  if (token && same_secret(offered, *token)) return {.accepted = true};
-  const char* mistake = offered.empty() ? "no token" : "wrong token";
-  return {.throttled = count_failure(now), .cause = token ? mistake : token.error().message};
+  if (!token) return {.locked_out = true, .cause = token.error().message};
+  if (same_secret(offered, *token)) return {.accepted = true};
+  return {.throttled = count_failure(now), .cause = offered.empty() ? "no token" : "wrong token"};
 }
 
 bool TokenGuard::count_failure(Clock::time_point now) {

@@ -1,6 +1,7 @@
-#include "exporter/admin/fault_routes.h"
-
+// The requests to /admin/fault.
 #include <algorithm>
+
+#include "exporter/admin/api/routes.h"
 
 namespace hca {
 namespace {
@@ -28,12 +29,13 @@ Json describe(const Lease& lease) {
     json["duration"] = format_duration(terms->duration);
     json["reason"] = terms->reason;
     json["fault"] = to_json(terms->plan.description);
+    if (!terms->plan.warnings.empty()) json["warnings"] = terms->plan.warnings;
   }
   if (status.disarming_error) json["disarm_error"] = status.disarming_error->message;
   return json;
 }
 
-// A kernel that has closed its files for good would be retried for ever.
+// The kernel has closed the files for good, so a disarm cannot even be tried.
 bool is_closed(const Result<FaultState>& state) {
   return !state && is(state.error(), Refusal::kUnable);
 }
@@ -44,13 +46,13 @@ std::vector<FaultSite> sites_of(const Leases::Ending& begun) {
   return sites;
 }
 
-Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const Call& call,
-                      const Leases::Ending& begun) {
+Result<Answer> disarm(const std::vector<FaultSite>& sites, const Job& job) {
+  const Call& call = job.call;
   Answer answer{{{"dry_run", call.dry_run}, {"devices", Json::array()}}};
   Json& devices = answer.body["devices"];
   if (call.dry_run) {
     for (const FaultSite& site : sites) {
-      const std::vector<Step> steps = site.control->disarm(*site.kernel, site.directory);
+      const std::vector<Step> steps = site.disarming_steps();
       if (auto allowed = check_steps(steps); !allowed) return failure(allowed.error());
       devices.push_back({{"device", site.device}, {"writes", to_json(steps)}});
     }
@@ -58,9 +60,10 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const
   }
   // The caller has had its error, and may have armed something since.
   if (Clock::now() >= call.give_up) {
-    return refuse(Refusal::kKernel, "finding the devices took too long" + account_for(begun));
+    return refuse(Refusal::kKernel, "finding the devices took too long" + account_for(job.begun));
   }
-  const auto [leases, result] = faults.leases().disarm(sites, "disarm", call.time_left(), begun);
+  const auto [leases, result] =
+      job.faults.leases().disarm(sites, "disarm", call.time_left(), job.begun);
   if (!result) return failure(result.error().message + "; still trying", result.error().code);
   for (size_t i = 0; i < sites.size(); ++i) {
     const Lease::Status status = leases[i]->status();
@@ -75,10 +78,9 @@ Result<Answer> disarm(Faults& faults, const std::vector<FaultSite>& sites, const
 
 }  // namespace
 
-Result<Answer> list_faults(Faults& faults) {
-  const std::vector<FaultSite> sites = faults.sites();
-  const auto states = faults.states(sites, kStatePatience);
-  const Leases::Records records = faults.leases().records();
+Result<Answer> list_faults(Job& job) {
+  const std::vector<FaultSite> sites = job.faults.sites().reachable;
+  const auto states = job.faults.states(sites, kStatePatience);
   Json devices = Json::array();
   for (size_t i = 0; i < sites.size(); ++i) {
     const FaultSite& site = sites[i];
@@ -89,20 +91,19 @@ Result<Answer> list_faults(Faults& faults) {
     } else {
       device["error"] = state.error().message;
     }
-    device["lease"] = nullptr;
-    if (const auto record = records.find(site.key()); record != records.end()) {
-      const Lease& lease = *record->second.latest;
-      if (lease.status().phase != Lease::Phase::kOver) device["lease"] = describe(lease);
-    }
+    const auto lease = job.faults.leases().held_on(site);
+    device["lease"] = lease ? describe(*lease) : Json();
     devices.push_back(std::move(device));
   }
   return Answer{{{"devices", std::move(devices)}}};
 }
 
-Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
+Result<Answer> arm_fault(Job& job) {
+  Faults& faults = job.faults;
+  Call& call = job.call;
   const auto site = faults.find(call.device);
   if (!site) return failure(site.error());
-  const Duration duration = take_duration(call.fields, longest);
+  const Duration duration = take_duration(call.fields, job.longest_fault);
   auto plan = site->control->plan(*site->kernel, site->directory, call.fields, duration);
   if (!plan) return failure(plan.error());
 
@@ -112,12 +113,14 @@ Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
                  {"duration", format_duration(duration)},
                  {"fault", to_json(plan->description)},
                  {"note", site->control->never_faulted}}};
+  if (!plan->warnings.empty()) answer.body["warnings"] = plan->warnings;
   answer.detail = "for " + format_duration(duration) + ": " + print(answer.body["fault"]);
   if (auto claimed = faults.claim_journal(); !claimed) return failure(claimed.error());
   if (call.dry_run) {
     answer.body["writes"] = to_json(plan->steps);
     return faults.leases()
         .check_vacant(*site)
+        .and_then([&] { return faults.leases().journal().check_writable(); })
         .and_then([&] { return check_steps(plan->steps); })
         .map([&] { return answer; });
   }
@@ -128,35 +131,46 @@ Result<Answer> arm_fault(Faults& faults, Call& call, Duration longest) {
   return answer;
 }
 
-Result<Answer> disarm_fault(Faults& faults, const Call& call, const Leases::Ending& begun) {
-  std::vector<FaultSite> sites = sites_of(begun);
+Result<Answer> disarm_fault(Job& job) {
+  std::vector<FaultSite> sites = sites_of(job.begun);
   if (sites.empty()) {
-    const auto site = faults.find(call.device);
+    const auto site = job.faults.find(job.call.device);
     if (!site) return failure(site.error());
     sites.push_back(*site);
-    const auto state = faults.states(sites, kStatePatience).front();
+    const auto state = job.faults.states(sites, kStatePatience).front();
     if (is_closed(state)) return failure(state.error());
   }
-  return disarm(faults, sites, call, begun).map([&](Answer answer) {
+  return disarm(sites, job).map([&](Answer answer) {
     answer.body = Json(answer.body["devices"].front());
-    answer.body["dry_run"] = call.dry_run;
+    answer.body["dry_run"] = job.call.dry_run;
     return answer;
   });
 }
 
-Result<Answer> disarm_every_fault(Faults& faults, const Call& call, const Leases::Ending& begun) {
-  const std::vector<FaultSite> present = faults.sites();
-  const auto states = faults.states(present, kStatePatience);
-  std::vector<FaultSite> sites;
+// It succeeds only if no device is left that could be dropping packets.
+Result<Answer> disarm_every_fault(Job& job) {
+  auto [present, out_of_reach] = job.faults.sites();
+  const auto states = job.faults.states(present, kStatePatience);
+  std::map<std::string, FaultSite> by_key;
+  for (const FaultSite& site : job.faults.leases().held()) by_key.emplace(site.key(), site);
+  for (const FaultSite& site : sites_of(job.begun)) by_key.emplace(site.key(), site);
   for (size_t i = 0; i < present.size(); ++i) {
-    if (!is_closed(states[i])) sites.push_back(present[i]);
+    if (!is_closed(states[i])) {
+      by_key.insert_or_assign(present[i].key(), present[i]);
+    } else if (!by_key.contains(present[i].key())) {
+      out_of_reach[present[i].device] = states[i].error().message;
+    }
   }
-  std::vector<FaultSite> ours = faults.leases().held();
-  std::ranges::copy(sites_of(begun), std::back_inserter(ours));
-  for (const FaultSite& held : ours) {
-    if (std::ranges::count(sites, held.key(), &FaultSite::key) == 0) sites.push_back(held);
-  }
-  return disarm(faults, sites, call, begun);
+  std::vector<FaultSite> sites;
+  sites.reserve(by_key.size());
+  for (const auto& [key, site] : by_key) sites.push_back(site);
+  auto answer = disarm(sites, job);
+  if (out_of_reach.empty()) return answer;
+  std::string text;
+  for (const auto& [device, cause] : out_of_reach)
+    text += device + " may be armed: " + cause + "; ";
+  if (!answer) return failure(text + answer.error().message, answer.error().code);
+  return refuse(Refusal::kUnable, text + "the others: " + print(answer->body["devices"]));
 }
 
 std::string account_for(const Leases::Ending& begun) {

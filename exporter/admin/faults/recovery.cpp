@@ -1,4 +1,4 @@
-#include "exporter/admin/replay.h"
+#include "exporter/admin/faults/recovery.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -31,7 +31,7 @@ void add_every_site(std::map<std::string, FaultSite>& sites, const Inventory& in
 
 }  // namespace
 
-Leases::Disarmed replay_journal(Leases& leases, Inventory& inventory, const Audit& audit) {
+Leases::Disarmed recover(Leases& leases, Inventory& inventory) {
   Journal& journal = leases.journal();
   const auto files = journal.read();
   if (files && files->empty()) return {};
@@ -54,7 +54,8 @@ Leases::Disarmed replay_journal(Leases& leases, Inventory& inventory, const Audi
     damage = journal.directory() + "/" + name + ": " + (site ? "misnamed" : site.error().message);
   }
   if (!damage.empty()) {
-    audit({.action = "replay", .result = "error", .detail = damage + "; disarming every device"});
+    leases.audit(
+        {.action = "replay", .result = "error", .detail = damage + "; disarming every device"});
     add_every_site(by_key, inventory, *host);
   }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "exporter/admin/lease.h"
+#include "exporter/admin/faults/lease.h"
 
 namespace hca {
 
@@ -27,10 +27,11 @@ class Leases {
     Result<void> result;
   };
 
-  Leases(std::string state_directory, Audit audit)
-      : journal_(std::move(state_directory)), audit_(std::move(audit)) {}
+  Leases(std::string state_directory, Audit audit, const Timer& timer)
+      : context_{Journal(std::move(state_directory)), std::move(audit), timer} {}
 
-  Journal& journal() { return journal_; }
+  Journal& journal() { return context_.journal; }
+  void audit(const AuditRecord& record) const { context_.audit(record); }
   [[nodiscard]] Records records() const;
 
   // Refusal::kBusy if a fault of ours or anyone's is armed there.
@@ -49,6 +50,7 @@ class Leases {
 
   // Where a lease is not over yet.
   [[nodiscard]] std::vector<FaultSite> held() const;
+  [[nodiscard]] std::shared_ptr<Lease> held_on(const FaultSite& site) const;  // or null
 
   // Refuses to arm from now on.
   void close();
@@ -57,8 +59,7 @@ class Leases {
   std::shared_ptr<Lease> live_lease(const FaultSite& site) const;
   std::shared_ptr<Lease> replace(const FaultSite& site, std::shared_ptr<Lease> lease);
 
-  Journal journal_;
-  Audit audit_;
+  Lease::Context context_;
   mutable std::mutex mutex_;
   Records records_;
   bool closed_ = false;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,10 @@ struct JournalEntry {
 };
 
 Result<JournalEntry> parse_journal_entry(std::string_view text);
+
+// The devices that have an entry, under their names when they were armed. It only reads, and fails
+// if any entry cannot be read.
+Result<std::set<std::string>> devices_in_journal(const std::string& directory);
 
 // The faults that may be armed, a file each, so that removing one needs no free space. Anyone may
 // read it; only the holder of the directory's lock changes it. Thread-safe.
@@ -39,6 +45,7 @@ class Journal {
   Result<void> create() const;
 
   // True if it was taken just now, false if it was ours already. Refusal::kBusy if another's.
+  // The lock follows the path: if that leads to another directory now, that one is locked anew.
   Result<bool> lock();
   void unlock();
 
@@ -48,15 +55,24 @@ class Journal {
   // On disk when it returns.
   Result<void> record(const JournalEntry& entry);
 
+  // Writes this process's entries again, for a directory that has been locked anew.
+  Result<void> restore();
+  bool has_ours();
+
+  // Whether record() would work, which only writing a file can tell.
+  Result<void> check_writable();
+
   // Does nothing without the lock.
   void remove(const std::string& name);
 
  private:
   Fd locked_directory();
+  Result<void> write(const Fd& directory, const std::string& name, std::string_view text) const;
 
   std::string directory_;
   std::mutex mutex_;
   Fd lock_;
+  std::map<std::string, std::string> ours_;  // the text of each entry, by its file's name
 };
 
 }  // namespace hca

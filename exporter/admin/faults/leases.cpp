@@ -1,4 +1,4 @@
-#include "exporter/admin/leases.h"
+#include "exporter/admin/faults/leases.h"
 
 namespace hca {
 namespace {
@@ -15,11 +15,16 @@ Leases::Records Leases::records() const {
   return records_;
 }
 
+std::shared_ptr<Lease> Leases::held_on(const FaultSite& site) const {
+  const std::scoped_lock lock(mutex_);
+  return live_lease(site);
+}
+
 std::shared_ptr<Lease> Leases::live_lease(const FaultSite& site) const {
   const auto found = records_.find(site.key());
   if (found == records_.end()) return nullptr;
   const std::shared_ptr<Lease>& lease = found->second.latest;
-  return lease->status().phase == Lease::Phase::kOver ? nullptr : lease;
+  return lease->is_in(Lease::Phase::kOver) ? nullptr : lease;
 }
 
 std::shared_ptr<Lease> Leases::replace(const FaultSite& site, std::shared_ptr<Lease> lease) {
@@ -33,16 +38,14 @@ std::shared_ptr<Lease> Leases::replace(const FaultSite& site, std::shared_ptr<Le
 }
 
 Result<void> Leases::check_vacant(const FaultSite& site) {
-  std::unique_lock lock(mutex_);
-  std::shared_ptr<Lease> lease = live_lease(site);
-  lock.unlock();
+  std::shared_ptr<Lease> lease = held_on(site);
   // To the caller a fault is over once the drops stop, which is a few writes before its lease is.
-  if (lease && lease->status().phase == Lease::Phase::kEnding &&
-      lease->wait_until_disarmed(Clock::now() + kKernelPatience)) {
+  if (lease && lease->is_in(Lease::Phase::kEnding) &&
+      lease->wait_until_disarmed(context_.timer.now() + kKernelPatience)) {
     lease = nullptr;
   }
-  if (lease && lease->status().phase != Lease::Phase::kArmed) return occupied(site, "");
-  const auto state = site.control->state(*site.kernel, site.directory);
+  if (lease && !lease->is_in(Lease::Phase::kArmed)) return occupied(site, "");
+  const auto state = site.state();
   if (!state) return failure(state.error());
   if (lease && state->enabled) return occupied(site, state->armed ? "" : ", though it is spent");
   if (state->armed) return occupied(site, ", not by this exporter");
@@ -51,10 +54,8 @@ Result<void> Leases::check_vacant(const FaultSite& site) {
 
 Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms terms,
                                            Clock::time_point give_up) {
-  std::unique_lock lock(mutex_);
-  const std::shared_ptr<Lease> earlier = live_lease(site);
-  const bool was_armed = earlier && earlier->status().phase == Lease::Phase::kArmed;
-  lock.unlock();
+  const std::shared_ptr<Lease> earlier = held_on(site);
+  const bool was_armed = earlier && earlier->is_in(Lease::Phase::kArmed);
   if (auto vacant = check_vacant(site); !vacant) return failure(vacant.error());
   if (was_armed) {
     // Vacant all the same: `hca-exporter disarm` or a driver reload has ended that fault.
@@ -62,11 +63,11 @@ Result<std::shared_ptr<Lease>> Leases::arm(const FaultSite& site, LeaseTerms ter
     if (auto over = earlier->wait_until_disarmed(give_up); !over) return failure(over.error());
   }
 
-  lock.lock();
+  std::unique_lock lock(mutex_);
   if (closed_) return refuse(Refusal::kBusy, "the exporter is stopping");
-  if (Clock::now() >= give_up) return refuse(Refusal::kKernel, "arming took too long");
+  if (context_.timer.now() >= give_up) return refuse(Refusal::kKernel, "arming took too long");
   if (live_lease(site)) return occupied(site, "");
-  auto lease = replace(site, std::make_shared<Lease>(site, std::move(terms), journal_, audit_));
+  auto lease = replace(site, std::make_shared<Lease>(site, std::move(terms), "", context_));
   lock.unlock();
   return lease->wait_until_armed(give_up).map([&] { return lease; });
 }
@@ -76,7 +77,7 @@ Leases::Ending Leases::begin_ending(const std::string& cause,
   Ending ending;
   for (const auto& [key, record] : records()) {
     if (device && record.latest->site().device != *device) continue;
-    if (record.latest->status().phase == Lease::Phase::kOver) continue;
+    if (record.latest->is_in(Lease::Phase::kOver)) continue;
     record.latest->end(cause);
     ending[key] = record.latest;
   }
@@ -85,7 +86,7 @@ Leases::Ending Leases::begin_ending(const std::string& cause,
 
 Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::string& cause,
                                 Duration patience, const Ending& begun) {
-  const auto give_up = Clock::now() + patience;
+  const auto give_up = context_.timer.now() + patience;
   Disarmed disarmed;
   for (const FaultSite& site : sites) {
     const std::scoped_lock lock(mutex_);
@@ -95,7 +96,7 @@ Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::str
     } else if (begun.contains(site.key())) {
       lease = begun.at(site.key());
     } else {
-      lease = replace(site, std::make_shared<Lease>(site, cause, journal_, audit_));
+      lease = replace(site, std::make_shared<Lease>(site, std::nullopt, cause, context_));
     }
     disarmed.leases.push_back(std::move(lease));
   }
@@ -111,8 +112,7 @@ Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::str
 std::vector<FaultSite> Leases::held() const {
   std::vector<FaultSite> sites;
   for (const auto& [key, record] : records()) {
-    if (record.latest->status().phase != Lease::Phase::kOver)
-      sites.push_back(record.latest->site());
+    if (!record.latest->is_in(Lease::Phase::kOver)) sites.push_back(record.latest->site());
   }
   return sites;
 }

@@ -1,7 +1,8 @@
-#include "exporter/admin/journal.h"
+#include "exporter/admin/faults/journal.h"
 
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -31,20 +32,11 @@ Result<void> write_durably(int directory, const std::string& name, std::string_v
   return {};
 }
 
-Result<void> replace_durably(int directory, const std::string& name, std::string_view text) {
-  const std::string draft = name + ".new";
-  auto result = write_durably(directory, draft, text);
-  if (result && (::renameat(directory, draft.c_str(), directory, name.c_str()) != 0 ||
-                 ::fsync(directory) != 0)) {
-    result = system_failure(errno);
-  }
-  if (!result) ::unlinkat(directory, draft.c_str(), 0);
-  return result;
-}
-
-bool is_deleted(const Fd& directory) {
-  struct stat status {};
-  return ::fstat(directory.get(), &status) != 0 || status.st_nlink == 0;
+bool is_at(const Fd& directory, const std::string& path) {
+  struct stat held {};
+  struct stat found {};
+  return ::fstat(directory.get(), &held) == 0 && ::stat(path.c_str(), &found) == 0 &&
+         held.st_dev == found.st_dev && held.st_ino == found.st_ino;
 }
 
 }  // namespace
@@ -57,6 +49,17 @@ Result<JournalEntry> parse_journal_entry(std::string_view text) {
   JournalEntry entry{fields->text("control").value_or(""), fields->text("directory").value_or(""),
                      fields->text("device").value_or("")};
   return fields->status().map([&] { return entry; });
+}
+
+Result<std::set<std::string>> devices_in_journal(const std::string& directory) {
+  const auto files = Journal(directory).read();
+  if (!files) return failure(files.error());
+  std::set<std::string> devices;
+  for (const auto& [name, entry] : *files) {
+    if (!entry) return failure_in(directory + "/" + name, entry.error());
+    devices.insert(entry->device);
+  }
+  return devices;
 }
 
 std::string Journal::file_name(std::string_view control, std::string_view directory) {
@@ -73,7 +76,7 @@ Result<void> Journal::create() const {
 
 Result<bool> Journal::lock() {
   const std::scoped_lock guard(mutex_);
-  if (lock_ && !is_deleted(lock_)) return false;
+  if (is_at(lock_, directory_)) return false;
   Fd directory(::open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (directory && ::flock(directory.get(), LOCK_EX | LOCK_NB) == 0) {
     lock_ = std::move(directory);
@@ -112,20 +115,54 @@ Result<std::vector<Journal::File>> Journal::read() const {
   return files;
 }
 
+Result<void> Journal::write(const Fd& directory, const std::string& name,
+                            std::string_view text) const {
+  const int at = directory.get();
+  const std::string draft = name + ".new";
+  auto result = write_durably(at, draft, text);
+  if (result && (::renameat(at, draft.c_str(), at, name.c_str()) != 0 || ::fsync(at) != 0)) {
+    result = system_failure(errno);
+  }
+  if (result) return {};
+  ::unlinkat(at, draft.c_str(), 0);
+  return failure_in("cannot write the journal in " + directory_, result.error());
+}
+
 Result<void> Journal::record(const JournalEntry& entry) {
   const Json json{{"version", kVersion},
                   {"control", entry.control},
                   {"directory", std::filesystem::absolute(entry.directory).string()},
                   {"device", entry.device}};
-  const auto written = replace_durably(
-      locked_directory().get(), file_name(entry.control, entry.directory), print(json) + "\n");
-  if (!written) return failure_in("cannot write the journal in " + directory_, written.error());
+  const std::string name = file_name(entry.control, entry.directory);
+  const std::string text = print(json) + "\n";
+  return write(locked_directory(), name, text).map([&] {
+    const std::scoped_lock guard(mutex_);
+    ours_[name] = text;
+  });
+}
+
+bool Journal::has_ours() {
+  const std::scoped_lock guard(mutex_);
+  return !ours_.empty();
+}
+
+Result<void> Journal::restore() {
+  const std::scoped_lock guard(mutex_);
+  for (const auto& [name, text] : ours_) {
+    if (auto written = write(lock_, name, text); !written) return written;
+  }
   return {};
+}
+
+Result<void> Journal::check_writable() {
+  const std::string name = "trial-" + std::to_string(::gettid());
+  return write(locked_directory(), name, std::string(256, ' ')).map([&] { remove(name); });
 }
 
 // Not synced: an entry that comes back after a power cut only disarms what is disarmed.
 void Journal::remove(const std::string& name) {
   const std::scoped_lock guard(mutex_);
+  ours_.erase(name);
   if (lock_) ::unlinkat(lock_.get(), name.c_str(), 0);
 }
 

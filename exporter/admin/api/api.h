@@ -3,10 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "exporter/admin/api/routes.h"
+#include "exporter/admin/api/token.h"
 #include "exporter/admin/background.h"
-#include "exporter/admin/faults.h"
-#include "exporter/admin/resets.h"
-#include "exporter/admin/token.h"
 #include "exporter/exposition/own_metrics.h"
 #include "exporter/http/message.h"
 
@@ -40,8 +39,7 @@ class AdminApi {
  private:
   void account(const AuditRecord& record);
   Result<Answer> admit(const Request& request, AuditRecord& record, Response& response);
-  Result<Answer> run_with_deadline(const std::string& action, Call& call);
-  Result<Answer> dispatch(std::string_view action, Call& call, const Leases::Ending& begun);
+  Result<Answer> run_with_deadline(const Route& route, Job job);
 
   Parts parts_;
   TokenGuard guard_;

@@ -1,4 +1,4 @@
-#include "exporter/admin/api.h"
+#include "exporter/admin/api/api.h"
 
 #include <prometheus/counter.h>
 
@@ -6,7 +6,6 @@
 #include <cerrno>
 
 #include "exporter/admin/families.h"
-#include "exporter/admin/fault_routes.h"
 
 namespace hca {
 namespace {
@@ -15,19 +14,19 @@ constexpr Duration kBodyPatience = std::chrono::seconds(5);
 // Lets a route that gives up in time say why.
 constexpr Duration kGrace(500);
 
-struct Route {
-  std::string_view method;
-  std::string_view path;
-  std::string_view needs;  // in admin.allow
-  std::string_view action;
-};
+using enum Route::Kind;
+
+Result<Answer> list_resets(Job& job) { return job.resets.list(); }
+Result<Answer> reset(Job& job) { return job.resets.reset(job.call); }
+
+constexpr Route kDisarmOne{"POST", "/admin/fault", "fault", "disarm", disarm_fault, kDisarm};
 
 constexpr auto kRoutes = std::to_array<Route>({
-    {"GET", "/admin/fault", "fault", "list_faults"},
-    {"POST", "/admin/fault", "fault", "arm"},
-    {"DELETE", "/admin/fault", "fault", "disarm_all"},
-    {"GET", "/admin/reset", "reset", "list_resets"},
-    {"POST", "/admin/reset", "reset", "reset"},
+    {"GET", "/admin/fault", "fault", "list_faults", list_faults, kList},
+    {"POST", "/admin/fault", "fault", "arm", arm_fault, kChange, &kDisarmOne},
+    {"DELETE", "/admin/fault", "fault", "disarm_all", disarm_every_fault, kDisarm},
+    {"GET", "/admin/reset", "reset", "list_resets", list_resets, kList},
+    {"POST", "/admin/reset", "reset", "reset", reset, kChange},
 });
 
 struct Status {
@@ -68,8 +67,8 @@ std::string methods_of(std::string_view path) {
   return methods;
 }
 
-// Only a POST must have a body, and names a device.
-Result<Call> read_call(const Request& request, AuditRecord& record) {
+// Only a POST must have a body, and names a device. The body can choose another route.
+Result<Call> read_call(const Request& request, const Route*& route, AuditRecord& record) {
   // Ignoring ?dry_run=true would do for real what was meant as a trial.
   if (!request.query().empty()) return refuse(Refusal::kMalformed, "fields go in the JSON body");
   const bool is_post = request.method() == "POST";
@@ -91,10 +90,12 @@ Result<Call> read_call(const Request& request, AuditRecord& record) {
   }
   record.reason = call.reason = call.fields.text("reason").value_or("");
   call.dry_run = call.fields.flag("dry_run").value_or(false);
-  if (record.action == "arm" && !call.fields.flag("enable").value_or(true)) {
-    record.action = "disarm";
+  if (route->if_disabled != nullptr && !call.fields.flag("enable").value_or(true)) {
+    route = route->if_disabled;
+    record.action = route->action;
   }
-  return call.fields.status().map([&] { return std::move(call); });
+  const auto checked = route->kind == kChange ? call.fields.status() : call.fields.finish();
+  return checked.map([&] { return std::move(call); });
 }
 
 }  // namespace
@@ -148,7 +149,11 @@ Result<Answer> AdminApi::admit(const Request& request, AuditRecord& record, Resp
       return refuse(Refusal::kThrottled, "too many wrong tokens; the right one still works");
     }
     response.headers.emplace_back("WWW-Authenticate", "Bearer");
-    return refuse(Refusal::kUnauthorized, "send a valid token as Authorization: Bearer <token>");
+    return refuse(
+        Refusal::kUnauthorized,
+        verdict.locked_out
+            ? "no token works, because admin.token-file is unfit; the exporter's log says why"
+            : "send a valid token as Authorization: Bearer <token>");
   }
   const Route* route = route_of(request);
   if (route == nullptr) {
@@ -158,43 +163,31 @@ Result<Answer> AdminApi::admit(const Request& request, AuditRecord& record, Resp
     return refuse(Refusal::kBadMethod, "use one of " + methods);
   }
   // Read even if it is then forbidden, so that the audit line says what was asked for.
-  auto call = read_call(request, record);
+  auto call = read_call(request, route, record);
   if (std::ranges::count(parts_.allowed, route->needs) == 0) {
     return refuse(Refusal::kForbidden, "admin.allow does not have " + std::string(route->needs));
   }
   if (!call) return failure(call.error());
-  return run_with_deadline(record.action, *call);
+  return run_with_deadline(
+      *route, {parts_.faults, parts_.resets, parts_.max_fault_duration, std::move(*call)});
 }
 
 // A stuck kernel must not keep the listener's threads, which a disarm may need.
-Result<Answer> AdminApi::run_with_deadline(const std::string& action, Call& call) {
-  if (action != "arm" && action != "reset") {
-    if (auto checked = call.fields.finish(); !checked) return failure(checked.error());
-  }
+Result<Answer> AdminApi::run_with_deadline(const Route& route, Job job) {
+  const Call& call = job.call;
   // Ours end first, and need no new thread: looking for the others can block.
-  Leases::Ending begun;
-  if (action.starts_with("disarm") && !call.dry_run) {
-    const auto only = action == "disarm" ? std::optional(call.device) : std::nullopt;
-    begun = parts_.faults.leases().begin_ending("disarm", only);
+  if (route.kind == kDisarm && !call.dry_run) {
+    const auto only = route.method == "POST" ? std::optional(call.device) : std::nullopt;
+    job.begun = job.faults.leases().begin_ending("disarm", only);
   }
-
-  const auto work = background_.start(
-      action + " " + call.device, [=, this]() mutable { return dispatch(action, call, begun); });
+  const auto work = background_.start(std::string(route.action) + " " + call.device,
+                                      [&route, job]() mutable { return route.answer(job); });
   if (auto answer = result_by(work, call.give_up + kGrace)) return std::move(*answer);
   const std::string cause = work.valid() ? "the kernel did not answer within " +
                                                format_duration(kKernelPatience) +
                                                "; a write that was under way may still take effect"
-                                         : "too many requests like this one are stuck";
-  return refuse(Refusal::kKernel, cause + account_for(begun));
-}
-
-Result<Answer> AdminApi::dispatch(std::string_view action, Call& call,
-                                  const Leases::Ending& begun) {
-  if (action == "arm") return arm_fault(parts_.faults, call, parts_.max_fault_duration);
-  if (action == "reset") return parts_.resets.reset(call);
-  if (action == "disarm") return disarm_fault(parts_.faults, call, begun);
-  if (action == "disarm_all") return disarm_every_fault(parts_.faults, call, begun);
-  return action == "list_faults" ? list_faults(parts_.faults) : parts_.resets.list();
+                                         : "no thread is left for this request";
+  return refuse(Refusal::kKernel, cause + account_for(job.begun));
 }
 
 }  // namespace hca

@@ -1,4 +1,4 @@
-#include "exporter/admin/lease.h"
+#include "exporter/admin/faults/lease.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,31 +7,19 @@ namespace hca {
 namespace {
 
 constexpr std::chrono::seconds kRetryInterval(1);
-
-double timestamp_of(Clock::time_point moment) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::round(1000 * (to_seconds(now) + to_seconds(moment - Clock::now()))) / 1000;
-}
+// A kernel that has closed the fault's files is not expected to open them, and logs each attempt.
+constexpr std::chrono::minutes kClosedRetryInterval(10);
 
 }  // namespace
 
-Lease::Lease(FaultSite site, LeaseTerms terms, Journal& journal, Audit audit)
+Lease::Lease(FaultSite site, std::optional<LeaseTerms> terms, std::string cause, Context& context)
     : site_(std::move(site)),
       terms_(std::move(terms)),
-      journal_(journal),
-      audit_(std::move(audit)) {
-  start_clock(terms_->duration);
-  thread_ = std::thread(&Lease::run, this);
-}
-
-Lease::Lease(FaultSite site, std::string cause, Journal& journal, Audit audit)
-    : site_(std::move(site)),
-      journal_(journal),
-      audit_(std::move(audit)),
-      status_{.phase = Phase::kEnding},
+      context_(context),
+      status_{.phase = terms_ ? Phase::kArming : Phase::kEnding},
       cause_(std::move(cause)),
-      attempt_wanted_(true) {
-  start_clock(Duration(0));
+      attempt_wanted_(!terms_) {
+  start_clock(terms_ ? terms_->duration : Duration(0));
   thread_ = std::thread(&Lease::run, this);
 }
 
@@ -48,8 +36,13 @@ void Lease::update(Change change) {
   changed_.notify_all();
 }
 
+double Lease::timestamp_of(Clock::time_point moment) const {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::round(1000 * (to_seconds(now) + to_seconds(moment - context_.timer.now()))) / 1000;
+}
+
 void Lease::start_clock(Duration duration) {
-  status_.deadline = Clock::now() + duration;
+  status_.deadline = context_.timer.now() + duration;
   status_.expiry_timestamp = timestamp_of(status_.deadline);
 }
 
@@ -64,7 +57,7 @@ Lease::Status Lease::status() const {
 
 Result<void> Lease::wait_until_armed(Clock::time_point give_up) {
   std::unique_lock lock(mutex_);
-  changed_.wait_until(lock, give_up, [this] {
+  context_.timer.wait_until(changed_, lock, give_up, [this] {
     return status_.arming_error ? status_.phase == Phase::kOver || status_.attempts > 0
                                 : status_.phase != Phase::kArming;
   });
@@ -85,8 +78,9 @@ void Lease::end(const std::string& cause) {
 
 Result<void> Lease::wait_until_disarmed(Clock::time_point give_up) {
   std::unique_lock lock(mutex_);
-  const bool answered = changed_.wait_until(
-      lock, give_up, [this] { return status_.phase == Phase::kOver || !attempt_wanted_; });
+  const bool answered = context_.timer.wait_until(changed_, lock, give_up, [this] {
+    return status_.phase == Phase::kOver || !attempt_wanted_;
+  });
   if (status_.phase == Phase::kOver) return {};
   return refuse(Refusal::kKernel, stop_waiting(answered));
 }
@@ -104,6 +98,7 @@ void Lease::count_drops() {
   const uint64_t budget = terms_->plan.budget;
   const auto remaining = site_.control->remaining(*site_.kernel, site_.directory);
   update([&] {
+    if (!remaining && is(remaining.error(), Refusal::kUnable)) counting_ = false;
     if (counting_ && remaining && *remaining <= budget) {
       status_.drops = std::max(status_.drops, budget - *remaining);
     }
@@ -113,7 +108,7 @@ void Lease::count_drops() {
 void Lease::run() {
   if (terms_) {
     const auto recorded =
-        journal_.record({std::string(site_.control->name), site_.directory, site_.device});
+        context_.journal.record({std::string(site_.control->name), site_.directory, site_.device});
     const auto armed = recorded.and_then([this] { return arm(*terms_); });
     update([&] {
       if (!armed) status_.arming_error = armed.error();
@@ -124,16 +119,21 @@ void Lease::run() {
   }
 
   std::unique_lock lock(mutex_);
-  if (!changed_.wait_until(lock, status_.deadline, [this] { return !cause_.empty(); })) {
+  if (!context_.timer.wait_until(changed_, lock, status_.deadline,
+                                 [this] { return !cause_.empty(); })) {
     cause_ = "expire";
   }
   status_.phase = Phase::kEnding;
   attempt_wanted_ = true;
   do {
     lock.unlock();
-    if (disarm()) return;
+    const Result<void> stopped = disarm();
+    if (stopped) return;
+    const bool closed = is(stopped.error(), Refusal::kUnable);
+    const auto next = context_.timer.now() + (closed ? kClosedRetryInterval : kRetryInterval);
     lock.lock();
-    changed_.wait_for(lock, kRetryInterval, [this] { return attempt_wanted_ || abandoned_; });
+    context_.timer.wait_until(changed_, lock, next,
+                              [this] { return attempt_wanted_ || abandoned_; });
   } while (!abandoned_);
 }
 
@@ -153,9 +153,10 @@ Result<void> Lease::arm(const LeaseTerms& terms) {
 }
 
 // Every step is tried, since any of them may be the one that stops the drops.
-bool Lease::disarm() {
-  const std::vector<Step> steps = site_.control->disarm(*site_.kernel, site_.directory);
-  const Result<void> stopped = steps.front().run();
+Result<void> Lease::disarm() {
+  std::vector<Step> steps = site_.disarming_steps();
+  Result<void> stopped = steps.front().run();
+  if (!stopped && is(stopped.error(), Refusal::kUnable)) steps.resize(1);
   count_drops();
   update([this] { counting_ = false; });
   Status outcome = status();
@@ -166,7 +167,7 @@ bool Lease::disarm() {
 
   ++outcome.attempts;
   if (stopped) {
-    journal_.remove(site_.key());
+    context_.journal.remove(site_.key());
     outcome.phase = Phase::kOver;
     outcome.disarming_error.reset();
   } else {
@@ -178,7 +179,7 @@ bool Lease::disarm() {
     status_ = std::move(outcome);
     attempt_wanted_ = false;
   });
-  return stopped.has_value();
+  return stopped;
 }
 
 // A request has a line of its own, and that is enough if it sees the fault end.
@@ -190,11 +191,11 @@ void Lease::report(const Status& status, const std::string& cause) const {
   std::string detail = status.disarming_error ? status.disarming_error->message
                                               : std::to_string(status.drops) + " packets dropped";
   for (const std::string& leftover : status.untidy) detail += "; " + leftover;
-  audit_({.action = by_request ? "retry_disarm" : cause,
-          .device = site_.device,
-          .reason = terms_ ? terms_->reason : "",
-          .result = over ? "ok" : "kernel_refused",
-          .detail = terms_ || !over ? detail : ""});
+  context_.audit({.action = by_request ? "retry_disarm" : cause,
+                  .device = site_.device,
+                  .reason = terms_ ? terms_->reason : "",
+                  .result = over ? "ok" : "kernel_refused",
+                  .detail = terms_ || !over ? detail : ""});
 }
 
 }  // namespace hca

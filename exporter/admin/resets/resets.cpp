@@ -1,4 +1,4 @@
-#include "exporter/admin/resets.h"
+#include "exporter/admin/resets/resets.h"
 
 #include <algorithm>
 
@@ -45,7 +45,7 @@ Answer answer_for(const Call& call, std::string_view target) {
 Result<Answer> Resets::list() {
   const auto host = inventory_.host();
   std::map<std::string, std::vector<std::string_view>> offered;
-  for (const Target& adapter : inventory_.targets(*host, every_adapter)) offered[adapter.device];
+  for (const auto& [device, target] : inventory_.everything(*host)) offered[device];
   for (const ResetControl& control : inventory_.controls().resets) {
     for (const Target& target : inventory_.targets(*host, control.targets)) {
       if (!target.obstacle) offered[target.device].push_back(control.name);
@@ -85,8 +85,7 @@ Result<Answer> Resets::reset(Call& call) {
   auto answer = run(*control, **target, call);
   if (answer && !call.dry_run && !baselines_.empty()) {
     // By the next scrape a cleared counter may have climbed past its baseline again.
-    Snapshot now = engine_.scrape(call.time_left());
-    baselines_.apply(now, false);
+    baselines_.observe(engine_.scrape(call.time_left()), call.device);
   }
   return answer;
 }
@@ -140,8 +139,9 @@ Result<Answer> Resets::take_baseline(Call& call) {
     answer.body["writes"] = Json::array();
     return answer;
   }
+  const auto asked = Clock::now();
   engine_.forget(call.device, Renewal::kSearch);
-  const auto before = baselines_.take(call.device, engine_.scrape(call.time_left()));
+  const auto before = baselines_.take(call.device, engine_.scrape(call.time_left()), asked);
   if (!before) return failure(before.error());
   Readings after = *before;
   for (auto& [name, value] : after) value = 0;

@@ -7,9 +7,10 @@
 #include <thread>
 #include <vector>
 
+#include "base/timer.h"
 #include "collectors/control/control.h"
 #include "exporter/admin/audit.h"
-#include "exporter/admin/journal.h"
+#include "exporter/admin/faults/journal.h"
 
 namespace hca {
 
@@ -21,6 +22,10 @@ struct FaultSite {
 
   // The same for one adapter under any name and any mount of debugfs.
   [[nodiscard]] std::string key() const { return Journal::file_name(control->name, directory); }
+  [[nodiscard]] Result<FaultState> state() const { return control->state(*kernel, directory); }
+  [[nodiscard]] std::vector<Step> disarming_steps() const {
+    return control->disarm(*kernel, directory);
+  }
 };
 
 struct LeaseTerms {
@@ -47,15 +52,21 @@ class Lease {
     std::vector<std::string> untidy{};       // what could not be put back after disarming
   };
 
-  // Arms a fault.
-  Lease(FaultSite site, LeaseTerms terms, Journal& journal, Audit audit);
-  // Takes over a fault that may be armed, only to end it.
-  Lease(FaultSite site, std::string cause, Journal& journal, Audit audit);
+  // What all leases share. It outlives them.
+  struct Context {
+    Journal journal;
+    Audit audit;
+    const Timer& timer;
+  };
+
+  // With terms, it arms a fault. With a cause instead, it takes over a fault only to end it.
+  Lease(FaultSite site, std::optional<LeaseTerms> terms, std::string cause, Context& context);
   ~Lease();
 
   [[nodiscard]] const FaultSite& site() const { return site_; }
   [[nodiscard]] const std::optional<LeaseTerms>& terms() const { return terms_; }
   [[nodiscard]] Status status() const;
+  [[nodiscard]] bool is_in(Phase phase) const { return status().phase == phase; }
 
   // If arming failed, this also waits for the disarm that follows.
   Result<void> wait_until_armed(Clock::time_point give_up);
@@ -73,7 +84,8 @@ class Lease {
   Result<void> arm(const LeaseTerms& terms);
   void start_clock(Duration duration);
   std::string stop_waiting(bool answered);
-  bool disarm();
+  Result<void> disarm();
+  [[nodiscard]] double timestamp_of(Clock::time_point moment) const;
   void report(const Status& status, const std::string& cause) const;
 
   template <class Change>
@@ -81,8 +93,7 @@ class Lease {
 
   const FaultSite site_;
   const std::optional<LeaseTerms> terms_;
-  Journal& journal_;
-  const Audit audit_;
+  Context& context_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <future>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "exporter/admin/background.h"
+#include "exporter/admin/faults/leases.h"
 #include "exporter/admin/inventory.h"
-#include "exporter/admin/leases.h"
 
 namespace hca {
 
@@ -15,9 +15,17 @@ namespace hca {
 // earlier run may have left one. Thread-safe.
 class Faults {
  public:
-  Faults(Inventory& inventory, std::string state_directory, bool allowed, Audit audit);
+  struct Sites {
+    std::vector<FaultSite> reachable;
+    std::map<std::string, std::string> out_of_reach;  // why, for each device that may have a fault
+  };
 
-  // Replays the journal. Where faults are allowed it also creates it and keeps its lock.
+  Faults(Inventory& inventory, std::string state_directory, bool allowed, Audit audit)
+      : inventory_(inventory),
+        allowed_(allowed),
+        leases_(std::move(state_directory), std::move(audit), timer_) {}
+
+  // Ends the faults in the journal. Where faults are allowed it also creates it and keeps its lock.
   Leases::Disarmed start();
 
   // Ends our faults and refuses new ones.
@@ -25,9 +33,11 @@ class Faults {
 
   // Arming needs the journal's lock, which another process may have held at our start.
   Result<void> claim_journal();
+  // If path.state has been replaced while a fault of ours is armed, records the fault there too.
+  void keep_journal();
 
   Result<FaultSite> find(const std::string& device);
-  std::vector<FaultSite> sites();
+  Sites sites();
 
   // Reads each site's state, and the drops of our fault there. One that hangs delays no other, and
   // gives Refusal::kKernel after `patience`.
@@ -36,22 +46,18 @@ class Faults {
   Leases& leases() { return leases_; }
   [[nodiscard]] bool allowed() const { return allowed_; }
 
-  // Waits only briefly for fresh numbers, and never past `deadline`.
-  void collect(Batch& batch, Clock::time_point deadline);
-
   // Whether nothing is waiting on the kernel. If something is, the destructor must not run.
-  bool idle();
+  bool idle() { return leases_.held().empty() && background_.idle(); }
 
  private:
+  Result<void> follow_journal();
+
   Inventory& inventory_;
   bool allowed_;
-  Audit audit_;
+  Timer timer_;
   Leases leases_;
   Background background_;
   std::mutex claiming_;
-  std::mutex collecting_;
-  std::shared_future<std::vector<FaultSite>> refresh_;
-  std::vector<FaultSite> last_sites_;
 };
 
 }  // namespace hca

@@ -18,8 +18,9 @@ class TokenGuard {
  public:
   struct Verdict {
     bool accepted = false;
-    bool throttled = false;  // refused, and ten others were in the last minute
-    std::string cause{};     // for the log alone
+    bool throttled = false;   // refused, and ten others were in the last minute
+    bool locked_out = false;  // refused like everyone, because the file is unfit
+    std::string cause{};      // for the log alone
   };
 
   explicit TokenGuard(std::string path) : path_(std::move(path)) {}

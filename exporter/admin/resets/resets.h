@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
-#include "exporter/admin/baselines.h"
 #include "exporter/admin/claims.h"
 #include "exporter/admin/inventory.h"
+#include "exporter/admin/resets/baselines.h"
 
 namespace hca {
 

@@ -1,0 +1,94 @@
+#include "exporter/admin/faults/monitor.h"
+
+#include <algorithm>
+#include <map>
+
+#include "exporter/admin/families.h"
+
+namespace hca {
+namespace {
+
+constexpr Duration kRefreshPatience(200);
+constexpr std::chrono::seconds kJournalInterval(1);
+
+struct Totals {
+  uint64_t drops = 0;
+  uint64_t failed_attempts = 0;
+  std::optional<double> expiry;
+};
+
+}  // namespace
+
+FaultMonitor::FaultMonitor(Faults& faults) : faults_(faults) {
+  if (faults.allowed()) thread_ = std::thread(&FaultMonitor::run, this);
+}
+
+FaultMonitor::~FaultMonitor() {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  changed_.notify_all();
+  lock.unlock();
+  if (thread_.joinable()) thread_.join();
+}
+
+bool FaultMonitor::idle() {
+  const std::scoped_lock lock(mutex_);
+  return answered_ == asked_;
+}
+
+void FaultMonitor::run() {
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    changed_.wait_for(lock, kJournalInterval, [this] { return stopping_ || answered_ < asked_; });
+    if (const uint64_t asked = asked_; answered_ < asked) {
+      lock.unlock();
+      for (const auto& [key, record] : faults_.leases().records()) record.latest->count_drops();
+      std::vector<FaultSite> present = faults_.sites().reachable;
+      lock.lock();
+      present_ = std::move(present);
+      answered_ = asked;
+      changed_.notify_all();
+    }
+    lock.unlock();
+    faults_.keep_journal();
+    lock.lock();
+  }
+}
+
+std::vector<FaultSite> FaultMonitor::refresh(Clock::time_point deadline) {
+  if (!faults_.allowed()) return {};
+  std::unique_lock lock(mutex_);
+  const uint64_t asked = ++asked_;
+  changed_.notify_all();
+  changed_.wait_until(lock, std::min(Clock::now() + kRefreshPatience, deadline),
+                      [&] { return answered_ >= asked; });
+  return present_;
+}
+
+void FaultMonitor::collect(Batch& batch, Clock::time_point deadline) {
+  // Under the device's name today. One that has gone is shown only while we hold a lease on it.
+  std::map<std::string, std::string> names;
+  std::map<std::string, Totals> by_device;
+  for (const FaultSite& site : refresh(deadline)) {
+    names[site.key()] = site.device;
+    by_device[site.device];
+  }
+  for (const auto& [key, record] : faults_.leases().records()) {
+    const Lease::Status status = record.latest->status();
+    const bool held = status.phase != Lease::Phase::kOver;
+    if (held) names.emplace(key, record.latest->site().device);
+    if (!names.contains(key)) continue;
+    Totals& totals = by_device[names[key]];
+    totals.drops += record.earlier_drops + status.drops;
+    totals.failed_attempts += record.earlier_failed_attempts + status.failed_attempts;
+    if (held) totals.expiry = status.expiry_timestamp;
+  }
+  for (const auto& [device, totals] : by_device) {
+    const Labels labels{{"device", device}};
+    batch.add(kFaultDrops, labels, totals.drops);
+    batch.add(kFaultDisarmFailures, labels, totals.failed_attempts);
+    if (totals.expiry) batch.add(kFaultExpiry, labels, Value(*totals.expiry));
+  }
+}
+
+}  // namespace hca

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "collectors/control/control.h"
+#include "exporter/scrape/snapshot.h"
+
+namespace hca {
+
+// Devices' counters at chosen moments, for /metrics?since=baseline. Thread-safe.
+class Baselines {
+ public:
+  // Replaces the device's baseline with its counters in `fresh`, and returns them. It fails if they
+  // were read before `asked`.
+  Result<Readings> take(const std::string& device, const Snapshot& fresh, Clock::time_point asked);
+
+  // Must see every snapshot. A counter that has fallen loses its baseline, since nobody knows when
+  // it started again, unless its device is `just_reset`: then it counts from that reset.
+  void observe(const Snapshot& snapshot, const std::string& just_reset = "");
+
+  // The snapshot with each counter as its growth since its baseline, or left out if it has none.
+  Snapshot since(const Snapshot& snapshot);
+
+  bool empty();
+
+ private:
+  struct Counter {
+    std::optional<Value> start;  // nothing once it is lost
+    Value latest;
+  };
+
+  // What one collector said about one device.
+  struct Baseline {
+    Clock::time_point taken;
+    Clock::time_point observed;
+    bool missing_means_zero = false;
+    std::map<std::pair<const Family*, Labels>, Counter> counters{};  // without `device`
+
+    Counter* counter_of(const Sample& sample);
+  };
+
+  Baseline* baseline_of(const Snapshot& snapshot, const Report& report);
+
+  std::mutex mutex_;
+  std::map<std::string, std::map<const Collector*, Baseline>> by_identity_;
+};
+
+}  // namespace hca
