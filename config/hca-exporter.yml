@@ -33,6 +33,8 @@ metric:
 scrape:
   ## Reply with what is ready after this long, or sooner if Prometheus needs it
   #timeout: 5s
+  ## How old a read may be and still answer for a slow one that is under way; 0s for never
+  #max_age: 2m
   ## Scrapes closer together than this share their reads
   #min_interval: 100ms
   ## How many sysfs files to keep open; each saves CPU and pins a page of kernel memory

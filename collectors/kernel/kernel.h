@@ -19,6 +19,9 @@ namespace hca {
 // for the running kernel, and so would describe some other adapter.
 inline constexpr int kNotThisKernel = EMEDIUMTYPE;
 
+// The error, under replay, of a call that had not returned when the recording was written.
+inline constexpr int kNeverReturned = EINPROGRESS;
+
 inline bool is_shortage(int code) { return code == EMFILE || code == ENFILE; }
 
 // A short file. The two descriptors only save time, and a Kernel is free to ignore them.

@@ -95,7 +95,7 @@ Surveyor::Surveyor(Kernel& kernel, Paths paths, Filter includes,
 std::shared_ptr<const Host> Surveyor::survey() {
   Host host = list_sysfs();
   if (!debug_roots_.empty()) find_debug_roots(host);
-  if (const auto whole = kernel_->end_shortage(); !whole) {
+  if (const auto whole = kernel_->end_breakdown(); !whole) {
     if (last_) return last_;
     host.devices.clear();
     host.listing_error = failure_in(paths_.sysfs, whole.error()).value();

@@ -1,20 +1,29 @@
 #pragma once
 
-#include <utility>
+#include <atomic>
 
+#include "base/duration.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
 
-// One reader's view of a Kernel. Once a call has failed for lack of descriptors, every later one
-// that would open or read something fails too, so that the reader cannot settle on another source
-// in place of the one that it could not open. Not thread-safe.
+// One reader's view of a Kernel. It notes when each call begins, which tells a slow read from a
+// stuck one. And once a call has failed for lack of descriptors, every later one that would open or
+// read something fails too, so that the reader cannot settle on another source in place of the one
+// that it could not open. One thread makes the calls, and any may ask about their timing.
 class WatchedKernel : public Kernel {
  public:
   explicit WatchedKernel(Kernel& inner) : inner_(inner) {}
 
-  // Fails if there has been a shortage since the last call, and lets reads through again.
-  Result<void> end_shortage() { return std::exchange(shortage_, {}); }
+  // Fails if calls have been failed in that way since it was last asked, and ends that.
+  Result<void> end_breakdown();
+
+  // Call when a read begins.
+  void start(Clock::time_point now) { last_call_ = now; }
+
+  // These two are meaningful only during a read. The longest may be the one that is under way.
+  [[nodiscard]] Clock::time_point last_call() const { return last_call_; }
+  [[nodiscard]] Clock::duration longest_call_since(Clock::time_point start) const;
 
   Result<std::string_view> read_once(const ShortFile& file, std::span<char> buffer) override;
   Result<std::string> read_all(const std::string& path, size_t limit, size_t offset) override;
@@ -37,8 +46,16 @@ class WatchedKernel : public Kernel {
   template <class Call>
   std::invoke_result_t<Call> opening(Call call);
 
+  template <class Call>
+  std::invoke_result_t<Call> timed(Call call);
+  Result<Datagrams> watched(Result<Datagrams> datagrams);
+  void note_call();
+
   Kernel& inner_;
-  Result<void> shortage_;
+  int breakdown_ = 0;  // its errno
+  std::atomic<Clock::time_point> last_call_;
+  std::atomic<Clock::duration> long_call_{};
+  std::atomic<Clock::time_point> long_call_ended_;
 };
 
 }  // namespace hca

@@ -23,6 +23,7 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
                               settings.duration(setting::kScrapeMinInterval))});
   }
   options.timeout = settings.duration(setting::kScrapeTimeout);
+  options.max_age = settings.duration(setting::kScrapeMaxAge);
   const auto surveyor = std::make_shared<Surveyor>(surveyor_from(kernel, settings, enabled));
   options.survey = [surveyor] { return surveyor->survey(); };
   options.fallback_survey = [surveyor] { return surveyor->survey_sysfs(); };

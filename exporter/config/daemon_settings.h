@@ -45,6 +45,9 @@ inline constexpr Setting kScrapeTimeout{
     .fallback = "5s",
     .help = "Reply with what is ready after this long, or sooner if Prometheus needs it",
     .check = check_above_zero};
+inline constexpr Setting kScrapeMaxAge{
+    "scrape.max-age", SettingKind::kDuration, "2m",
+    "How old a read may be and still answer for a slow one that is under way; 0s for never"};
 inline constexpr Setting kScrapeMinInterval{"scrape.min-interval", SettingKind::kDuration, "100ms",
                                             "Scrapes closer together than this share their reads"};
 inline constexpr Setting kMaxOpenFiles{
@@ -69,25 +72,11 @@ inline constexpr Setting kMaxFaultDuration{.name = "admin.max-fault-duration",
                                            .help = "The longest that a fault may be armed for",
                                            .check = check_above_zero};
 
-inline constexpr std::array kAll{&kListenAddress,
-                                 &kTelemetryPath,
-                                 &kWebConfigFile,
-                                 &kSysfs,
-                                 &kDebugfs,
-                                 &kProcfs,
-                                 &kState,
-                                 &kDeviceInclude,
-                                 &kDeviceExclude,
-                                 &kMetricExclude,
-                                 &kScrapeTimeout,
-                                 &kScrapeMinInterval,
-                                 &kMaxOpenFiles,
-                                 &kLogLevel,
-                                 &kLogFormat,
-                                 &kAdminTokenFile,
-                                 &kAdminListenAddress,
-                                 &kAdminAllow,
-                                 &kMaxFaultDuration};
+inline constexpr std::array kAll{
+    &kListenAddress, &kTelemetryPath,  &kWebConfigFile,      &kSysfs,         &kDebugfs,
+    &kProcfs,        &kState,          &kDeviceInclude,      &kDeviceExclude, &kMetricExclude,
+    &kScrapeTimeout, &kScrapeMaxAge,   &kScrapeMinInterval,  &kMaxOpenFiles,  &kLogLevel,
+    &kLogFormat,     &kAdminTokenFile, &kAdminListenAddress, &kAdminAllow,    &kMaxFaultDuration};
 
 // kState with its defaults applied.
 std::string state_directory(const Settings& settings);

@@ -9,7 +9,7 @@ constexpr Family kCollectorDuration{
     "hca_exporter_collector_duration_seconds", Type::kGauge, "collector",
     "How long the collector's last read took on its slowest device."};
 constexpr Family kStuckReads{"hca_exporter_stuck_reads", Type::kGauge, "",
-                             "Reads that are still running after scrape.timeout."};
+                             "Reads with a call into the kernel that has lasted scrape.timeout."};
 constexpr Family kDroppedLines{
     "hca_exporter_log_lines_dropped_total", Type::kCounter, "",
     "Log lines lost because standard error was blocked, closed or full."};
@@ -19,9 +19,9 @@ constexpr Family kBuildInfo{"hca_exporter_build_info", Type::kInfo, "version",
 }  // namespace
 
 std::vector<const Family*> MetricsPage::families() {
-  std::vector<const Family*> all{
-      &kCollectorSuccess, &kCollectorUnavailable, &kCollectorDuration, &kReadErrors,
-      &kStuckReads,       &kHttpRequests,         &kDroppedLines,      &kBuildInfo};
+  std::vector<const Family*> all{&kCollectorSuccess, &kCollectorUnavailable, &kCollectorDuration,
+                                 &kCollectorAge,     &kReadErrors,           &kStuckReads,
+                                 &kHttpRequests,     &kDroppedLines,         &kBuildInfo};
   std::ranges::copy(ProcessUsage::families(), std::back_inserter(all));
   return all;
 }

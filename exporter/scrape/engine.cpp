@@ -4,16 +4,32 @@
 #include <set>
 
 namespace hca {
+namespace {
+
+// The PCI slot of the card that a function is on, or was carved from. Empty without PCI.
+std::string slot_of(const Device& device) {
+  const std::string& address =
+      device.parent_pci_address.empty() ? device.pci_address : device.parent_pci_address;
+  return address.substr(0, address.rfind('.'));
+}
+
+template <class T>
+std::shared_ptr<T> shared_as(const std::string& key, std::map<std::string, std::weak_ptr<T>>& all) {
+  std::shared_ptr<T> known = all[key].lock();
+  if (!known) all[key] = known = std::make_shared<T>();
+  return known;
+}
+
+}  // namespace
 
 Engine::Engine(Options options, const ReaderContext& context, Log& log)
     : options_(std::move(options)),
       context_(context),
       log_(log),
-      scheduler_(mutex_, pool_, options_.timeout, log) {
-  // Cheap reads first, so that they are done before one that can hang.
-  std::stable_partition(
-      options_.collectors.begin(), options_.collectors.end(),
-      [](const Enabled& enabled) { return enabled.collector->reach == Reach::kMemory; });
+      events_(log),
+      scheduler_(mutex_, pool_, {options_.timeout, options_.max_age}, events_) {
+  std::ranges::stable_sort(options_.collectors, {},
+                           [](const Enabled& enabled) { return enabled.collector->reach; });
 }
 
 Snapshot Engine::scrape(Duration patience, const Selection& wanted) {
@@ -29,7 +45,11 @@ Snapshot Engine::scrape(Duration patience, const Selection& wanted) {
     std::ranges::copy_if(*all, std::back_inserter(selected),
                          [&](const auto& task) { return wanted(task->source.collector()); });
   }
-  return {host_, scheduler_.collect(lock, wanted ? selected : *all, start, deadline), deadline};
+  std::shared_ptr<const Host> host = host_;
+  auto reports = scheduler_.collect(lock, wanted ? selected : *all, start, deadline);
+  lock.unlock();
+  events_.flush();
+  return {std::move(host), std::move(reports), deadline};
 }
 
 void Engine::forget(std::string_view device, Renewal renewal) {
@@ -98,10 +118,13 @@ Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
   for (const auto& task : *tasks_) {
     known[{&task->source.collector(), task->source.target().device}] = task;
   }
-  std::erase_if(lanes_, [](const auto& entry) { return entry.second.expired(); });
+  const auto expired = [](const auto& entry) { return entry.second.expired(); };
+  std::erase_if(functions_, expired);
+  std::erase_if(cards_, expired);
 
   Tasks tasks;
-  for (const auto& [collector, min_interval] : options_.collectors) {
+  for (size_t rank = 0; rank < options_.collectors.size(); ++rank) {
+    const auto& [collector, min_interval] = options_.collectors[rank];
     std::set<std::string> labels_taken;
     for (Target& target : collector->targets({*host, context_.settings, context_.kernel})) {
       if (!target.device.empty() && !options_.includes(target.device)) continue;
@@ -115,23 +138,27 @@ Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
         tasks.push_back(kept->second);
         continue;
       }
-      auto lane = lane_for(*collector, target);
-      tasks.push_back(
-          std::shared_ptr<Task>(new Task{Source(*collector, std::move(target), context_, log_),
-                                         min_interval, std::move(lane), host}));
+      auto function = function_of(*collector, target);
+      Task& task = *tasks.emplace_back(
+          std::make_shared<Task>(*collector, std::move(target), context_, events_));
+      task.min_interval = min_interval;
+      task.rank = rank;
+      task.function = std::move(function);
     }
   }
   return tasks;
 }
 
-// An adapter's lane goes by its inode, so that a rename does not get past a stuck read.
-std::shared_ptr<Lane> Engine::lane_for(const Collector& collector, const Target& target) {
+// An adapter goes by its inode, so that a rename does not get past a stuck read.
+std::shared_ptr<Function> Engine::function_of(const Collector& collector, const Target& target) {
   std::string key = "host/" + std::string(collector.name);
   if (!target.device.empty()) key = "directory/" + target.device;
   if (target.adapter) key = "adapter/" + std::to_string(target.adapter->inode);
-  std::shared_ptr<Lane> lane = lanes_[key].lock();
-  if (!lane) lanes_[key] = lane = std::make_shared<Lane>();
-  return lane;
+  std::shared_ptr<Function> function = shared_as(key, functions_);
+  if (function->card) return function;
+  const std::string slot = target.adapter ? slot_of(*target.adapter) : "";
+  function->card = shared_as(slot.empty() ? key : slot, cards_);
+  return function;
 }
 
 void Engine::log_device_changes(const Host& before, const Host& after) {
@@ -140,7 +167,7 @@ void Engine::log_device_changes(const Host& before, const Host& after) {
     for (const auto& device : in.devices) names.insert(device->name);
     for (const auto& device : from.devices) {
       if (device->included && !names.contains(device->name)) {
-        log_.info(message, {{"device", device->name}});
+        events_.add(GroupedLog::Level::kInfo, message, {{"device", device->name}});
       }
     }
   };

@@ -23,6 +23,7 @@ class Engine {
     Duration timeout;
     FindHost survey;
     std::function<bool(std::string_view device)> includes;
+    Duration max_age{};          // of a read that answers for a slow one
     FindHost fallback_survey{};  // less likely to block; it stands if the first `survey` does
   };
   using Selection = std::function<bool(const Collector&)>;
@@ -45,19 +46,22 @@ class Engine {
   [[nodiscard]] const std::vector<Enabled>& collectors() const { return options_.collectors; }
 
  private:
-  using Tasks = std::vector<std::shared_ptr<Task>>;
+  using Tasks = Scheduler::Tasks;
 
   void await_survey(Scheduler::Lock& lock, Clock::time_point deadline);
   void survey();
   void adopt(const std::shared_ptr<const Host>& host);
   Tasks plan(const std::shared_ptr<const Host>& host);
-  std::shared_ptr<Lane> lane_for(const Collector& collector, const Target& target);
+  std::shared_ptr<Function> function_of(const Collector& collector, const Target& target);
   void log_device_changes(const Host& before, const Host& after);
 
   Options options_;
   ReaderContext context_;
   Log& log_;
-  std::map<std::string, std::weak_ptr<Lane>> lanes_;  // used only by the one running survey
+  GroupedLog events_;
+  // Used only by the one running survey.
+  std::map<std::string, std::weak_ptr<Function>> functions_;
+  std::map<std::string, std::weak_ptr<Card>> cards_;
 
   std::mutex mutex_;
   std::condition_variable surveyed_;

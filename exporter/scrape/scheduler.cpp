@@ -1,65 +1,46 @@
 #include "exporter/scrape/scheduler.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace hca {
 namespace {
 
 using State = Task::State;
 
+// A read that takes this long is worth a thread of its own.
 constexpr Duration kStall(1);
 
-bool has_answer(const Task& task, Clock::time_point start) {
-  if (!task.last) return false;
-  if (task.source.target().obstacle) return true;
-  const bool superseded = task.last->started < task.forgotten && task.forgotten < start;
-  return !superseded && task.answered >= start - task.min_interval;
+bool has_last(const Task& task, Clock::time_point start) {
+  const bool superseded =
+      task.last && task.last->started < task.forgotten && task.forgotten < start;
+  return task.last && !superseded;
 }
 
-bool may_start(const Task& task) {
-  const unsigned stuck = task.lane->stuck_reads;
-  return task.source.collector().reach == Reach::kMemory ? stuck < Scheduler::kMaxStuckReads
-                                                         : stuck == 0;
+bool has_answer(const Task& task, Clock::time_point start) {
+  if (task.source.target().obstacle) return task.last != nullptr;
+  return has_last(task, start) && task.answered >= start - task.min_interval;
 }
 
 }  // namespace
 
-std::vector<std::shared_ptr<const Report>> Scheduler::collect(
-    Lock& lock, const std::vector<std::shared_ptr<Task>>& tasks, Clock::time_point start,
-    Clock::time_point deadline) {
+Snapshot::Reports Scheduler::collect(Lock& lock, const Tasks& tasks, Clock::time_point start,
+                                     Clock::time_point deadline) {
   size_t pending = 0;
-  give_up_on_stuck_reads(tasks);
+  give_up_on_stuck_reads();
   for (const auto& task : tasks) {
-    if (!has_answer(*task, start)) request(task, pending);
+    if (!has_answer(*task, start)) request(task, start, pending);
   }
   await(lock, tasks, pending, deadline);
 
-  std::vector<std::shared_ptr<const Report>> reports;
+  Snapshot::Reports reports;
   reports.reserve(tasks.size());
   for (const auto& task : tasks) {
     std::erase(task->waiters, &pending);
-    reports.push_back(report_for(*task, start));
+    reports.push_back(report_for(*task, start, deadline));
   }
   return reports;
-}
-
-void Scheduler::await(Lock& lock, const std::vector<std::shared_ptr<Task>>& tasks,
-                      const size_t& pending, Clock::time_point deadline) {
-  const auto done = [&] { return pending == 0 || interrupted_; };
-  const auto wait_until = [&](Clock::time_point limit) {
-    return scrape_done_.wait_until(lock, std::min(limit, deadline), done) ||
-           Clock::now() >= deadline;
-  };
-  // One worker is cheapest for devices that answer at once. The first slow one ends that.
-  pool_.submit(std::exchange(unsubmitted_, {}));
-  while (!wait_until(Clock::now() + 2 * kStall) && pool_.spread_if_stalled(kStall)) {
-  }
-  while (pending > 0) {
-    const Clock::time_point next_stuck = give_up_on_stuck_reads(tasks);
-    pool_.submit(std::exchange(unsubmitted_, {}));
-    pool_.spread();
-    if (wait_until(next_stuck)) break;
-  }
 }
 
 void Scheduler::interrupt() {
@@ -67,33 +48,124 @@ void Scheduler::interrupt() {
   scrape_done_.notify_all();
 }
 
-void Scheduler::request(const std::shared_ptr<Task>& task, size_t& pending) {
+size_t Scheduler::stuck_reads() {
+  give_up_on_stuck_reads();
+  return stuck_reads_;
+}
+
+void Scheduler::request(const std::shared_ptr<Task>& task, Clock::time_point start,
+                        size_t& pending) {
   if (task->source.target().obstacle) {
     task->last = task->source.read(*task->host, Renewal::kNone);  // touches no file
     return;
   }
-  if (task->state == State::kIdle && may_start(*task) && !interrupted_) {
-    task->state = State::kQueued;
-    task->lane->queue.push_back(task);
-    staff(task->lane);
+  const std::shared_ptr<Card>& card = task->function->card;
+  if (task->state == State::kIdle && card->may_try(*task) && !interrupted_) {
+    task->state = State::kWaiting;
+    task->requested = start;
+    card->add(task);
+    if (!card->is_busy()) summon(card);
   }
-  if (task->state == State::kQueued || task->state == State::kRunning) {
+  if (task->state == State::kWaiting || task->state == State::kRunning) {
     task->waiters.push_back(&pending);
     ++pending;
   }
 }
 
-// Returns when the next of the running reads would become stuck.
-Clock::time_point Scheduler::give_up_on_stuck_reads(
-    const std::vector<std::shared_ptr<Task>>& tasks) {
-  const auto now = Clock::now();
-  auto next = now + stuck_after_;
+void Scheduler::await(Lock& lock, const Tasks& tasks, const size_t& pending,
+                      Clock::time_point deadline) {
+  const auto done_by = [&](Clock::time_point limit) {
+    const auto done = [&] { return pending == 0 || interrupted_; };
+    return scrape_done_.wait_until(lock, std::min(limit, deadline), done);
+  };
+  // One worker is cheapest for devices that answer at once. The first slow read ends that.
+  pool_.submit(std::exchange(unsubmitted_, {}));
+  for (bool stalled = false; !stalled;) {
+    if (done_by(Clock::now() + 2 * kStall)) return;
+    const auto now = Clock::now();
+    // With nothing running, the worker may be held by a listing or a read that was given up on.
+    const auto since = running_.empty() ? last_start_ : running_.front()->started;
+    stalled = now >= deadline || now - since >= kStall;
+  }
+  std::set<std::shared_ptr<Card>> behind;
   for (const auto& task : tasks) {
-    const Task* running = task->lane->running;
-    if (running == nullptr) continue;
-    const auto limit = running->started + stuck_after_;
+    if (task->state == State::kWaiting) behind.insert(task->function->card);
+  }
+  for (const auto& card : behind) hurry(card);
+  pool_.spread();
+  while (!done_by(give_up_on_stuck_reads()) && Clock::now() < deadline) {
+  }
+}
+
+void Scheduler::summon(const std::shared_ptr<Card>& card) {
+  if (std::exchange(card->summoned, true)) return;
+  unsubmitted_.emplace_back([this, card] { work(card); });
+}
+
+// Calls in another worker if there is a read for it. That one does the same in its turn.
+void Scheduler::hurry(const std::shared_ptr<Card>& card) {
+  card->hurried = true;
+  if (card->summoned || !card->has_next()) return;
+  summon(card);
+  pool_.submit(std::exchange(unsubmitted_, {}));
+  pool_.spread();
+}
+
+void Scheduler::work(const std::shared_ptr<Card>& card) {
+  // Let go of only while unlocked: the last owner of a task closes its files.
+  std::shared_ptr<Task> current;
+  Lock lock(mutex_);
+  card->summoned = false;
+  while (auto next = card->take_next()) {
+    auto previous = std::exchange(current, std::move(next));
+    Task& task = *current;
+    const Renewal renewal = std::exchange(task.renewal, Renewal::kNone);
+    const std::shared_ptr<const Host> host = task.host;
+    task.state = State::kRunning;
+    task.started = last_start_ = Clock::now();
+    task.source.kernel().start(task.started);
+    running_.push_back(&task);
+    if (card->hurried) hurry(card);
+
+    lock.unlock();
+    previous.reset();
+    auto report = task.source.read(*host, renewal);
+    lock.lock();
+    settle(current, std::move(report));
+  }
+  if (!card->is_busy()) card->hurried = false;
+}
+
+void Scheduler::settle(const std::shared_ptr<Task>& task, std::shared_ptr<const Report> report) {
+  Card& card = *task->function->card;
+  if (report->timing == Timing::kStuck) {
+    // A recording says that this read never returned.
+    if (task->state == State::kRunning) give_up_on(*task);
+    return;
+  }
+  task->last = std::move(report);
+  task->answered = Clock::now();
+  if (std::exchange(task->state, State::kIdle) == State::kStuck) {
+    --stuck_reads_;
+    return card.finish_stuck(*task);
+  }
+  std::erase(running_, task.get());
+  card.finish(*task);
+  if (task->forgotten > task->started && !task->waiters.empty()) {
+    task->state = State::kWaiting;
+    return card.add(task);
+  }
+  release_waiters(*task);
+}
+
+// Returns when the next of the running reads could become stuck.
+Clock::time_point Scheduler::give_up_on_stuck_reads() {
+  const auto now = Clock::now();
+  auto next = now + limits_.stuck_after;
+  for (Task* task : std::vector(running_)) {
+    const auto limit = task->source.kernel().last_call() + limits_.stuck_after;
     if (limit <= now) {
-      give_up_on_running(task->lane);
+      give_up_on(*task);
     } else {
       next = std::min(next, limit);
     }
@@ -102,65 +174,16 @@ Clock::time_point Scheduler::give_up_on_stuck_reads(
 }
 
 // Leaves the stuck read with its thread, and goes on with what may still run on another.
-void Scheduler::give_up_on_running(const std::shared_ptr<Lane>& lane) {
-  Task& stuck = *std::exchange(lane->running, nullptr);
-  stuck.state = State::kStuck;
-  release_waiters(stuck);
+void Scheduler::give_up_on(Task& task) {
+  task.state = State::kStuck;
   ++stuck_reads_;
-  ++lane->stuck_reads;
-  lane->has_worker = false;
-  for (auto& task : std::exchange(lane->queue, {})) {
-    if (may_start(*task)) {
-      lane->queue.push_back(std::move(task));
-    } else {
-      task->state = State::kIdle;
-      release_waiters(*task);
-    }
+  std::erase(running_, &task);
+  release_waiters(task);
+  for (const auto& skipped : task.function->card->give_up_on(task)) {
+    skipped->state = State::kIdle;
+    release_waiters(*skipped);
   }
-  staff(lane);
-}
-
-void Scheduler::staff(const std::shared_ptr<Lane>& lane) {
-  if (lane->has_worker || lane->queue.empty()) return;
-  lane->has_worker = true;
-  unsubmitted_.emplace_back([this, lane] { run(*lane); });
-}
-
-void Scheduler::run(Lane& lane) {
-  // Let go of only while unlocked: the last owner of a task closes its files.
-  std::shared_ptr<Task> current;
-  Lock lock(mutex_);
-  while (!lane.queue.empty()) {
-    auto previous = std::exchange(current, std::move(lane.queue.front()));
-    lane.queue.pop_front();
-    Task& task = *current;
-    const Renewal renewal = std::exchange(task.renewal, Renewal::kNone);
-    const std::shared_ptr<const Host> host = task.host;
-    task.state = State::kRunning;
-    task.started = Clock::now();
-    lane.running = &task;
-
-    lock.unlock();
-    previous.reset();
-    auto report = task.source.read(*host, renewal);
-    lock.lock();
-
-    task.last = std::move(report);
-    task.answered = Clock::now();
-    if (std::exchange(task.state, State::kIdle) == State::kStuck) {
-      --stuck_reads_;
-      --lane.stuck_reads;
-      return;  // the lane has another worker by now
-    }
-    lane.running = nullptr;
-    if (task.forgotten > task.started && !task.waiters.empty()) {
-      task.state = State::kQueued;
-      lane.queue.push_front(current);
-    } else {
-      release_waiters(task);
-    }
-  }
-  lane.has_worker = false;
+  hurry(task.function->card);
 }
 
 void Scheduler::release_waiters(Task& task) {
@@ -170,25 +193,40 @@ void Scheduler::release_waiters(Task& task) {
   task.waiters.clear();
 }
 
-std::shared_ptr<const Report> Scheduler::report_for(Task& task, Clock::time_point start) {
+std::shared_ptr<const Report> Scheduler::report_for(Task& task, Clock::time_point start,
+                                                    Clock::time_point deadline) {
+  const auto log_change = [&](bool late, std::string_view message) {
+    if (interrupted_ || std::exchange(task.logged_late, late) == late) return;
+    const auto level = late ? GroupedLog::Level::kWarn : GroupedLog::Level::kInfo;
+    log_.add(level, message, task.source.log_fields());
+  };
   if (has_answer(task, start)) {
-    if (std::exchange(task.logged_late, false)) {
-      log_.info("read answers again", task.source.log_fields());
-    }
+    log_change(false, "read answers again");
     return task.last;
   }
   // A source that does not exist cannot fail, even while it cannot be checked for.
   const bool reading = task.state == State::kRunning || task.state == State::kStuck;
   if (!reading && task.last && task.last->outcome == Outcome::kAbsent) return task.last;
-  if (!reading) {
-    return task.source.unanswered("skipped while another read of this device does not return", {},
-                                  task.last.get());
+  if (task.state == State::kIdle)
+    return task.source.unanswered(Timing::kSkipped, {}, task.last.get());
+
+  const auto now = Clock::now();
+  const Clock::duration longest_call =
+      reading ? task.source.kernel().longest_call_since(start)
+              : task.function->card->longest_call_ahead_of(task, start);
+  const bool progresses = task.state != State::kStuck && longest_call < (deadline - start) / 2;
+  // It would have been served for its min-interval anyway.
+  if (progresses && has_last(task, start) && limits_.max_age > Duration(0) &&
+      now - task.last->started <= limits_.max_age + task.min_interval) {
+    log_change(true, "read is slow, so the last one answers for it");
+    return task.source.standing_in(*task.last, now);
   }
-  if (!interrupted_ && !std::exchange(task.logged_late, true)) {
-    log_.warn("read timed out", task.source.log_fields());
-  }
-  return task.source.unanswered("a read has not returned in time", Clock::now() - task.started,
-                                task.last.get());
+  // A client with a short deadline gets no older read, but does not make the adapter a hung one.
+  const bool hangs = task.state == State::kStuck || longest_call >= limits_.stuck_after / 2;
+  const Timing hung = reading ? Timing::kStuck : Timing::kSkipped;
+  if (reading) log_change(true, "read timed out");
+  return task.source.unanswered(hangs ? hung : Timing::kSlow,
+                                reading ? now - task.started : Clock::duration(), task.last.get());
 }
 
 }  // namespace hca

@@ -14,7 +14,8 @@ bool has(const Batch& batch, const Problem& problem) {
 
 }  // namespace
 
-Source::Source(const Collector& collector, Target target, const ReaderContext& context, Log& log)
+Source::Source(const Collector& collector, Target target, const ReaderContext& context,
+               GroupedLog& log)
     : collector_(collector),
       target_(std::move(target)),
       kernel_(context.kernel),
@@ -24,24 +25,40 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
 
 std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
   const std::shared_ptr<Report> report = start_report();
-  report->batch.reserve_like(previous_->batch);
-  fill(host, std::max(renewal, std::exchange(owed_, Renewal::kNone)), report->batch);
+  const Report none;
+  const Report& previous = previous_ ? *previous_ : none;
+  report->batch.reserve_like(previous.batch);
+  fill(host, std::max(renewal, std::exchange(owed_, Renewal::kNone)), *report);
+  if (report->timing == Timing::kStuck) return report;
   report->batch.drop_duplicates();
-  std::ranges::transform(previous_->errors_so_far, report->batch.error_counts(),
+  std::ranges::transform(previous.errors_so_far, report->batch.error_counts(),
                          report->errors_so_far.begin(), std::plus());
   add_status(*report);
-  log_changes(previous_->batch, report->batch);
+  log_changes(previous.batch, report->batch);
   report->finished = Clock::now();
   previous_ = report;
   return report;
 }
 
-std::shared_ptr<const Report> Source::unanswered(std::string cause, Clock::duration waited,
+std::shared_ptr<const Report> Source::standing_in(const Report& earlier,
+                                                  Clock::time_point now) const {
+  auto report = std::make_shared<Report>(earlier);
+  report->timing = Timing::kSlow;
+  report->batch.add(kCollectorAge, labels_, to_seconds(now - earlier.started));
+  return report;
+}
+
+std::shared_ptr<const Report> Source::unanswered(Timing timing, Clock::duration waited,
                                                  const Report* earlier) const {
   const std::shared_ptr<Report> report = start_report();
+  report->timing = timing;
   report->finished = report->started;
   report->started -= waited;
-  report->batch.fail(problem_from(target_.path, {ETIMEDOUT, std::move(cause)}));
+  const char* cause = "the device answers too slowly for a read to finish in time";
+  if (timing == Timing::kStuck) cause = "a read has not returned in time";
+  if (timing == Timing::kSkipped)
+    cause = "skipped while another read of this device does not return";
+  report->batch.fail(problem_from(target_.path, {ETIMEDOUT, cause}));
   if (earlier != nullptr) report->errors_so_far = earlier->errors_so_far;
   add_status(*report);
   return report;
@@ -59,7 +76,8 @@ std::shared_ptr<Report> Source::start_report() const {
   return report;
 }
 
-void Source::fill(const Host& host, Renewal renewal, Batch& batch) {
+void Source::fill(const Host& host, Renewal renewal, Report& report) {
+  Batch& batch = report.batch;
   if (target_.obstacle) return batch.fail(*target_.obstacle);
   const auto discard = [&](std::string cause, std::string fix) {
     batch = Batch();
@@ -73,7 +91,8 @@ void Source::fill(const Host& host, Renewal renewal, Batch& batch) {
     reader_.reset();
     discard(error.what(), "report this as a bug");
   }
-  if (const auto whole = kernel_.end_shortage(); !whole) {
+  if (const auto whole = kernel_.end_breakdown(); !whole) {
+    if (whole.error().code == kNeverReturned) report.timing = Timing::kStuck;
     owed_ = std::max(renewal, Renewal::kSearch);
     discard(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
   }
@@ -94,21 +113,23 @@ void Source::add_status(Report& report) const {
 }
 
 void Source::log_changes(const Batch& before, const Batch& after) {
-  const auto describe = [this](const Problem& problem) {
-    Log::Fields fields = log_fields();
-    fields.emplace_back("reason", info(problem.reason).label);
-    fields.emplace_back("source", problem.subject);
-    return fields;
+  using Level = GroupedLog::Level;
+  const auto log = [this](Level level, std::string_view message, const Problem& problem,
+                          bool starts) {
+    Log::Fields where = log_fields();
+    where.emplace_back("source", problem.subject);
+    Log::Fields what{{"reason", std::string(info(problem.reason).label)}};
+    if (starts) what.insert(what.end(), {{"cause", problem.cause}, {"fix", problem.fix}});
+    log_.add(level, message, where, std::move(what));
   };
   for (const Problem& problem : after.problems()) {
     if (has(before, problem)) continue;
-    Log::Fields fields = describe(problem);
-    fields.insert(fields.end(), {{"cause", problem.cause}, {"fix", problem.fix}});
     const bool expected = info(problem.reason).outcome != Outcome::kFailed;
-    expected ? log_.info("source not available", fields) : log_.warn("problem started", fields);
+    log(expected ? Level::kInfo : Level::kWarn,
+        expected ? "source not available" : "problem started", problem, true);
   }
   for (const Problem& problem : before.problems()) {
-    if (!has(after, problem)) log_.info("problem ended", describe(problem));
+    if (!has(after, problem)) log(Level::kInfo, "problem ended", problem, false);
   }
 }
 

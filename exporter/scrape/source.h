@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "collectors/kernel/watched_kernel.h"
-#include "exporter/log/log.h"
+#include "exporter/log/grouped_log.h"
 #include "exporter/scrape/snapshot.h"
 
 namespace hca {
@@ -16,6 +16,10 @@ inline constexpr Family kCollectorSuccess{
 inline constexpr Family kCollectorUnavailable{
     "hca_exporter_collector_unavailable", Type::kGauge, "collector device reason",
     "1, in place of success, where debugfs is not_mounted, not_permitted or locked_down."};
+inline constexpr Family kCollectorAge{"hca_exporter_collector_age_seconds", Type::kGauge,
+                                      "collector device",
+                                      "Present while a read is slow and the last finished one "
+                                      "answers for it: how long ago that began."};
 inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCounter,
                                     "collector device reason",
                                     "Reads of single files that failed or did not parse."};
@@ -24,22 +28,26 @@ inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCou
 // problem when it starts and when it ends.
 class Source {
  public:
-  Source(const Collector& collector, Target target, const ReaderContext& context, Log& log);
+  Source(const Collector& collector, Target target, const ReaderContext& context, GroupedLog& log);
 
   // May block. One call at a time.
   std::shared_ptr<const Report> read(const Host& host, Renewal renewal);
 
-  // Stands in for a read that is not there in time. Safe to call during read().
-  [[nodiscard]] std::shared_ptr<const Report> unanswered(std::string cause, Clock::duration waited,
+  // These two answer for a read that is not there in time. They are safe to call during read().
+  [[nodiscard]] std::shared_ptr<const Report> standing_in(const Report& earlier,
+                                                          Clock::time_point now) const;
+  [[nodiscard]] std::shared_ptr<const Report> unanswered(Timing timing, Clock::duration waited,
                                                          const Report* earlier) const;
 
   [[nodiscard]] const Collector& collector() const { return collector_; }
   [[nodiscard]] const Target& target() const { return target_; }
+  WatchedKernel& kernel() { return kernel_; }
+  [[nodiscard]] const WatchedKernel& kernel() const { return kernel_; }
   [[nodiscard]] Log::Fields log_fields() const;
 
  private:
   [[nodiscard]] std::shared_ptr<Report> start_report() const;
-  void fill(const Host& host, Renewal renewal, Batch& batch);
+  void fill(const Host& host, Renewal renewal, Report& report);
   void add_status(Report& report) const;
   void log_changes(const Batch& before, const Batch& after);
 
@@ -47,11 +55,11 @@ class Source {
   Target target_;
   WatchedKernel kernel_;
   ReaderContext context_;
-  Log& log_;
+  GroupedLog& log_;
   Labels labels_;
   std::unique_ptr<Reader> reader_;
   Renewal owed_ = Renewal::kNone;  // to the next read, since the last was discarded
-  std::shared_ptr<const Report> previous_ = std::make_shared<Report>();
+  std::shared_ptr<const Report> previous_;
 };
 
 }  // namespace hca

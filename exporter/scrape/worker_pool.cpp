@@ -14,7 +14,6 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
   std::condition_variable wanted;
   std::condition_variable resting;
   std::deque<Job> jobs;
-  Clock::time_point last_progress;
   size_t threads = 0;
   size_t idle = 0;
   bool summoned = false;   // a worker is on its way to the queue
@@ -64,7 +63,6 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
   void run_next(std::unique_lock<std::mutex>& lock) {
     auto job = std::move(jobs.front());
     jobs.pop_front();
-    last_progress = Clock::now();
     if (spreading) spread();
     lock.unlock();
     job();
@@ -91,12 +89,6 @@ void WorkerPool::submit(std::vector<Job> jobs) {
 void WorkerPool::spread() {
   const std::scoped_lock lock(state_->mutex);
   state_->spread();
-}
-
-bool WorkerPool::spread_if_stalled(Duration stall) {
-  const std::scoped_lock lock(state_->mutex);
-  if (Clock::now() - state_->last_progress >= stall) state_->spread();
-  return !state_->jobs.empty() && !state_->spreading;
 }
 
 bool WorkerPool::settle(Duration patience) {

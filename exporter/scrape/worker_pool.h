@@ -28,9 +28,6 @@ class WorkerPool {
   // Calls in a worker for each job that is still waiting.
   void spread();
 
-  // Spreads if no job has started for `stall`. Returns whether to ask again later.
-  bool spread_if_stalled(Duration stall);
-
   // Whether every job ended in time. If not, the destructor would block.
   bool settle(Duration patience);
 
