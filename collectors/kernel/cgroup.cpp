@@ -26,11 +26,19 @@ Workload named(std::string_view kind, std::string_view name) {
   return {kind, std::move(text)};
 }
 
+// From 26.05, Slurm names a job's cgroup by its SLUID, as in sEKNKTV3WPV500.
+bool is_sluid(std::string_view name) {
+  constexpr size_t kLength = 14;
+  return name.size() == kLength && name.starts_with('s') &&
+         name.find_first_not_of("0123456789ABCDEFGHJKMNPQRSTVWXYZ", 1) == std::string_view::npos;
+}
+
 // /slurm/uid_1000/job_42/step_0, or /system.slice/slurmstepd.scope/job_42/step_0/user/task_0
 std::optional<Workload> slurm_job(const Path& path) {
   constexpr std::string_view kPrefix = "job_";
   bool under_slurm = false;
   for (const std::string_view part : path) {
+    if (under_slurm && is_sluid(part)) return Workload{"slurm", std::string(part)};
     if (under_slurm && part.starts_with(kPrefix)) {
       const auto job = parse_decimal(part.substr(kPrefix.size()));
       if (job) return Workload{"slurm", std::to_string(*job)};

@@ -23,6 +23,18 @@ TEST(Cgroup, SlurmJobs) {
   EXPECT_EQ(named_by("0::/system.slice/slurmstepd.scope/job_x\n"), "unit slurmstepd.scope");
 }
 
+TEST(Cgroup, SlurmJobsNamedBySluid) {
+  const std::string scope = "0::/system.slice/slurmstepd.scope/";
+  EXPECT_EQ(named_by(scope + "sEKNKTV3WPV500/step_0/user/task_0\n"), "slurm sEKNKTV3WPV500");
+  EXPECT_EQ(named_by("0::/system.slice/n7_slurmstepd.scope/s0123456789XYZ"),
+            "slurm s0123456789XYZ");
+  for (const char* other : {"system", "sEKNKTV3WPV50", "sEKNKTV3WPV5000", "sEKNKTV3WPV50I",
+                            "sEKNKTV3WPV50U", "seknktv3wpv500", "tEKNKTV3WPV500"}) {
+    EXPECT_EQ(named_by(scope + other), "unit slurmstepd.scope") << other;
+  }
+  EXPECT_EQ(named_by("0::/batch/sEKNKTV3WPV500"), "none");
+}
+
 TEST(Cgroup, Pods) {
   const std::string dashed = "0f3c5b1e-7a42-4d0b-9c57-2e6f8a1d4b93";
   const std::string slice = "kubepods-burstable-pod0f3c5b1e_7a42_4d0b_9c57_2e6f8a1d4b93.slice";
