@@ -16,6 +16,7 @@ std::vector<Collector> all_collectors() {
       device_collector(),
       ports_collector(),
       counters_collector(),
+      planes_collector(),
       hfi1::counters_collector(),
       // Use and surroundings.
       pcie_collector(),

@@ -73,6 +73,10 @@ collector:
     ## Traffic and error counters, and each driver's own
     #enabled: true
     #min_interval: 0s
+  planes:
+    ## State and traffic of each plane of a multi-plane adapter
+    #enabled: true
+    #min_interval: 0s
   hfi1_counters:
     ## The Omni-Path chip's own counters, from debugfs or else sysfs
     #enabled: true

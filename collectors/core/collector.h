@@ -111,12 +111,13 @@ std::unique_ptr<Reader> make_reader(const Target& target, const ReaderContext& c
   return std::make_unique<ConcreteReader>(target, context);
 }
 
-// A target for each included adapter that `wanted` accepts.
+// A target for each included adapter that `wanted` accepts. A device that only manages planes is no
+// adapter: all that it shows is another's.
 template <class Predicate>
 std::vector<Target> adapters_where(const Host& host, Predicate wanted) {
   std::vector<Target> targets;
   for (const auto& device : host.devices) {
-    if (device->included && wanted(*device)) {
+    if (device->included && device->role != Role::kPlanes && wanted(*device)) {
       targets.push_back({.device = device->name, .adapter = device, .path = device->path});
     }
   }

@@ -17,7 +17,17 @@ struct Paths {
   std::string procfs;
 };
 
-// An RDMA device, as far as links and directory names tell. No file was opened to learn this.
+struct Driver;
+
+enum class Role {
+  kPhysical,
+  kVirtual,  // also when seen from inside a guest
+  kSubfunction,
+  kPlanes,  // it only manages the planes of another device's port
+  kSoftware,
+};
+
+// An RDMA device, as far as the kernel's memory tells. No firmware was asked.
 struct Device {
   std::string name;
   std::string path;       // its entry in the class directory
@@ -27,8 +37,18 @@ struct Device {
   std::string bus_name;   // where `device` links to: 0000:3b:00.0, mlx5_core.sf.2, or empty
   std::string pci_path;   // the nearest PCI function above it, or empty
   std::string pci_address;
-  std::string parent_pci_address;  // the physical function, if this is a virtual one
+  std::string parent_pci_address;  // a virtual function's physical one, if that is on this host
   std::vector<uint32_t> ports;     // ascending; empty if excluded
+  Role role = Role::kPhysical;
+
+  // Its driver's row in collectors/drivers.cpp.
+  [[nodiscard]] const Driver& traits() const;
+
+  // Whether it was carved from a function on this host, which answers for the wire. A guest's
+  // virtual function is not: it is the only link that the guest has.
+  [[nodiscard]] bool has_local_parent() const {
+    return role == Role::kSubfunction || !parent_pci_address.empty();
+  }
 
   [[nodiscard]] std::string port_path(uint32_t port) const {
     return path + "/ports/" + std::to_string(port);
@@ -62,6 +82,17 @@ struct Host {
   std::vector<std::shared_ptr<const Device>> devices;  // by name, excluded ones too
   DebugfsState debugfs = DebugfsState::kNotMounted;
   std::vector<DebugRoot> debug_roots;  // those that exist, of the ones that collectors name
+
+  // Several devices can share a PCI function. Its errors and sensors go to the first of its own.
+  [[nodiscard]] bool speaks_for_function(const Device& device) const {
+    for (const auto& other : devices) {
+      const bool is_own = other->role == Role::kPhysical || other->role == Role::kVirtual;
+      if (is_own && other->included && other->pci_path == device.pci_path) {
+        return !device.pci_path.empty() && other->name == device.name;
+      }
+    }
+    return false;
+  }
 
   [[nodiscard]] const DebugRoot* debug_root(std::string_view name) const {
     for (const DebugRoot& root : debug_roots) {

@@ -1,8 +1,8 @@
 // The `hfi1_contexts` collector: ctx_stats.
 #include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hfi1/targets.h"
 #include "collectors/hfi1/text_formats.h"
 #include "collectors/kernel/debug_file.h"
-#include "collectors/kernel/debugfs_targets.h"
 
 namespace hca::hfi1 {
 namespace {

@@ -72,7 +72,7 @@ Result<CounterName> parse_counter_name(std::string_view name) {
   for (const Indexed& row : kIndexed) {
     if (index && is_among(row.bases, base)) parsed = {std::string(base), row.label, *index};
   }
-  parsed.from_link_controller = is_among(kFromLinkController, parsed.base);
+  parsed.fails_as_zero = is_among(kFromLinkController, parsed.base);
   return parsed;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "collectors/rdma/counter_mapper.h"
 
 namespace hca::hfi1 {
 
@@ -18,16 +19,8 @@ Result<std::vector<std::string>> parse_counter_names(std::string_view text);
 // A values file: `count` 64-bit numbers in this machine's byte order, and nothing else.
 Result<std::vector<uint64_t>> parse_counter_values(std::string_view bytes, size_t count);
 
-struct CounterName {
-  std::string base;
-  std::string_view index_label{};  // vl, engine, context or lane; empty if it has no index
-  uint64_t index = 0;
-  bool from_link_controller = false;  // and therefore reads 0 when that cannot be asked
-
-  bool operator==(const CounterName&) const = default;
-};
-
-// "XmitDscdVl3,32" is XmitDscdVl on virtual lane 3.
+// "XmitDscdVl3,32" is XmitDscdVl on virtual lane 3. Those that fail as zero come from the link
+// controller, and read 0 when that cannot be asked.
 Result<CounterName> parse_counter_name(std::string_view name);
 
 }  // namespace hca::hfi1

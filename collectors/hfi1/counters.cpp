@@ -1,13 +1,12 @@
 // The `hfi1_counters` collector: the chip's device and port counters, from debugfs or else sysfs.
-#include "collectors/core/zero_guard.h"
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/hfi1/counter_sources.h"
 #include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hfi1/targets.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/kernel/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/stub_device.h"
-#include "collectors/rdma/hw_counter_names.h"
+#include "collectors/rdma/counter_mapper.h"
 #include "collectors/rdma/port_text.h"
 
 namespace hca::hfi1 {
@@ -15,7 +14,10 @@ namespace {
 
 constexpr uint32_t kPort = 1;  // no adapter has a second
 
+enum class Level { kDevice, kPort };
 enum class Link { kUp, kNotUp, kUnknown };
+
+const Driver& hfi1_driver() { return driver_with(&Driver::name, "hfi1"); }
 
 // Every adapter, with its debugfs directory as `path` if it has one.
 std::vector<Target> counter_targets(const Survey& survey) {
@@ -36,56 +38,45 @@ std::vector<Target> counter_targets(const Survey& survey) {
   return targets;
 }
 
-// The series that one source's values go to.
-class CounterSeries {
+// One source, and the series that its values go to.
+class Counters {
  public:
-  CounterSeries(const CounterSource& source, Level level, const Labels& labels, Catalog& catalog) {
-    for (const std::string& text : source.names()) {
-      const auto name = parse_counter_name(text);
-      const auto family = name.and_then([&](const CounterName& parsed) {
-        return hw_counter_family(catalog, level, parsed.base);
-      });
-      Series& series = series_.emplace_back();
-      if (!family) {
-        refused_names_.push_back(problem_from(source.path(), family.error()));
-        continue;
-      }
-      series.family = *family;
-      series.labels =
-          name->index_label.empty() ? labels : labels.with(name->index_label, name->index);
-      series.from_link_controller = name->from_link_controller;
+  Counters(std::unique_ptr<CounterSource> source, const std::string& device, Level level,
+           Catalog& catalog)
+      : source_(std::move(source)),
+        mapper_({.driver = hfi1_driver(),
+                 .path = source_->path(),
+                 .device = device,
+                 .port = level == Level::kPort ? std::optional(kPort) : std::nullopt,
+                 .parse_name = parse_counter_name},
+                source_->names(), catalog),
+        sums_(mapper_.common_sums()),
+        port_labels_(Labels{{"device", device}}.with("port", kPort)) {
+    for (const std::string& name : source_->names()) {
+      from_link_controller_.push_back(
+          parse_counter_name(name).value_or(CounterName{}).fails_as_zero);
     }
   }
 
+  CounterSource::Values read(Batch& batch) { return source_->read(batch); }
+
+  // The driver gives 0 while the link is changing state. The next true value would then look like
+  // a burst of errors.
   void add(const CounterSource::Values& values, Link link, Batch& batch) {
-    for (size_t i = 0; i < values.size(); ++i) {
-      Series& series = series_.at(i);
-      const std::optional<uint64_t>& value = values[i];
-      if (series.family != nullptr && value && series.believes(*value, link)) {
-        batch.add(*series.family, series.labels, *value);
-      }
-    }
-    for (const Problem& problem : refused_names_) batch.read_error(problem);
+    mapper_.add(batch, [&](size_t i) {
+      const std::optional<uint64_t> value = i < values.size() ? values[i] : std::nullopt;
+      const bool doubtful = link == Link::kNotUp || (link == Link::kUnknown && value == 0);
+      return doubtful && from_link_controller_[i] ? std::nullopt : value;
+    });
+    for (const CommonSum& sum : sums_) sum.add(port_labels_, batch);
   }
 
  private:
-  struct Series {
-    const Family* family = nullptr;
-    Labels labels;
-    bool from_link_controller = false;
-    ZeroGuard zero_guard;
-
-    // The driver gives 0 while the link is changing state, and when a command to its controller
-    // fails. The next true value would then look like a burst of errors.
-    bool believes(uint64_t value, Link link) {
-      if (!from_link_controller) return true;
-      if (link == Link::kNotUp || (link == Link::kUnknown && value == 0)) return false;
-      return zero_guard.believes(value);
-    }
-  };
-
-  std::vector<Series> series_;
-  std::vector<Problem> refused_names_;
+  std::unique_ptr<CounterSource> source_;
+  CounterMapper mapper_;
+  std::vector<CommonSum> sums_;
+  Labels port_labels_;
+  std::vector<bool> from_link_controller_;
 };
 
 class CountersReader : public Reader {
@@ -102,19 +93,14 @@ class CountersReader : public Reader {
     if (!port_) port_ = open(Level::kPort, reading, batch);
     if (device_) {
       const Link before = link(batch);
-      const auto values = device_->source->read(batch);
-      device_->series.add(values, link(batch) == before ? before : Link::kNotUp, batch);
+      const auto values = device_->read(batch);
+      device_->add(values, link(batch) == before ? before : Link::kNotUp, batch);
     }
-    if (port_) port_->series.add(port_->source->read(batch), Link::kUnknown, batch);
+    if (port_) port_->add(port_->read(batch), Link::kUnknown, batch);
     if (!device_ && !port_ && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
 
  private:
-  struct Counters {
-    std::unique_ptr<CounterSource> source;
-    CounterSeries series;
-  };
-
   Link link(Batch& batch) {
     const auto state = physical_state_ ? physical_state_->read(batch, parse_state) : std::nullopt;
     if (!state) return Link::kUnknown;
@@ -125,10 +111,7 @@ class CountersReader : public Reader {
     auto source = from_debugfs(level, batch);
     if (!source && target_.adapter) source = from_sysfs(level, reading, batch);
     if (!source) return std::nullopt;
-    Labels labels{{"device", target_.device}};
-    if (level == Level::kPort) labels = labels.with("port", kPort);
-    CounterSeries series(*source, level, labels, context_.catalog);
-    return Counters{std::move(source), std::move(series)};
+    return Counters(std::move(source), target_.device, level, context_.catalog);
   }
 
   std::unique_ptr<CounterSource> from_debugfs(Level level, Batch& batch) const {
@@ -177,7 +160,7 @@ Collector counters_collector() {
           .help = "The Omni-Path chip's own counters, from debugfs or else sysfs",
           .min_interval = kSweepInterval,
           .debug_root = kHfi1Root,
-          .families = {&kPortHwCounters, &kDeviceHwCounters},
+          .families = counter_families(hfi1_driver(), {&kPortHwCounters, &kDeviceHwCounters}),
           .targets = counter_targets,
           .make_reader = make_reader<CountersReader>};
 }

@@ -4,8 +4,8 @@
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/hfi1/counter_sources.h"
 #include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hfi1/targets.h"
 #include "collectors/kernel/debug_file.h"
-#include "collectors/kernel/debugfs_targets.h"
 #include "collectors/kernel/stub_device.h"
 
 namespace hca::hfi1 {

@@ -2,9 +2,9 @@
 // fault/opcodes: reading that file while its set is empty corrupts kernel memory.
 #include "collectors/hfi1/hfi1_collectors.h"
 #include "collectors/hfi1/opcode_labels.h"
+#include "collectors/hfi1/targets.h"
 #include "collectors/hfi1/text_formats.h"
 #include "collectors/kernel/debug_file.h"
-#include "collectors/kernel/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {

@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 #include "collectors/control/write.h"
 #include "collectors/hfi1/fault_request.h"
-#include "collectors/kernel/debugfs_targets.h"
+#include "collectors/hfi1/targets.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {

@@ -1,6 +1,8 @@
 // The `hns_stats` collector: sw_stat, the driver's software counters.
 #include "collectors/hns/stats.h"
 
+#include <algorithm>
+
 #include "collectors/core/catalog.h"
 #include "collectors/core/naming.h"
 #include "collectors/kernel/debug_file.h"
@@ -8,6 +10,8 @@
 
 namespace hca::hns {
 namespace {
+
+constexpr std::string_view kRoot = "hns_roce";
 
 constexpr Family kCounters{
     "rdma_hns_<name>_total", Type::kCounter, "device",
@@ -53,13 +57,27 @@ Result<Stat> parse_stat_line(std::string_view line) {
   return not_a("name --- count", line);
 }
 
+std::vector<Target> targets(const Survey& survey) {
+  DebugMatching matching(survey.host, "hns", kRoot);
+  matching.pair_by(&Device::bus_name);
+  matching.pair_by(&Device::name);
+  // A PCI address that matched nothing is another namespace's adapter, not a renamed one.
+  const auto is_a_name = [](const auto& directory) { return directory.first.starts_with("hns_"); };
+  if (std::ranges::any_of(matching.directories(), is_a_name)) {
+    matching.pair_renamed(
+        "keep the kernel's device names, or use a kernel that names these directories by PCI "
+        "address");
+  }
+  return matching.finish();
+}
+
 Collector stats_collector() {
   return {.name = "hns_stats",
           .help = "The HiSilicon RoCE driver's software counters",
           .reach = Reach::kMemory,
-          .debug_root = kHnsRoot,
+          .debug_root = kRoot,
           .families = {&kCounters},
-          .targets = hns_targets,
+          .targets = targets,
           .make_reader = make_reader<StatsReader>};
 }
 

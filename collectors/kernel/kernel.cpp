@@ -11,6 +11,14 @@ std::string Kernel::text_or_empty(const std::string& path) {
   return std::string(trim(read_once({"", path}, buffer).value_or("")));
 }
 
+std::vector<std::string> Kernel::names_or_empty(const std::string& directory) {
+  std::vector<std::string> names;
+  for (DirectoryEntry& entry : list(directory).value_or(std::vector<DirectoryEntry>())) {
+    names.push_back(std::move(entry.name));
+  }
+  return names;
+}
+
 std::string Kernel::link_name(const std::string& path) {
   std::string target = link_target(path).value_or("");
   while (target.ends_with('/')) target.pop_back();

@@ -125,7 +125,8 @@ class Kernel {
   // Shorthands for things that are often missing, where the cause does not matter.
   bool exists(const std::string& path) { return status(path).has_value(); }
   std::string text_or_empty(const std::string& path);  // trimmed
-  std::string link_name(const std::string& path);      // the last component of the target
+  std::vector<std::string> names_or_empty(const std::string& directory);
+  std::string link_name(const std::string& path);  // the last component of the target
 };
 
 }  // namespace hca

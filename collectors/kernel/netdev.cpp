@@ -1,6 +1,7 @@
 #include "collectors/kernel/netdev.h"
 
 #include "base/numbers.h"
+#include "collectors/drivers.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/rdma_netlink.h"
 
@@ -30,7 +31,7 @@ std::string sibling_netdev(Kernel& kernel, const Device& device, uint32_t port) 
 }  // namespace
 
 bool is_switchdev(Kernel& kernel, const Device& device) {
-  return device.driver == "mlx5" && kernel.exists(device.path + "/hw_counters");
+  return device.traits().has_switchdev && kernel.exists(device.path + "/hw_counters");
 }
 
 std::string port_netdev(Kernel& kernel, const Device& device, uint32_t port) {

@@ -6,7 +6,7 @@
 
 namespace hca {
 
-// Whether this is mlx5 with a port for each representor: only then has it device-level counters.
+// Whether the device has a port for each representor.
 bool is_switchdev(Kernel& kernel, const Device& device);
 
 // The network interface behind a port, or IPoIB's on top of it. Empty if there is none.

@@ -1,17 +1,11 @@
 #include "collectors/kernel/physical_interfaces.h"
 
-#include <algorithm>
-#include <array>
 #include <vector>
 
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
 namespace {
-
-// A guest that was given a virtual function sees no `physfn`, but the PCI id tells.
-constexpr auto kMlx5VirtualIds = std::to_array<std::string_view>(
-    {"0x1012", "0x1014", "0x1016", "0x1018", "0x101a", "0x101c", "0x101e", "0xa2d3"});
 
 std::vector<std::string> directly_below(Kernel& kernel, const std::string& path) {
   constexpr std::string_view kPrefix = "lower_";
@@ -40,13 +34,7 @@ std::set<std::string> lowest_interfaces(Kernel& kernel, const std::string& net,
   return lowest;
 }
 
-bool is_virtual_function(Kernel& kernel, const std::string& path) {
-  const std::string driver = kernel.link_name(path + "/device/driver");
-  if (driver.ends_with(".sf") || !kernel.link_name(path + "/device/physfn").empty()) return true;
-  if (driver == "mlx5_core" &&
-      std::ranges::count(kMlx5VirtualIds, kernel.text_or_empty(path + "/device/device")) > 0) {
-    return true;
-  }
+bool is_representor(Kernel& kernel, const std::string& path) {
   // Representors are pf0, pf0vf3, c1pf0sf8 and so on; a wire is p0.
   return kernel.text_or_empty(path + "/phys_port_name").find("pf") != std::string::npos;
 }

@@ -12,8 +12,7 @@ namespace hca {
 std::set<std::string> lowest_interfaces(Kernel& kernel, const std::string& net,
                                         const std::string& interface);
 
-// Whether the interface in this sysfs directory is a virtual function, a sub-function or the
-// representor of one. Those have no wire of their own, and their drivers report zeros for it.
-bool is_virtual_function(Kernel& kernel, const std::string& path);
+// Whether the interface in this sysfs directory stands for another function, and so has no wire.
+bool is_representor(Kernel& kernel, const std::string& path);
 
 }  // namespace hca

@@ -2,9 +2,7 @@
 
 #include <linux/magic.h>
 
-#include <algorithm>
-
-#include "base/text.h"
+#include "collectors/drivers.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
@@ -23,9 +21,9 @@ std::optional<Problem> stub_hazard(const Reading& reading, const Device& device)
     if (kernel.exists(path + "/counters") || kernel.exists(path + "/hw_counters"))
       return std::nullopt;
   }
-  // Nor have cxgb4's real ports, so there the mount must be known to be harmless: either no kernel
+  // Nor have some real ports, so there the mount must be known to be harmless: either no kernel
   // is behind it, or we are in the first network namespace, the only one that has this setting.
-  if (device.driver == "cxgb4" &&
+  if (device.traits().port_counters == Presence::kNever &&
       (kernel.file_system_magic(paths.sysfs).value_or(SYSFS_MAGIC) != SYSFS_MAGIC ||
        kernel.exists(paths.procfs + "/sys/net/core/netdev_max_backlog"))) {
     return std::nullopt;
@@ -37,8 +35,7 @@ std::optional<Problem> stub_hazard(const Reading& reading, const Device& device)
 }
 
 std::optional<Problem> missing_counters(const Device& device) {
-  const auto always_have_some = split("mlx5 mlx4 hfi1 qib efa irdma bnxt_re rxe", " ");
-  if (device.ports.empty() || std::ranges::count(always_have_some, device.driver) == 0) {
+  if (device.ports.empty() || device.traits().port_counters != Presence::kAlways) {
     return std::nullopt;
   }
   return Problem{Reason::kNotApplicable, device.path,

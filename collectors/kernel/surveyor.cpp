@@ -1,69 +1,14 @@
 #include "collectors/kernel/surveyor.h"
 
-#include <fnmatch.h>
 #include <linux/magic.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <set>
 
-#include "base/numbers.h"
-#include "base/text.h"
-#include "collectors/kernel/drivers.h"
+#include "collectors/kernel/identify.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
 namespace {
-
-// A sub-function's parent is not the PCI function itself, so walk up until one is found.
-void find_pci_function(Kernel& kernel, Device& device) {
-  for (std::string path = kernel.real_path(device.path + "/device").value_or(""); !path.empty();
-       path.resize(path.rfind('/'))) {
-    const std::string name = path.substr(path.rfind('/') + 1);
-    if (::fnmatch("[0-9a-f]*:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]", name.c_str(), 0) != 0) {
-      continue;
-    }
-    device.pci_path = path;
-    device.pci_address = name;
-    device.parent_pci_address = kernel.link_name(path + "/physfn");
-    return;
-  }
-}
-
-std::string driver_of(Kernel& kernel, const Device& device) {
-  // Only soft-RoCE has this file. It has no driver link, or on old kernels its netdev's.
-  if (kernel.exists(device.path + "/parent")) return "rxe";
-  std::string bus_driver = kernel.link_name(device.path + "/device/driver");
-  if (bus_driver.empty() && !device.pci_path.empty()) {
-    bus_driver = kernel.link_name(device.pci_path + "/driver");
-  }
-  return bus_driver.empty() ? driver_by_device_name(device.name) : driver_behind(bus_driver);
-}
-
-std::vector<uint32_t> ports_of(Kernel& kernel, const Device& device) {
-  std::set<uint32_t> ports;
-  if (const auto entries = kernel.list(device.path + "/ports")) {
-    for (const DirectoryEntry& entry : *entries) {
-      const auto number = parse_decimal(entry.name);
-      if (number && *number <= UINT32_MAX) ports.insert(static_cast<uint32_t>(*number));
-    }
-  }
-  return {ports.begin(), ports.end()};
-}
-
-Device describe(Kernel& kernel, const std::string& name, const std::string& directory,
-                uint64_t inode, bool included) {
-  Device device;
-  device.name = name;
-  device.path = directory + "/" + name;
-  device.inode = inode;
-  device.included = included;
-  device.bus_name = kernel.link_name(device.path + "/device");
-  find_pci_function(kernel, device);
-  device.driver = driver_of(kernel, device);
-  if (included) device.ports = ports_of(kernel, device);
-  return device;
-}
 
 DebugfsState state_of_debugfs(Kernel& kernel, const std::string& path) {
   if (kernel.file_system_magic(path) == uint64_t{DEBUGFS_MAGIC}) {
@@ -147,7 +92,8 @@ void Surveyor::find_devices(Host& host) {
     Known known = node ? std::move(node.mapped()) : Known{};
     const bool portless = known.device && known.device->included && known.device->ports.empty();
     if (!known.device || known.stamp != stamp || portless) {
-      Device device = describe(*kernel_, entry.name, directory, stamp.inode, includes_(entry.name));
+      Device device = identify(*kernel_, path, includes_(entry.name));
+      device.inode = stamp.inode;
       if (!known.device || *known.device != device) {
         known.device = std::make_shared<const Device>(std::move(device));
       }

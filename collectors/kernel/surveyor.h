@@ -15,8 +15,8 @@ namespace hca {
 // Where debugfs is mounted, given where sysfs is.
 std::string usual_debugfs_path(const std::string& sysfs);
 
-// Finds out what is plugged in. It lists directories and follows links but opens no file, so it
-// reaches no driver. Not thread-safe.
+// Finds out what is plugged in. It reads only what the kernel has in memory, and so waits for no
+// firmware. Not thread-safe.
 class Surveyor {
  public:
   using Filter = std::function<bool(std::string_view device)>;

@@ -3,11 +3,10 @@
 
 #include <cerrno>
 
-#include "collectors/core/zero_guard.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
-#include "collectors/rdma/hw_counter_names.h"
+#include "collectors/rdma/counter_mapper.h"
 
 namespace hca::mlx4 {
 namespace {
@@ -19,54 +18,50 @@ std::vector<Target> mlx4_adapters(const Survey& survey) {
 class DiagReader : public Reader {
  public:
   DiagReader(const Target& target, const ReaderContext& context)
-      : path_(target.path), context_(context), labels_{{"device", target.device}} {}
+      : device_(target.adapter), context_(context) {}
 
   void read(const Reading& reading, Batch& batch) override {
-    if (counters_.empty()) find_counters(batch);
-    for (Counter& counter : counters_) {
-      if (reading.renewal == Renewal::kReset) {
-        counter.file.end_backoff();
-        counter.zero_guard = {};
-      }
-      // The oldest driver answers 0 when its firmware command fails.
-      const auto value = counter.file.read(batch, parse_signed_counter);
-      if (value && counter.zero_guard.believes(*value)) batch.add(*counter.family, labels_, *value);
+    if (files_.empty()) find_counters(batch);
+    if (!mapper_ || files_.empty()) {
+      if (batch.outcome() == Outcome::kOk) batch.set_absent();
+      return;
     }
-    if (counters_.empty() && batch.outcome() == Outcome::kOk) batch.set_absent();
+    if (reading.renewal == Renewal::kReset) {
+      for (Attribute& file : files_) file.end_backoff();
+      mapper_->note_reset();
+    }
+    mapper_->add(batch, [&](size_t i) { return files_[i].read(batch, parse_signed_counter); });
+    // They are the whole device's, and so a port's only if there is no other.
+    if (device_->ports.size() != 1) return;
+    const Labels port = Labels{{"device", device_->name}}.with("port", device_->ports.front());
+    for (const CommonSum& sum : mapper_->common_sums()) sum.add(port, batch);
   }
 
  private:
-  struct Counter {
-    Attribute file;
-    const Family* family;
-    ZeroGuard zero_guard{};
-  };
-
   void find_counters(Batch& batch) {
     // The `counters` collector then gives these same series.
-    if (context_.kernel.exists(path_ + "/hw_counters")) return;
-    const SysfsDirectory directory(path_ + "/diag_counters", context_);
+    if (context_.kernel.exists(device_->path + "/hw_counters")) return;
+    const SysfsDirectory directory(device_->path + "/diag_counters", context_);
     const auto entries = context_.kernel.list(directory.path());
     if (!entries) {
       if (entries.error().code != ENOENT) batch.read_error(directory.path(), entries.error());
       return;
     }
+    std::vector<std::string> names;
     for (const DirectoryEntry& entry : *entries) {
       if (entry.name == "clear_diag") continue;
+      names.push_back(entry.name);
       // Kernels of this age may not refresh a file that is kept open.
-      Attribute file(directory, entry.name, Attribute::Use::kSeldom);
-      if (const auto family = hw_counter_family(context_.catalog, Level::kDevice, entry.name)) {
-        counters_.push_back({std::move(file), *family});
-      } else {
-        batch.read_error(file.path(), family.error());
-      }
+      files_.emplace_back(directory, entry.name, Attribute::Use::kSeldom);
     }
+    mapper_.emplace(CounterOrigin{device_->traits(), directory.path(), device_->name}, names,
+                    context_.catalog);
   }
 
-  std::string path_;
+  std::shared_ptr<const Device> device_;
   ReaderContext context_;
-  Labels labels_;
-  std::vector<Counter> counters_;
+  std::vector<Attribute> files_;
+  std::optional<CounterMapper> mapper_;
 };
 
 }  // namespace
@@ -76,7 +71,7 @@ Collector diag_collector() {
   return {.name = "mlx4_diag",
           .help = "Transport error counters of ConnectX-3 and older, under old vendor drivers",
           .min_interval = std::chrono::seconds(10),
-          .families = {&kDeviceHwCounters},
+          .families = counter_families(driver_with(&Driver::name, "mlx4"), {&kDeviceHwCounters}),
           .targets = mlx4_adapters,
           .make_reader = make_reader<DiagReader>};
 }

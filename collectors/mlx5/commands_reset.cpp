@@ -2,8 +2,8 @@
 
 #include "base/numbers.h"
 #include "collectors/control/write.h"
-#include "collectors/kernel/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"
+#include "collectors/mlx5/targets.h"
 
 namespace hca::mlx5 {
 namespace {

@@ -1,10 +1,10 @@
 // The `mlx5_objects` collector: every field of every QP, CQ and EQ. Each read of one of these files
 // is a firmware command, a read that only finds the end of the file included.
 #include "collectors/kernel/debug_file.h"
-#include "collectors/kernel/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 #include "collectors/mlx5/object_formats.h"
+#include "collectors/mlx5/targets.h"
 
 namespace hca::mlx5 {
 namespace {

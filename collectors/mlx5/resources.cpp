@@ -2,11 +2,11 @@
 #include <map>
 
 #include "collectors/kernel/debug_file.h"
-#include "collectors/kernel/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
 #include "collectors/mlx5/mlx5_collectors.h"
 #include "collectors/mlx5/object_formats.h"
+#include "collectors/mlx5/targets.h"
 
 namespace hca::mlx5 {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "collectors/core/collector.h"
-#include "collectors/rdma/counter_file.h"
-#include "collectors/rdma/hw_counter_names.h"
-#include "collectors/rdma/port_counter_table.h"
+#include "collectors/core/zero_guard.h"
+#include "collectors/kernel/attribute.h"
+#include "collectors/rdma/counter_mapper.h"
 
 namespace hca {
 
@@ -17,25 +17,17 @@ using FileNames = std::vector<std::string>;
 // One hw_counters/ directory: the driver's own counters under their own names.
 class HwCounters {
  public:
-  HwCounters(const std::string& path, const FileNames& names, Level level,
-             const ReaderContext& context);
+  HwCounters(const CounterOrigin& origin, const FileNames& listing, const ReaderContext& context);
 
-  void read(const CounterQuirks& quirks, const Labels& labels, Batch& batch);
+  void read(Batch& batch);
   void note_reset();
 
-  // The files of the first alternative in PortCounter::hw_names that is complete here.
-  [[nodiscard]] std::vector<const CounterFile*> find(std::string_view hw_names) const;
-
-  [[nodiscard]] bool empty() const { return counters_.empty(); }
+  [[nodiscard]] std::vector<CommonSum> common_sums() const { return mapper_.common_sums(); }
+  [[nodiscard]] bool empty() const { return mapper_.empty(); }
 
  private:
-  struct Counter {
-    CounterFile file;
-    const Family* family;
-  };
-
-  std::vector<Counter> counters_;
-  std::vector<Problem> refused_names_;
+  CounterMapper mapper_;
+  std::vector<Attribute> files_;
 };
 
 // What a port's directories hold.
@@ -44,6 +36,7 @@ struct PortListing {
   FileNames wide;
   FileNames hw;
   bool only_traffic_is_real = false;  // the rest of `standard` is constant 0
+  std::string_view unwritten{};       // see CounterOrigin
 };
 
 // Where a port's bytes and packets come from. The two directories count different things, so
@@ -53,7 +46,7 @@ enum class TrafficSource { kUndecided, kStandard, kHardware };
 // One port's counters: the common vocabulary, and the driver's own beside it.
 class PortCounters {
  public:
-  // `device_level` lends counters to the vocabulary; pass it only for a device with one port.
+  // `device_level` lends counters to the vocabulary; pass it only to the port that they count for.
   // `source` is decided at most once, and must outlive this and whatever replaces it.
   PortCounters(const Device& device, uint32_t port, const PortListing& listing,
                const HwCounters* device_level, TrafficSource& source, const ReaderContext& context);
@@ -66,27 +59,24 @@ class PortCounters {
  private:
   struct Standard {
     const PortCounter* row;
-    CounterFile file;
-    std::optional<uint64_t> ceiling;
-  };
-  struct Sum {
-    const PortCounter* row;
-    std::vector<const CounterFile*> files;
-
-    [[nodiscard]] std::optional<Integer> value() const;
+    Attribute file;
+    std::optional<uint64_t> ceiling{};
+    std::optional<uint64_t> value{};
+    ZeroGuard zero_guard{};
   };
 
-  void plan_standard(const std::string& port_path, const PortListing& listing,
+  void plan_standard(const Device& device, uint32_t port, const PortListing& listing,
                      const ReaderContext& context);
+  void plan_sums(const HwCounters& counters);
   void choose_traffic_source();
   void drop_other_traffic_source();
   void add_standard(const Standard& counter, Batch& batch) const;
 
-  CounterQuirks quirks_;
+  const Driver& driver_;
   Labels labels_;
   HwCounters hw_;
   std::vector<Standard> standard_;
-  std::vector<Sum> sums_;
+  std::vector<CommonSum> sums_;
   TrafficSource& source_;
 };
 

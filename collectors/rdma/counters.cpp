@@ -12,31 +12,39 @@
 namespace hca {
 namespace {
 
+// What each port of a device in switchdev mode is. Other devices have none.
+using SwitchRoles = std::vector<SwitchRole>;
+
 // Everything that decides which files are read.
 class Listing {
  public:
-  // With `only_port`, the other ports get just their hw_counters/.
-  Listing(const Reading& reading, const Device& device, std::optional<uint32_t> only_port)
-      : kernel_(reading.kernel) {
-    const bool wants_hw = !counter_quirks(device.driver).hw_counters_read_elsewhere;
+  Listing(const Reading& reading, const Device& device, const SwitchRoles& roles)
+      : own_port(own_port_of(device, roles)), kernel_(reading.kernel) {
+    const Driver& driver = device.traits();
     const std::string device_path = device.path + "/hw_counters";
-    if (wants_hw && kernel_.exists(device_path)) {
+    if (!driver.has_own_collector && kernel_.exists(device_path)) {
       hazard = stub_hazard(reading, device);
       if (!hazard) device_level = list(device_path);
     }
-    for (const uint32_t port : device.ports) {
-      const std::string path = device.port_path(port);
+    for (size_t i = 0; i < device.ports.size(); ++i) {
+      const std::string path = device.port_path(device.ports[i]);
       PortListing& listing = ports.emplace_back();
-      if (wants_hw) listing.hw = list(path + "/hw_counters");
-      if (only_port && port != *only_port) continue;
-      listing.only_traffic_is_real =
-          device.driver == "mlx4" && (!device.parent_pci_address.empty() ||
+      if (device.role == Role::kVirtual) listing.unwritten = driver.unwritten_if_virtual;
+      // In switchdev mode, only a representor's hw_counters/ is ever filled in.
+      if (!roles.empty() && roles[i] != SwitchRole::kRepresentor) listing.unwritten = "*";
+      if (!driver.has_own_collector) listing.hw = list(path + "/hw_counters");
+      fingerprint += listing.unwritten.size();
+      // There, every port's counters/ repeats the physical function's.
+      if (!roles.empty() && i != own_port) continue;
+      listing.only_traffic_is_real = driver.has_only_traffic_unless_physical_infiniband &&
+                                     (device.role == Role::kVirtual ||
                                       kernel_.text_or_empty(path + "/link_layer") == "Ethernet");
       listing.standard = list(path + "/counters");
       listing.wide = list(path + "/counters_ext");
     }
   }
 
+  std::optional<size_t> own_port;  // the index of the one that device-level counters count for
   FileNames device_level;
   std::vector<PortListing> ports;
   std::optional<Problem> hazard;
@@ -44,6 +52,15 @@ class Listing {
   size_t fingerprint = 0;
 
  private:
+  static std::optional<size_t> own_port_of(const Device& device, const SwitchRoles& roles) {
+    for (const SwitchRole wanted : {SwitchRole::kUplink, SwitchRole::kUnknown}) {
+      const auto found = std::ranges::find(roles, wanted);
+      if (found != roles.end()) return found - roles.begin();
+    }
+    if (roles.empty() && device.ports.size() != 1) return std::nullopt;
+    return 0;
+  }
+
   FileNames list(const std::string& path) {
     FileNames names;
     auto entries = kernel_.list(path);
@@ -68,15 +85,13 @@ class CountersReader : public Reader {
   CountersReader(const Target& target, const ReaderContext& context)
       : device_(target.adapter),
         context_(context),
-        quirks_(counter_quirks(device_->driver)),
-        labels_{{"device", device_->name}},
         traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {}
 
   void read(const Reading& reading, Batch& batch) override {
     if (reading.renewal == Renewal::kReset) note_reset();
     if (reading.due(relist_)) relist(reading, batch);
     if (hazard_) batch.note(*hazard_);
-    device_level_->read(quirks_, labels_, batch);
+    device_level_->read(batch);
     bool any_files = !device_level_->empty();
     for (PortCounters& port : ports_) {
       port.read(batch);
@@ -93,22 +108,20 @@ class CountersReader : public Reader {
     for (PortCounters& port : ports_) port.note_reset();
   }
 
-  // Every switchdev port's counters/ gives the physical function's, so only one is read.
-  std::optional<uint32_t> switchdev_port(const Reading& reading) {
-    if (device_->ports.empty() || !is_switchdev(reading.kernel, *device_)) return std::nullopt;
-    if (uplink_) return uplink_;
-    std::optional<uint32_t> first_unknown;
-    for (const uint32_t port : device_->ports) {
-      const SwitchRole role =
-          switch_role(reading, *device_, port_netdev(reading.kernel, *device_, port));
-      if (role == SwitchRole::kUnknown && !first_unknown) first_unknown = port;
-      if (role == SwitchRole::kUplink) return uplink_ = port;
+  // Asking costs a port query, so a role is kept once it is known.
+  void find_switch_roles(const Reading& reading) {
+    if (!is_switchdev(reading.kernel, *device_)) return;
+    switch_roles_.resize(device_->ports.size(), SwitchRole::kUnknown);
+    for (size_t i = 0; i < switch_roles_.size(); ++i) {
+      if (switch_roles_[i] != SwitchRole::kUnknown) continue;
+      const std::string netdev = port_netdev(reading.kernel, *device_, device_->ports[i]);
+      switch_roles_[i] = switch_role(reading, *device_, netdev);
     }
-    return first_unknown.value_or(device_->ports.front());
   }
 
   void relist(const Reading& reading, Batch& batch) {
-    const Listing listing(reading, *device_, switchdev_port(reading));
+    find_switch_roles(reading);
+    const Listing listing(reading, *device_, switch_roles_);
     hazard_ = listing.hazard;
     for (const Problem& error : listing.errors) batch.read_error(error);
     // A device that is still being registered gains files, so look again until two listings agree.
@@ -118,11 +131,12 @@ class CountersReader : public Reader {
 
     fingerprint_ = listing.fingerprint;
     ports_.clear();
-    device_level_.emplace(device_->path + "/hw_counters", listing.device_level, Level::kDevice,
-                          context_);
-    const HwCounters* lender = device_->ports.size() == 1 ? &*device_level_ : nullptr;
+    device_level_.emplace(
+        CounterOrigin{device_->traits(), device_->path + "/hw_counters", device_->name},
+        listing.device_level, context_);
     ports_.reserve(listing.ports.size());
     for (size_t i = 0; i < listing.ports.size(); ++i) {
+      const HwCounters* lender = i == listing.own_port ? &*device_level_ : nullptr;
       ports_.emplace_back(*device_, device_->ports[i], listing.ports[i], lender,
                           traffic_sources_[i], context_);
     }
@@ -130,10 +144,8 @@ class CountersReader : public Reader {
 
   std::shared_ptr<const Device> device_;
   ReaderContext context_;
-  CounterQuirks quirks_;
-  Labels labels_;
   std::vector<TrafficSource> traffic_sources_;
-  std::optional<uint32_t> uplink_;
+  SwitchRoles switch_roles_;
   Periodic relist_;
   std::optional<size_t> fingerprint_;
   std::optional<Problem> hazard_;

@@ -5,7 +5,7 @@
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/rdma/rdma_collectors.h"
-#include "collectors/rdma/virtualization.h"
+#include "collectors/rdma/unseen_cards.h"
 
 namespace hca {
 namespace {
@@ -16,8 +16,16 @@ constexpr Family kDeviceInfo{
     "rdma_device_info", Type::kInfo,
     "device driver pci_address parent_pci_address numa_node firmware_version board_id hca_type "
     "node_guid sys_image_guid",
-    "The adapter's identity. A label is empty where the driver does not say. Only a virtual "
-    "function or sub-function has a parent."};
+    "The adapter's identity. A label is empty where the driver does not say. The parent is the "
+    "function on this host that a virtual function or sub-function was carved from."};
+
+constexpr Family kRole{"rdma_device_role", Type::kGauge, "device role",
+                       "1 for what the device is: physical, virtual (also inside a guest), "
+                       "subfunction, planes (it only manages another's planes) or software."};
+
+// In the order of Role.
+constexpr auto kRoleNames =
+    std::to_array<std::string_view>({"physical", "virtual", "subfunction", "planes", "software"});
 
 struct IdentityFile {
   std::string_view label;
@@ -45,13 +53,21 @@ class CountReader : public Reader {
       batch.note({Reason::kNotMounted, host.paths.sysfs, "there is no such directory",
                   "set path.sysfs to where sysfs is mounted"});
     }
+    if (reading.due(bus_walk_)) unseen_ = unseen_cards(reading);
+    for (const Problem& problem : unseen_) batch.note(problem);
   }
+
+ private:
+  Periodic bus_walk_{std::chrono::minutes(10)};
+  std::vector<Problem> unseen_;
 };
 
 class IdentityReader : public Reader {
  public:
   IdentityReader(const Target& target, const ReaderContext& context)
       : device_(target.adapter),
+        role_labels_{{"device", device_->name},
+                     {"role", kRoleNames.at(static_cast<size_t>(device_->role))}},
         numa_node_(
             {device_->pci_path.empty() ? device_->path + "/device" : device_->pci_path, context},
             "numa_node", Attribute::Use::kSeldom) {
@@ -65,14 +81,18 @@ class IdentityReader : public Reader {
     if (reading.due(reread_)) labels_ = read_labels(batch);
     if (!batch.problems().empty()) reread_.make_due();
     batch.add(kDeviceInfo, labels_, 1);
+    batch.add(kRole, role_labels_, 1);
   }
 
  private:
   Labels read_labels(Batch& batch) {
+    // A sub-function has no PCI function of its own: the one above it is its parent.
+    const std::string& parent =
+        device_->role == Role::kSubfunction ? device_->pci_address : device_->parent_pci_address;
     Labels labels{{"device", device_->name},
                   {"driver", device_->driver},
                   {"pci_address", device_->pci_address},
-                  {"parent_pci_address", parent_function(*device_)},
+                  {"parent_pci_address", parent},
                   {"numa_node", numa_node_.read(batch, parse_numa_node).value_or("")}};
     for (size_t i = 0; i < files_.size(); ++i) {
       labels = labels.with(kIdentityFiles.at(i).label, files_[i].text(batch).value_or(""));
@@ -81,6 +101,7 @@ class IdentityReader : public Reader {
   }
 
   std::shared_ptr<const Device> device_;
+  Labels role_labels_;
   Attribute numa_node_;
   std::vector<Attribute> files_;
   Periodic reread_;
@@ -89,7 +110,10 @@ class IdentityReader : public Reader {
 
 std::vector<Target> host_and_adapters(const Survey& survey) {
   const Host& host = survey.host;
-  std::vector<Target> targets = every_adapter(survey);
+  std::vector<Target> targets;
+  for (const auto& device : host.devices) {
+    if (device->included) targets.push_back({.device = device->name, .adapter = device});
+  }
   // The count is its version, so that a hot-plug shows even within a min-interval.
   Target whole_host{.version = targets.size()};
   if (host.listing_error) whole_host.obstacle = problem_from(host.paths.sysfs, *host.listing_error);
@@ -108,7 +132,7 @@ Collector device_collector() {
   return {.name = "device",
           .help = "The adapters and their identity",
           .reach = Reach::kMemory,
-          .families = {&kDevices, &kDeviceInfo},
+          .families = {&kDevices, &kDeviceInfo, &kRole},
           .targets = host_and_adapters,
           .make_reader = make_either};
 }

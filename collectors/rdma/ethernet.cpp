@@ -6,11 +6,11 @@
 
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/ethtool.h"
+#include "collectors/kernel/identify.h"
 #include "collectors/kernel/netdev.h"
 #include "collectors/kernel/physical_interfaces.h"
 #include "collectors/rdma/ethernet_counters.h"
 #include "collectors/rdma/rdma_collectors.h"
-#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -70,7 +70,7 @@ class EthernetReader : public Reader {
     Periodic fec_retry{std::chrono::minutes(5)};
   };
 
-  // By port, name and inode. Null for a virtual function.
+  // By port, name and inode. Null for one that has no wire of its own.
   using Interfaces =
       std::map<std::tuple<uint32_t, std::string, uint64_t>, std::unique_ptr<Interface>>;
 
@@ -89,7 +89,7 @@ class EthernetReader : public Reader {
 
 EthernetReader::EthernetReader(const Target& target, const ReaderContext& context)
     : device_(target.adapter), context_(context), kernel_(context.kernel) {
-  if (is_sub_function(*device_) || !device_->parent_pci_address.empty()) return;
+  if (device_->has_local_parent()) return;
   const SysfsDirectory ports(device_->path + "/ports", context_);
   for (const uint32_t port : device_->ports) {
     ports_.push_back(
@@ -148,15 +148,19 @@ bool EthernetReader::find_interfaces(const Reading& reading, uint32_t port, Inte
 std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t port,
                                                                     const std::string& name,
                                                                     const std::string& path) {
-  if (is_virtual_function(kernel_, path)) return nullptr;
+  const Device function = identify(kernel_, path);
+  if (function.has_local_parent() || is_representor(kernel_, path)) return nullptr;
+  // A guest's virtual function knows whether it has a link, but gives zeros for the wire.
+  const std::string driver =
+      function.role == Role::kVirtual ? "" : kernel_.link_name(path + "/device/driver");
   const SysfsDirectory directory(path, context_);
   return std::make_unique<Interface>(Interface{
       .name = name,
-      .bus_name = kernel_.link_name(path + "/device"),
+      .bus_name = function.bus_name,
       .labels = Labels{{"device", device_->name}}.with("port", port).with("interface", name),
       .state = {directory, "operstate"},
       .link_downed = {directory, "carrier_down_count"},
-      .counters = ethernet::counter_names(kernel_.link_name(path + "/device/driver"))});
+      .counters = ethernet::counter_names(driver)});
 }
 
 bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {

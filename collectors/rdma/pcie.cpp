@@ -8,7 +8,6 @@
 
 #include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
-#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -54,7 +53,7 @@ class PcieReader : public Reader {
     const Labels labels{{"device", target.device}};
     for (const Source& source : kSources) {
       const bool errors = source.family == &kErrors;
-      if (errors && is_sub_function(device)) continue;
+      if (errors && target.version == 0) continue;
       files_.push_back({&source, Attribute(errors ? function : link, source.file, source.use),
                         errors ? labels.with("class", source.error_class) : labels});
     }
@@ -88,7 +87,13 @@ class PcieReader : public Reader {
 };
 
 std::vector<Target> pci_adapters(const Survey& survey) {
-  return adapters_where(survey.host, [](const Device& device) { return !device.pci_path.empty(); });
+  auto targets =
+      adapters_where(survey.host, [](const Device& device) { return !device.pci_path.empty(); });
+  // The version is 1 for the device that reports its function's errors.
+  for (Target& target : targets) {
+    target.version = survey.host.speaks_for_function(*target.adapter) ? 1 : 0;
+  }
+  return targets;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "base/periodic.h"
+#include "collectors/drivers.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/netdev.h"
@@ -41,12 +42,11 @@ constexpr uint64_t kBytesPerMegabit = 125'000;
 constexpr auto kPlaceholderRates =
     std::to_array<Rate>({{312'500'000, 1}, {1'250'000'000, 1}, {5'000'000'000, 4}});
 
-std::string_view protocol_of(std::string_view driver, uint64_t node_type,
+std::string_view protocol_of(const Driver& driver, uint64_t node_type,
                              std::string_view link_layer) {
   if (node_type == 4) return "iwarp";
   if (node_type == 5 || node_type == 6) return "usnic";
-  if (driver == "efa") return "efa";
-  if (driver == "hfi1") return "opa";
+  if (!driver.protocol.empty()) return driver.protocol;
   if (link_layer == "Ethernet") return "roce";
   return link_layer == "InfiniBand" ? "ib" : "";
 }
@@ -103,7 +103,7 @@ class Port {
   void read_identity(const Reading& reading, Batch& batch) {
     const std::string link_layer = link_layer_.text(batch).value_or("");
     const uint64_t node_type = node_type_.read(batch, parse_state).value_or(0);
-    const std::string_view protocol = protocol_of(device_.driver, node_type, link_layer);
+    const std::string_view protocol = protocol_of(device_.traits(), node_type, link_layer);
     const std::string netdev = port_netdev(reading.kernel, device_, number_);
     info_labels_ = labels_.with("link_layer", link_layer)
                        .with("protocol", protocol)

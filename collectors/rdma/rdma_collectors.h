@@ -7,6 +7,7 @@ namespace hca {
 Collector device_collector();
 Collector ports_collector();
 Collector counters_collector();
+Collector planes_collector();
 Collector resources_collector();
 Collector workloads_collector();
 Collector ethernet_collector();

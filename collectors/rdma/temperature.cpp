@@ -6,9 +6,9 @@
 #include <string>
 
 #include "base/text.h"
+#include "collectors/drivers.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/kernel.h"
-#include "collectors/rdma/virtualization.h"
 
 namespace hca {
 namespace {
@@ -32,8 +32,8 @@ class Sensor {
 
   void read(const Device& device, Batch& batch) {
     const auto reading = input_.read(batch, parse_signed);
-    // mlx5 answers 0 for an empty cage or a cable with no sensor.
-    if (!reading || (*reading == 0 && device.driver == "mlx5")) return;
+    // An empty cage, or a cable with no sensor, can read 0.
+    if (!reading || (*reading == 0 && device.traits().absent_sensor_reads_zero)) return;
     const std::string name = label_.text(batch).value_or("");
     if (label_.failing()) return;
     const Labels labels{{"device", device.name}, {"sensor", name.empty() ? stem_ : name}};
@@ -62,13 +62,13 @@ class TemperatureReader : public Reader {
  public:
   TemperatureReader(const Target& target, const ReaderContext& context)
       : device_(target.adapter), context_(context) {
-    if (device_->driver == "hfi1") {
-      tempsense_.emplace(SysfsDirectory(device_->path, context_), "tempsense", kSeldom);
+    if (const std::string_view file = device_->traits().temperature_file; !file.empty()) {
+      tempsense_.emplace(SysfsDirectory(device_->path, context_), std::string(file), kSeldom);
     }
   }
 
-  void read(const Reading& /*reading*/, Batch& batch) override {
-    find_sensors(batch);
+  void read(const Reading& reading, Batch& batch) override {
+    if (reading.host.speaks_for_function(*device_)) find_sensors(batch);
     for (auto& [key, sensor] : sensors_) sensor.read(*device_, batch);
     if (const auto chip = tempsense_ ? tempsense_->read(batch, parse_tempsense) : std::nullopt) {
       const Labels labels{{"device", device_->name}, {"sensor", "asic"}};
@@ -81,7 +81,6 @@ class TemperatureReader : public Reader {
  private:
   // Drivers register their hwmon device anew, under another number, when the link is reset.
   void find_sensors(Batch& batch) {
-    if (device_->pci_path.empty() || is_sub_function(*device_)) return;
     constexpr std::string_view kSuffix = "_input";
     const std::string root = device_->pci_path + "/hwmon/";
     decltype(sensors_) found;

@@ -10,28 +10,6 @@ from simulator import MODELS
 BYTES = {"transmit": 1_024_000_000_000, "receive": 512_000_000_000}
 PACKETS = {"transmit": 250_000_000, "receive": 125_000_000}
 
-EVENTS = (
-    "cnp_sent cnp_received ecn_marked_packets ack_timeouts sequence_naks out_of_sequence"
-    " duplicate_requests rnr_naks out_of_buffer retries_exceeded"
-).split()
-# Each driver's file for those events, in that order.
-EVENT_FILES = {
-    "mlx5-roce": "np_cnp_sent,rp_cnp_handled,np_ecn_marked_roce_packets,local_ack_timeout_err,"
-    "packet_seq_err,out_of_sequence,duplicate_request,rnr_nak_retry_err,out_of_buffer,"
-    "req_transport_retries_exceeded",
-    "bnxt_re": "tx_cnp_pkts,rx_cnp_pkts,rx_ecn_marked_pkts,to_retransmits,seq_err_naks_rcvd,"
-    "oos_drop_count,dup_req,rnr_naks_rcvd,rx_out_of_buffer,max_retry_exceeded",
-    "irdma": "cnpSent,cnpHandled,RxECNMrkd,RTO,Nak Sequence Error,Rcvd Out of order packets,,"
-    "RNR received,RNR sent,",
-    "mana": "sent_cnps,received_cnps,received_ecns,requester_timeout,requester_oos_nak,"
-    "responder_oos,responder_dup_request,requester_rnr_nak,responder_rnr_nak,"
-    "requester_retries_exceeded",
-    "rxe": ",,,,rcvd_seq_err,out_of_seq_request,duplicate_request,rcvd_rnr_err,send_rnr_err,"
-    "retry_exceeded_err",
-    "hns": "tx_cnp_pkt,rx_cnp_pkt,,,,,,,,",
-    "efa": ",,,retrans_timeout_events,,,,,,",
-    "mlx4": ",,,sq_num_to,,,,,,",
-}
 # The file, its name here, and the value at which it sticks.
 STANDARD = [
     ("symbol_error", "symbol_errors", 65535),
@@ -160,20 +138,6 @@ def test_rate_and_width_show_only_while_the_link_is_up(host, start_exporter, lin
     assert scrape.has("rdma_port_rate_bytes_per_second") == has_rate
     assert scrape.has("rdma_port_width_lanes") == has_rate
     assert scrape.value("rdma_port_lid") == 42
-
-
-@pytest.mark.parametrize("kind", EVENT_FILES)
-def test_events_share_one_name_across_vendors(host, scrape_once, kind):
-    adapter = add(host, kind)
-    expected = {}
-    for value, (event, file) in enumerate(zip(EVENTS, EVENT_FILES[kind].split(",")), 101):
-        if file:
-            level = "" if file in ("sent_cnps", "received_ecns") else "ports/1/"
-            adapter.set(f"{level}hw_counters/{file}", value)
-            expected[event] = value
-    scrape = scrape_once(host)
-    found = {e: s.value for e in EVENTS for s in scrape.select(f"rdma_port_{e}_total", port=1)}
-    assert found == expected
 
 
 @pytest.mark.parametrize("short_by", [1, 0])

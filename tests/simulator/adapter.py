@@ -80,6 +80,10 @@ class Adapter:
         assert parent and parent.function, f"a {model.attachment} needs parent="
         if model.attachment == "vf":
             return pci.add_virtual_function(root, model, parent.function)
+        if model.attachment == "shared":
+            return parent.function
+        if model.attachment == "mdev":
+            return pci.add_mediated_device(root, parent.function, self.slot)
         return pci.add_sub_function(root, parent.function, self.slot)
 
     def _add_identity(self) -> None:

@@ -3,11 +3,12 @@
 import itertools
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from simulator import pci
 from simulator.adapter import Adapter
 from simulator.clock import Clock, Meter
-from simulator.models import MODELS
+from simulator.models import MODELS, Model
 from simulator.tree import Directory, Source
 
 
@@ -37,15 +38,23 @@ class Host:
         kind: str,
         name: str | None = None,
         *,
-        ports: int | None = None,
         parent: Adapter | None = None,
+        **changes: Any,
     ) -> Adapter:
-        """Plugs in an adapter of one of the kinds in MODELS. It appears whole or not at all."""
-        model = MODELS[kind] if ports is None else replace(MODELS[kind], ports=ports)
+        """Plugs in an adapter of a kind in MODELS, with any changes to the fields of its Model.
+
+        It appears whole or not at all.
+        """
+        model = replace(MODELS[kind], **{k: v for k, v in changes.items() if v is not None})
         adapter = Adapter(self, model, name or self._free(model.name), next(self._slots), parent)
         self.adapters.append(adapter)
         adapter.publish()
         return adapter
+
+    def add_card(self, pci_id: tuple[int, int], driver: str | None, **changes: Any) -> Directory:
+        """Plugs in a PCI function that has no RDMA device."""
+        model = Model("", "", driver, pci_id, **changes)
+        return pci.add_function(self.root, model, next(self._slots))
 
     def set(self, path: str, source: Source) -> None:
         self.root.set(path, source)

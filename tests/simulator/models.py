@@ -12,7 +12,7 @@ class Model:
     name: str  # the kernel's default device name, with {} for its number
     pci_driver: str | None  # None for a software device
     pci_id: tuple[int, int] = (0, 0)
-    attachment: str = "function"  # or "vf" or "sf", which need a parent
+    attachment: str = "function"  # or "vf", "sf", "mdev" or "shared", which need a parent
     identity: Mapping[str, str] = field(default_factory=dict)
     node_type: str = "1: CA"
     link_layer: str = "Ethernet"
@@ -68,12 +68,23 @@ _MLX4 = Model(
     query_cost=1,
 )
 _MLX4_OFED = replace(_MLX4, counters=names.NARROW_COUNTERS, port_hw=(), device_hw=())
+_BNXT_RE = Model(
+    "bnxt_re",
+    "bnxt_re{}",
+    "bnxt_en",
+    (0x14E4, 0x1750),
+    identity={"fw_ver": "227.0.134.0", "hca_type": "Broadcom NetXtreme-C/E RoCE Driver HCA"},
+    port_hw=names.BNXT_RE,
+    sensors=("",),
+    port_hw_cost=2,
+)
 
 MODELS = {
     "mlx5": _MLX5,
     "mlx5-roce": _MLX5_ROCE,
     "mlx5-vf": replace(_MLX5_ROCE, attachment="vf", pci_id=(0x15B3, 0x101C), sensors=()),
     "mlx5-sf": replace(_MLX5_ROCE, attachment="sf", sensors=()),
+    "mlx5-guest": replace(_MLX5, pci_id=(0x15B3, 0x101E), sensors=()),
     "mlx5-bond": replace(_MLX5_ROCE, name="mlx5_bond_{}"),
     "mlx5-switchdev": replace(
         _MLX5_ROCE, ports=3, port_hw=(), device_hw=names.MLX5, switchdev=True
@@ -129,16 +140,8 @@ MODELS = {
         identity={"fw_ver": "1.60"},
         port_hw=names.IRDMA,
     ),
-    "bnxt_re": Model(
-        "bnxt_re",
-        "bnxt_re{}",
-        "bnxt_en",
-        (0x14E4, 0x1750),
-        identity={"fw_ver": "227.0.134.0", "hca_type": "Broadcom NetXtreme-C/E RoCE Driver HCA"},
-        port_hw=names.BNXT_RE,
-        sensors=("",),
-        port_hw_cost=2,
-    ),
+    "bnxt_re": _BNXT_RE,
+    "bnxt_re-pma": replace(_BNXT_RE, counters=names.COUNTERS, port_hw=names.BNXT_RE_RENAMED),
     "hns": Model(
         "hns", "hns_{}", "hns3", (0x19E5, 0xA228), identity={"fw_ver": "1.12.1"}, port_hw=names.HNS
     ),

@@ -36,6 +36,8 @@ MLX5 = expand(
     roce_slow_restart_cnps rp_cnp_{handled|ignored} np_cnp_sent np_ecn_marked_roce_packets
     rx_icrc_encapsulated"""
 )
+# On the ports of a device in switchdev mode, where the firmware can count for another function.
+MLX5_VPORT = tuple(f"vport_{name}" for name in MLX5 if not re.match("rp_|np_|rx_icrc", name))
 
 MLX4_PORT = expand(
     """{rq|sq}_num_{lle|lqpoe|lpe|wrfe|rire|rae|rnr|oos} sq_num_{mwbe|bre|roe|tree|rree}
@@ -57,7 +59,7 @@ IRDMA = expand(
     ip{4|6}Out{NoRoutes|SegRqd} tcp{InSegs|OutSegs|RetransSegs|InOptErrors|InProtoErrors}
     iw{In|Out}Rdma{Reads|Sends|Writes} iwRdma{Bnd|Inv} rxVlanErrors {Rx|Tx}UDP
     cnp{Handled|Ignored|Sent} RxECNMrkd RNR~{sent|received} Nak~Sequence~Error{|~Implied} RTO
-    Rcvd~Out~of~order~packets"""
+    Rcvd~Out~of~order~packets CRC~errors"""
 )
 
 BNXT_RE = expand(
@@ -67,6 +69,13 @@ BNXT_RE = expand(
     local_{qp_op|protection}_err remote_{invalid_req|access|op}_err dup_req oos_drop_count
     res_{exceed_max|length_mismatch|opcode_err} {tx|rx}_{atomic|read|write|send}_req
     rx_roce_good_{pkts|bytes} rx_out_of_buffer {tx|rx}_cnp_pkts rx_ecn_marked_pkts"""
+)
+# Later kernels gave many of them mlx5's names, and dropped the gauges.
+BNXT_RE_RENAMED = expand(
+    """{rx|tx}_{pkts|bytes} {rx|tx}_roce_{errors|discards} recoverable_errors local_ack_timeout_err
+    packet_seq_err max_retry_exceeded rnr_nak_retry_err implied_nak_seq_err duplicate_request
+    out_of_sequence rx_{atomic|read|write}_requests rx_roce_good_{pkts|bytes} out_of_buffer
+    np_cnp_pkts rp_cnp_handled np_ecn_marked_roce_packets {req|resp}_cqe_error"""
 )
 
 HNS = expand(
@@ -96,7 +105,9 @@ MANA_DEVICE = expand(
 
 IONIC = expand(
     """{tx|rx}_rdma_{ucast|mcast}_{bytes|pkts} {tx|rx}_rdma_cnp_pkts rx_rdma_ecn_pkts
-    tx_rdma_retx_{bytes|pkts} tx_rdma_ack_timeout resp_rx_outouf_seq"""
+    tx_rdma_retx_{bytes|pkts} tx_rdma_ack_timeout req_tx_retry_excd_err
+    req_rx_{pkt_seq|impl_nak_seq|rnr_retry}_err req_rx_dup_response
+    resp_rx_{outouf_seq|dup_request|outof_buf} resp_tx_{pkt_seq|rnr_retry}_err"""
 )
 
 _LANES = "{0|1|2|3|4|5|6|7|15}"
@@ -122,7 +133,7 @@ HFI1_PORT = expand(
     f"""Tx{{UnVLErr|InvalLen|Underrun|FlowStall|Dropped|HdrErr}},32 {{Tx|Rx}}{{Pkt|Words}}
     TxWait {{TxFlitVL|TxPktVL|TxWaitVL}}{_LANES}
     SwLink{{Down|Up}},32 XmitDscd,32 XmitDscdVl{_LANES},32 RcvHdrOvr{{0..3}}
-    Rc{{Resend|SeqNak|TimeOut|Acks}} RnrNak"""
+    Rc{{Resend|SeqNak|TimeOut|Acks|DupRew}} {{Rnr|Seq}}Nak RdmaSeq"""
 )
 HFI1_DRIVER = expand(
     "KernIntr ErrorIntr {Tx|Rcv|H/W}_Errs NoPIOBufs CtxtsOpen RcvLen_Errs Egr{Buf|Hdr}Full"

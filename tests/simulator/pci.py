@@ -55,17 +55,25 @@ def add_sub_function(root: Directory, physical: Directory, index: int) -> Direct
     return function
 
 
+def add_mediated_device(root: Directory, physical: Directory, index: int) -> Directory:
+    """A sub-function as vendor drivers made it before the auxiliary bus."""
+    function = physical.directory(f"49d0e9ac-61b8-4c91-957e-{index:012x}")
+    _bind(root, function, "mdev", "mlx5_core")
+    return function
+
+
 def _add_pci_device(root: Directory, path: str, model: Model) -> Directory:
-    assert model.pci_driver
     function = root.directory(path)
     vendor, device = model.pci_id
     function.fill({"vendor": f"{vendor:#06x}", "device": f"{device:#06x}"})
+    function.set("class", "0x020700" if model.link_layer == "InfiniBand" else "0x020000")
     _bind(root, function, "pci", model.pci_driver)
     return function
 
 
-def _bind(root: Directory, function: Directory, bus: str, driver: str) -> None:
-    function.link("driver", root.directory(f"bus/{bus}/drivers/{driver}"))
+def _bind(root: Directory, function: Directory, bus: str, driver: str | None) -> None:
+    if driver:
+        function.link("driver", root.directory(f"bus/{bus}/drivers/{driver}"))
     function.link("subsystem", root.directory(f"bus/{bus}"))
     root.link(f"bus/{bus}/devices/{function.name}", function)
 

@@ -97,7 +97,7 @@ class Port:
 
     def _add_netdev(self) -> None:
         adapter, link_layer = self.adapter, self.adapter.model.link_layer
-        if link_layer == "Unknown":
+        if link_layer == "Unknown" or adapter.model.attachment == "shared":
             return
         prefix = "ens" if link_layer == "Ethernet" else "ibs"
         self.netdev = f"{prefix}{adapter.slot}p{self.number}"

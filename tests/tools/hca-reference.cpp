@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "collectors/all.h"
+#include "collectors/drivers.h"
+#include "collectors/rdma/port_counter_table.h"
 #include "exporter/admin/families.h"
 #include "exporter/config/schema.h"
 #include "exporter/exposition/metrics_page.h"
@@ -21,6 +23,16 @@ constexpr std::string_view kMetricsIntroduction = R"(# Metrics
 Values are in base units, and 64-bit counters are printed exactly. What is unknown is absent, never 0.
 [Adapters](adapters.md) says which drivers give which series, and how a driver's counter becomes a
 `<name>`.
+)";
+
+constexpr std::string_view kMatrixIntroduction = R"(# Counters by driver
+
+<!-- Made by scripts/generate from collectors/drivers.cpp. -->
+
+Each row is `rdma_port_<name>_total`. **S** means that it comes from the standard `counters/`, and
+**O** from the driver's own counters, which are listed below. A blank means that this driver cannot
+tell. Older kernels and firmware have fewer, and [Adapters](adapters.md) says what depends on a
+device's role.
 )";
 
 constexpr std::string_view kSettingsIntroduction = R"(# Settings
@@ -74,6 +86,38 @@ void print_metrics(std::span<const Collector> collectors) {
   print_families(MetricsPage::families());
   fmt::print("\n## The admin API\n");
   print_families(kAdminFamilies);
+}
+
+std::string matrix_cell(const Driver& driver, const PortCounter& counter) {
+  // A file that is neither narrow nor in the extended set is found only on vendor stacks.
+  const bool in_standard = counter.bits < 64 || !counter.wide_file.empty();
+  const bool standard =
+      in_standard && driver.has_standard_counters && !is_listed(driver.false_files, counter.file);
+  const bool own = !driver.counters_for(counter.short_name()).empty();
+  return fmt::format("{}{}{}", standard ? "S" : "", standard && own ? ", " : "", own ? "O" : "");
+}
+
+void print_matrix(std::span<const Collector> /*collectors*/) {
+  std::vector<const Driver*> counting(drivers().begin(), drivers().end());
+  std::erase_if(counting, [](const Driver* driver) {
+    return !driver->has_standard_counters && std::empty(driver->common_names);
+  });
+  fmt::print("{}\n| Name |", kMatrixIntroduction);
+  for (const Driver* driver : counting) fmt::print(" `{}` |", driver->name);
+  fmt::print("\n|---|{}|\n", fmt::join(std::vector<std::string_view>(counting.size(), "---"), "|"));
+  for (const PortCounter& counter : port_counters()) {
+    fmt::print("| `{}` |", counter.short_name());
+    for (const Driver* driver : counting) fmt::print(" {} |", matrix_cell(*driver, counter));
+    fmt::print("\n");
+  }
+  for (const Driver* driver : counting) {
+    if (std::empty(driver->common_names)) continue;
+    fmt::print("\n## `{}`\n\n| Name | From |\n|---|---|\n", driver->name);
+    for (const CommonName& common : driver->common_names) {
+      fmt::print("| `{}` | `{}` |\n", common.name,
+                 fmt::join(split(common.counters, "|"), "`, or else `"));
+    }
+  }
 }
 
 bool is_common_to_collectors(const Setting& setting) {
@@ -140,11 +184,12 @@ void print_config(std::span<const Collector> collectors) {
 int main(int argc, char** argv) try {
   const std::map<std::string_view, void (*)(std::span<const hca::Collector>)> pages{
       {"metrics", hca::print_metrics},
+      {"matrix", hca::print_matrix},
       {"settings", hca::print_settings},
       {"config", hca::print_config},
       {"manual", hca::print_manual_page}};
   pages.at(argc == 2 ? argv[1] : "")(hca::all_collectors());
 } catch (const std::exception&) {
-  std::fputs("usage: hca-reference metrics|settings|config|manual\n", stderr);
+  std::fputs("usage: hca-reference metrics|matrix|settings|config|manual\n", stderr);
   return 2;
 }

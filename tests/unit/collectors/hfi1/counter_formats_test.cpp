@@ -42,10 +42,10 @@ TEST(CounterName, OtherDigitsBelongToTheName) {
 
 TEST(CounterName, OnlySomeLinkCountersComeFromTheController) {
   for (const char* name : {"DcTotCrc", "DcEsc1", "DcGoodLTP", "DcStsTxMbe"}) {
-    EXPECT_TRUE(parse_counter_name(name)->from_link_controller) << name;
+    EXPECT_TRUE(parse_counter_name(name)->fails_as_zero) << name;
   }
   for (const char* name : {"DcRecvErr", "DcRcvFlits", "DcMarkFcnVl0", "TxWait"}) {
-    EXPECT_FALSE(parse_counter_name(name)->from_link_controller) << name;
+    EXPECT_FALSE(parse_counter_name(name)->fails_as_zero) << name;
   }
 }
 

@@ -5,6 +5,9 @@
 #include <cerrno>
 #include <map>
 
+#include "collectors/hfi1/targets.h"
+#include "collectors/hns/stats.h"
+#include "collectors/mlx5/targets.h"
 #include "tests/unit/support/kernel.h"
 
 namespace hca {
@@ -104,19 +107,19 @@ TEST_F(DebugfsTargets, AnExcludedBondTakesItsOtherMemberWithIt) {
 }
 
 TEST_F(DebugfsTargets, HnsGoesByAddressThenNameThenElimination) {
-  driver("hns", kHnsRoot, {"0000:7d:00.0", "hns_1", "hns_2"});
+  driver("hns", "hns_roce", {"0000:7d:00.0", "hns_1", "hns_2"});
   adapter("hns_1", "0000:7d:00.1");
   adapter("rocep125s0f0", "0000:7d:00.0");
   adapter("rocep125s0f2", "0000:7d:00.2");
   EXPECT_EQ(
-      map_with(hns_targets),
+      map_with(hns::targets),
       (Mapping{{"hns_1", "hns_1"}, {"rocep125s0f0", "0000:7d:00.0"}, {"rocep125s0f2", "hns_2"}}));
 }
 
 TEST_F(DebugfsTargets, AnotherFunctionsAddressIsNotTakenForARename) {
-  driver("hns", kHnsRoot, {"0000:7d:00.1"});
+  driver("hns", "hns_roce", {"0000:7d:00.1"});
   adapter("hns_0", "0000:7d:00.0");
-  EXPECT_EQ(map_with(hns_targets), (Mapping{{"0000:7d:00.1", "0000:7d:00.1"}}));
+  EXPECT_EQ(map_with(hns::targets), (Mapping{{"0000:7d:00.1", "0000:7d:00.1"}}));
 }
 
 TEST_F(DebugfsTargets, ObstaclesGoToTheDriversIncludedAdapters) {

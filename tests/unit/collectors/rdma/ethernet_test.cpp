@@ -2,6 +2,8 @@
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
 
+#include <set>
+
 #include "collectors/rdma/rdma_collectors.h"
 #include "tests/unit/support/ethtool.h"
 #include "tests/unit/support/kernel.h"
@@ -204,14 +206,19 @@ TEST_F(Ethernet, AVirtualFunctionIsSkipped) {
 }
 
 TEST_F(Ethernet, ASubFunctionIsSkipped) {
-  device_->bus_name = "mlx5_core.sf.2";
+  device_->role = Role::kSubfunction;
   EXPECT_EQ(read().outcome(), Outcome::kAbsent);
 }
 
-TEST_F(Ethernet, AVirtualFunctionInAGuestIsSkipped) {
+TEST_F(Ethernet, AVirtualFunctionInAGuestHasALinkButNoWireStatistics) {
   bind("mlx5_core");
   sys_.file(nic_.bus_name + "/device", "0x101e\n");
-  EXPECT_EQ(read().outcome(), Outcome::kAbsent);
+  nic_.statistics = {{"rx_packets", 5}, {"rx_crc_errors_phy", 0}};
+  const Batch batch = read();
+  std::set<std::string_view> names;
+  for (const Sample& sample : batch.samples()) names.insert(sample.family->name);
+  EXPECT_EQ(names,
+            (std::set<std::string_view>{"rdma_ethernet_up", "rdma_ethernet_link_downed_total"}));
 }
 
 TEST_F(Ethernet, ARepresentorIsSkipped) {

@@ -1,0 +1,51 @@
+"""What is particular to a driver stands in its row of collectors/drivers.cpp, or in its folder."""
+
+import re
+
+import pytest
+
+from harness import PROJECT
+
+NEUTRAL = [
+    "base",
+    "exporter",
+    *(f"collectors/{name}" for name in "core kernel rdma control".split()),
+]
+TABLE = (PROJECT / "collectors/drivers.cpp").read_text()
+NAMES = sorted(set(" ".join(re.findall(r'\.(?:name|bus_drivers) = "(.*?)"', TABLE)).split()))
+# A comment, a character, or a string with those that continue it.
+NOT_CODE = re.compile(r"""//.*|'\\?.'|R"(\w*)\([\s\S]*?\)\1"|(?:"(?:\\.|[^"\\\n])*"\s*)+""")
+
+
+def drivers_named_in(source):
+    """Comments and whole sentences may name a driver. Identifiers and other strings may not."""
+
+    def keep_words(match):
+        text = match[0].strip()
+        is_list = re.fullmatch(r'["\s\w./*?-]*', text) and not text.endswith('."')
+        return f" {text} " if text.startswith('"') and is_list else " "
+
+    code = NOT_CODE.sub(keep_words, source)
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", code).lower()
+    return [name for name in NAMES if re.search(rf"(?<![a-z0-9]){name}(?![a-z0-9])", words)]
+
+
+@pytest.mark.parametrize(
+    "source, found",
+    [
+        ('if (device.driver == "hfi1") return;', ["hfi1"]),
+        ('split("qib efa", " ")', ["efa", "qib"]),
+        ("constexpr auto kMlx5Ids = 1;", ["mlx5"]),
+        ('#include "collectors/hns/stats.h"', ["hns"]),
+        ('int device = 0;  // mlx5 does so\nhelp = "Blocks, or bits on mlx5.";', []),
+    ],
+)
+def test_the_search_finds_names_but_not_prose(source, found):
+    assert drivers_named_in(source) == found
+
+
+def test_vendor_neutral_code_names_no_driver():
+    files = [file for folder in NEUTRAL for file in (PROJECT / folder).rglob("*.[ch]*")]
+    found = {str(file.relative_to(PROJECT)): drivers_named_in(file.read_text()) for file in files}
+    assert len(files) > 50
+    assert {file: names for file, names in found.items() if names} == {}
