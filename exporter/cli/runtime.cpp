@@ -42,8 +42,7 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& schema, Settings 
       engine(engine_options(all, schema, settings, *kernel),
              {settings, catalog, descriptors, *kernel}, log),
       own_metrics(catalog),
-      page(engine, own_metrics, log, *Pattern::compile(settings.text(setting::kMetricExclude)),
-           version()) {}
+      page(engine, own_metrics, log, metric_filter_from(settings), version()) {}
 
 ExitCode Runtime::refuse(ExitCode code, const Error& error) {
   log.drain(Duration(200));

@@ -3,15 +3,13 @@
 #include <isa-l/igzip_lib.h>
 
 #include <stdexcept>
+#include <utility>
 
 namespace hca {
 namespace {
 
 // Level 1 is a fifth smaller, but leaves 16 KiB more stack resident in each HTTP thread.
 constexpr uint32_t kLevel = 0;
-
-// Text that will not shrink is stored, at five bytes for every 64 KiB, in an 18-byte frame.
-size_t most_for(size_t size) { return size + size / 1024 + 64; }
 
 uint8_t* bytes(const char* text) { return reinterpret_cast<uint8_t*>(const_cast<char*>(text)); }
 
@@ -21,21 +19,36 @@ Compressor::Compressor() : stream_(std::make_unique_for_overwrite<isal_zstream>(
 
 Compressor::~Compressor() = default;
 
-std::string_view Compressor::gzip(std::string_view text) {
-  const size_t room = most_for(text.size());
-  const char* const out = compressed_.at_least(room);
+void Compressor::begin() {
+  isal_deflate_init(stream_.get());
+  stream_->gzip_flag = IGZIP_GZIP;
+  stream_->level = kLevel;
+  compressed_.clear();
+}
+
+void Compressor::add(std::string_view text) {
+  if (!text.empty()) deflate(text);
+}
+
+std::string Compressor::finish() {
+  stream_->end_of_stream = 1;
+  deflate("");
+  return std::exchange(compressed_, {});
+}
+
+void Compressor::deflate(std::string_view text) {
+  constexpr size_t kRoom = 8192;
   isal_zstream& stream = *stream_;
-  isal_deflate_stateless_init(&stream);
-  stream.gzip_flag = IGZIP_GZIP;
-  stream.level = kLevel;
   stream.next_in = bytes(text.data());
   stream.avail_in = static_cast<uint32_t>(text.size());
-  stream.next_out = bytes(out);
-  stream.avail_out = static_cast<uint32_t>(room);
-  if (isal_deflate_stateless(&stream) != COMP_OK || stream.total_in != text.size()) {
-    throw std::length_error("the page is too large to compress");
-  }
-  return {out, stream.total_out};
+  do {
+    compressed_.resize(stream.total_out + kRoom);
+    stream.next_out = bytes(&compressed_[stream.total_out]);
+    stream.avail_out = kRoom;
+    if (isal_deflate(&stream) != COMP_OK) throw std::runtime_error("the page cannot be compressed");
+  } while (stream.avail_in > 0 ||
+           (stream.end_of_stream != 0 && stream.internal_state.state != ZSTATE_END));
+  compressed_.resize(stream.total_out);
 }
 
 }  // namespace hca

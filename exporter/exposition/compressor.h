@@ -1,26 +1,28 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
-
-#include "exporter/exposition/scratch_buffer.h"
 
 struct isal_zstream;
 
 namespace hca {
 
-// Writes gzip, and keeps its buffers from page to page. Not thread-safe.
+// Writes gzip, a piece at a time, so that a large page is never in memory whole. Not thread-safe.
 class Compressor {
  public:
   Compressor();
   ~Compressor();
 
-  // Valid until the next call.
-  std::string_view gzip(std::string_view text);
+  void begin();
+  void add(std::string_view text);
+  std::string finish();
 
  private:
+  void deflate(std::string_view text);
+
   std::unique_ptr<isal_zstream> stream_;
-  ScratchBuffer compressed_;
+  std::string compressed_;
 };
 
 }  // namespace hca

@@ -26,9 +26,9 @@ std::vector<const Family*> MetricsPage::families() {
   return all;
 }
 
-MetricsPage::MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Pattern excluded_names,
+MetricsPage::MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Writer::Filter shows,
                          std::string_view version)
-    : engine_(engine), own_metrics_(own_metrics), log_(log), writer_(std::move(excluded_names)) {
+    : engine_(engine), own_metrics_(own_metrics), log_(log), writer_(std::move(shows)) {
   own_metrics.gauge(kBuildInfo, {{"version", std::string(version)}}).Set(1);
   for (const Engine::Enabled& enabled : engine.collectors()) {
     collector_labels_[enabled.collector] = {{"collector", enabled.collector->name}};
@@ -42,8 +42,14 @@ std::string MetricsPage::render(const Snapshot& scrape, Format format, bool gzip
   for (const auto& report : scrape.reports()) batches.push_back(&report->batch);
 
   const std::scoped_lock lock(mutex_);
-  const std::string_view page = writer_.write(batches, format);
-  return std::string(gzip ? compressor_.gzip(page) : page);
+  if (gzip) {
+    compressor_.begin();
+    writer_.write(batches, format, [this](std::string_view piece) { compressor_.add(piece); });
+    return compressor_.finish();
+  }
+  std::string page;
+  writer_.write(batches, format, [&](std::string_view piece) { page += piece; });
+  return page;
 }
 
 Batch MetricsPage::describe_daemon(const Snapshot& scrape) {

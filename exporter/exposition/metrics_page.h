@@ -22,7 +22,7 @@ class MetricsPage {
   // Those that describe the daemon itself.
   static std::vector<const Family*> families();
 
-  MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Pattern excluded_names,
+  MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Writer::Filter shows,
               std::string_view version);
 
   std::string render(const Snapshot& scrape, Format format, bool gzip);

@@ -12,6 +12,7 @@ namespace {
 // A 128-bit integer has 39 digits, and a double fewer.
 constexpr size_t kLongestValue = 40;
 constexpr size_t kLongestLineOverhead = kLongestValue + std::string_view("{} \n").size();
+constexpr size_t kPieceBytes = size_t{48} * 1024;
 constexpr std::string_view kEnd = "# EOF\n";
 
 struct TypeNames {
@@ -69,39 +70,46 @@ std::string_view content_type(Format format) {
                                     : "application/openmetrics-text; version=1.0.0; charset=utf-8";
 }
 
-std::string_view Writer::write(std::span<const Batch* const> batches, Format format) {
-  const auto header_of = [format](const Group& group) -> const std::string& {
-    return format == Format::kClassic ? group.classic_header : group.open_metrics_header;
-  };
-  for (Group* group : by_name_) group->lines.clear();
-  size_t most = kEnd.size();
+void Writer::write(std::span<const Batch* const> batches, Format format,
+                   const std::function<void(std::string_view)>& take) {
+  for (Group* group : by_name_) group->samples.clear();
   for (const Batch* batch : batches) {
     for (const Sample& sample : batch->samples()) {
       Group& group = group_of(*sample.family);
-      if (group.excluded) continue;
-      if (group.lines.empty()) most += header_of(group).size();
-      group.lines.push_back({sample.labels.text(), &sample.value});
-      most += sample.family->name.size() + sample.labels.text().size() + kLongestLineOverhead;
+      if (!group.excluded) group.samples.push_back(&sample);
     }
   }
 
-  char* const begin = page_.at_least(most);
-  char* out = begin;
+  char* out = piece_.data();
+  const auto make_room = [&](size_t bytes) {
+    if (bytes <= piece_.size() - (out - piece_.data())) return;
+    take({piece_.data(), out});
+    piece_.resize(std::max(kPieceBytes, bytes));
+    out = piece_.data();
+  };
+  const auto put_text = [&](std::string_view text) {
+    make_room(text.size());
+    out = put(out, text);
+  };
   for (const Group* group : by_name_) {
-    if (!group->lines.empty()) out = put(out, header_of(*group));
-    for (const Line& line : group->lines) {
-      out = put_line(out, group->family->name, line.labels, *line.value);
+    if (group->samples.empty()) continue;
+    put_text(format == Format::kClassic ? group->classic_header : group->open_metrics_header);
+    const std::string_view name = group->family->name;
+    for (const Sample* sample : group->samples) {
+      const std::string_view labels = sample->labels.text();
+      make_room(name.size() + labels.size() + kLongestLineOverhead);
+      out = put_line(out, name, labels, sample->value);
     }
   }
-  if (format == Format::kOpenMetrics) out = put(out, kEnd);
-  return {begin, out};
+  if (format == Format::kOpenMetrics) put_text(kEnd);
+  take({piece_.data(), out});
 }
 
 Writer::Group& Writer::group_of(const Family& family) {
   if (const auto known = groups_.find(&family); known != groups_.end()) return known->second;
   Group& group =
-      groups_[&family] = {&family, excluded_names_.matches(family.name),
-                          header(family, Format::kClassic), header(family, Format::kOpenMetrics)};
+      groups_[&family] = {&family, shows_ && !shows_(family.name), header(family, Format::kClassic),
+                          header(family, Format::kOpenMetrics)};
   const auto name_of = [](const Group* other) { return other->family->name; };
   by_name_.insert(std::ranges::upper_bound(by_name_, family.name, {}, name_of), &group);
   return group;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -7,8 +8,6 @@
 #include <vector>
 
 #include "collectors/core/batch.h"
-#include "exporter/config/pattern.h"
-#include "exporter/exposition/scratch_buffer.h"
 
 namespace hca {
 
@@ -20,30 +19,30 @@ std::string_view content_type(Format format);
 // family's header from page to page. Not thread-safe.
 class Writer {
  public:
-  explicit Writer(Pattern excluded_names = {}) : excluded_names_(std::move(excluded_names)) {}
+  using Filter = std::function<bool(std::string_view name)>;
 
-  // Valid until the next call.
-  std::string_view write(std::span<const Batch* const> batches, Format format);
+  // Without a filter, every family is written.
+  explicit Writer(Filter shows = nullptr) : shows_(std::move(shows)) {}
+
+  // Hands the page to `take` in pieces.
+  void write(std::span<const Batch* const> batches, Format format,
+             const std::function<void(std::string_view)>& take);
 
  private:
-  struct Line {
-    std::string_view labels;
-    const Value* value;
-  };
   struct Group {
     const Family* family;
     bool excluded;
     std::string classic_header;
     std::string open_metrics_header;
-    std::vector<Line> lines{};
+    std::vector<const Sample*> samples{};
   };
 
   Group& group_of(const Family& family);
 
-  Pattern excluded_names_;
+  Filter shows_;
   std::unordered_map<const Family*, Group> groups_;
   std::vector<Group*> by_name_;
-  ScratchBuffer page_;
+  std::string piece_;
 };
 
 }  // namespace hca

@@ -20,8 +20,14 @@ constexpr Family kGauge{"b", Type::kGauge, "", "Gauges."};
 constexpr Family kInfo{"c_info", Type::kInfo, "", "Say \"hi\"\\\n"};
 constexpr Family kUntyped{"d", Type::kUntyped, "", "Unsure."};
 
+std::string page_of(std::span<const Batch* const> batches, Format format, Writer& writer) {
+  std::string page;
+  writer.write(batches, format, [&](std::string_view piece) { page += piece; });
+  return page;
+}
+
 std::string page_of(const Batch& batch, Format format, Writer&& writer = Writer()) {
-  return std::string(writer.write(std::array{&batch}, format));
+  return page_of(std::array{&batch}, format, writer);
 }
 
 std::string written(Value value) {
@@ -68,7 +74,9 @@ TEST(Writer, NumbersAreExact) {
 TEST(Writer, AnExcludedNameLeavesNoTrace) {
   Batch batch;
   batch.add(kCounter, {}, 1);
-  EXPECT_EQ(page_of(batch, Format::kClassic, Writer(*Pattern::compile("_total$"))), "");
+  EXPECT_EQ(page_of(batch, Format::kClassic,
+                    Writer([](std::string_view name) { return name != "a_total"; })),
+            "");
 }
 
 // One writer for all rounds, so that anything left over from an earlier page would show.
@@ -93,7 +101,7 @@ TEST(Writer, AgreesWithPrometheusCppOnRandomPages) {
     }
     std::erase_if(reference, [](const auto& family) { return family.metric.empty(); });
     const std::array<const Batch*, 3> pointers{&batches[0], &batches[1], &batches[2]};
-    EXPECT_EQ(writer.write(pointers, Format::kClassic),
+    EXPECT_EQ(page_of(pointers, Format::kClassic, writer),
               prometheus::TextSerializer().Serialize(reference));
   }
 }
