@@ -62,7 +62,8 @@ set_source_files_properties(exporter/cli/version.cpp PROPERTIES
 
 # Code that no scrape runs still takes memory, so an optimised build keeps it small.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS exporter/admin/*.cpp exporter/cli/*.cpp
-     exporter/config/*.cpp exporter/log/*.cpp exporter/status/*.cpp)
+     exporter/config/*.cpp exporter/log/*.cpp exporter/status/*.cpp
+     collectors/kernel/recording/*.cpp collectors/redaction/*.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
 add_executable(hca-exporter exporter/main.cpp)

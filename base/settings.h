@@ -39,6 +39,7 @@ class Settings {
  public:
   void set(std::string_view name, std::string value);
 
+  [[nodiscard]] bool has(const Setting& setting) const { return values_.contains(setting.name); }
   [[nodiscard]] std::string text(const Setting& setting) const;
   [[nodiscard]] bool enabled(const Setting& setting) const;
   [[nodiscard]] Duration duration(const Setting& setting) const;

@@ -1,27 +1,35 @@
 #include <cstdio>
 
 #include "collectors/all.h"
+#include "collectors/kernel/recording/recording_kernel.h"
 #include "exporter/cli/command_line.h"
 #include "exporter/cli/process.h"
+#include "exporter/cli/recordings.h"
 
 namespace hca {
 namespace {
+
+ExitCode refuse(const Error& error) {
+  std::fprintf(stderr, "hca-exporter: %s\n", error.message.c_str());
+  return kBadSettings;
+}
 
 ExitCode run(const std::vector<std::string>& arguments) {
   const std::vector<Collector> collectors = all_collectors();
   const Schema schema(collectors);
   auto invocation = parse_command_line(arguments, schema);
-  if (!invocation) {
-    std::fprintf(stderr, "hca-exporter: %s\n", invocation.error().message.c_str());
-    return kBadSettings;
-  }
+  if (!invocation) return refuse(invocation.error());
   if (invocation->command == nullptr) {
     std::fputs(invocation->text.c_str(), stdout);
     return kSuccess;
   }
 
+  auto kernel = open_kernel(invocation->settings, schema);
+  if (!kernel) return refuse(kernel.error());
+  if (invocation->command->records) *kernel = std::make_unique<RecordingKernel>(std::move(*kernel));
+
   prepare_process();
-  Runtime runtime(collectors, schema, std::move(invocation->settings));
+  Runtime runtime(collectors, schema, std::move(invocation->settings), std::move(*kernel));
   runtime.operands = std::move(invocation->operands);
   unblock_stop_signals();
   const auto registered = register_families(collectors, runtime.catalog);

@@ -5,6 +5,8 @@
 
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/disarm.h"
+#include "exporter/cli/flags.h"
+#include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
 #include "exporter/status/doctor_text.h"
 
@@ -37,6 +39,7 @@ std::span<const Command> commands() {
        .details = "Serves metrics for Prometheus and a status page, until SIGTERM, SIGINT or "
                   "SIGHUP.",
        .example = "serve --web.listen-address=127.0.0.1:9791 --collector.workloads",
+       .flags = {&flag::kReplay},
        .settings = "*",
        .run = serve},
       {.name = "doctor",
@@ -44,14 +47,25 @@ std::span<const Command> commands() {
        .details = "Lists the adapters and what each collector can read. Where something cannot be "
                   "read, it says why and how to fix that.",
        .example = "doctor --collector.workloads",
+       .flags = {&flag::kReplay},
        .settings = "path.sysfs path.debugfs device.",
        .run = doctor},
       {.name = "scrape",
        .summary = "Print the metrics once",
        .details = "Reads the adapters once, and prints the metrics in Prometheus's text format.",
        .example = "scrape --device.include='^mlx5_0$'",
+       .flags = {&flag::kReplay},
        .settings = "path.sysfs device. metric. scrape.timeout",
        .run = scrape_once},
+      {.name = "record",
+       .summary = "Save what the kernel says, for a bug report",
+       .details = "Reads the adapters once, and writes every answer of the kernel to a JSON file. "
+                  "With --replay=FILE, the other commands then show this host on any machine.",
+       .example = "record --output=host.json --redact",
+       .flags = {&kRecordOutput, &kRedact, &flag::kReplay},
+       .settings = "path.sysfs device. scrape.timeout",
+       .records = true,
+       .run = record},
       {.name = "check-config",
        .summary = "Validate the settings and the files that they name",
        .details = "Validates the settings, the token file and the web configuration. It exits "

@@ -24,6 +24,7 @@ struct Command {
   std::string_view settings{};
 
   std::string_view operands{};  // what must follow the flags, as --help shows it
+  bool records = false;         // its Runtime gets a RecordingKernel
   ExitCode (*run)(Runtime& runtime);
 };
 

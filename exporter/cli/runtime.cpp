@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "collectors/kernel/live/live_kernel.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/scrape/host_settings.h"
@@ -33,11 +32,13 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
 
 }  // namespace
 
-Runtime::Runtime(std::span<const Collector> all, const Schema& schema, Settings given)
+Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Settings given,
+                 std::unique_ptr<Kernel> host)
     : collectors(all),
+      schema(all_settings),
       settings(std::move(given)),
       log(settings.text(setting::kLogLevel), settings.text(setting::kLogFormat)),
-      kernel(std::make_unique<LiveKernel>(settings.text(setting::kSysfs))),
+      kernel(std::move(host)),
       descriptors(settings.count(setting::kMaxOpenFiles)),
       engine(engine_options(all, schema, settings, *kernel),
              {settings, catalog, descriptors, *kernel}, log),

@@ -13,7 +13,8 @@ enum ExitCode : int { kSuccess = 0, kRunFailed = 1, kBadSettings = 2 };
 
 // The parts that every command works with, wired from the settings. Making it reads no device.
 struct Runtime {
-  Runtime(std::span<const Collector> all, const Schema& schema, Settings given);
+  Runtime(std::span<const Collector> all, const Schema& all_settings, Settings given,
+          std::unique_ptr<Kernel> host);
 
   // Prints the message for whoever started us, and returns `code`.
   ExitCode refuse(ExitCode code, const Error& error);
@@ -23,6 +24,7 @@ struct Runtime {
   void exit_if_stuck(ExitCode code, bool others_stopped = true);
 
   std::span<const Collector> collectors;  // those that are off too
+  const Schema& schema;
   Settings settings;
   std::vector<std::string> operands;  // what followed the flags
   Log log;

@@ -5,6 +5,7 @@
 
 #include "exporter/admin/admin.h"
 #include "exporter/cli/check_config.h"
+#include "exporter/cli/flags.h"
 #include "exporter/cli/process.h"
 #include "exporter/cli/service_manager.h"
 #include "exporter/cli/version.h"
@@ -95,7 +96,9 @@ ExitCode serve(Runtime& runtime) {
     // Nor may Ctrl-Z suspend it, or a signal that other daemons take for a reload kill it.
     for (const int signal : {SIGTSTP, SIGTTOU, SIGUSR1, SIGUSR2}) std::signal(signal, SIG_IGN);
   }
-  if (const auto replayed = admin.faults.start().result; !replayed) {
+  if (runtime.settings.has(flag::kReplay)) {
+    runtime.log.info("replaying a recording; the admin API can change nothing");
+  } else if (const auto replayed = admin.faults.start().result; !replayed) {
     runtime.log.error("a fault of an earlier run may still be armed",
                       {{"cause", replayed.error().message}});
   }

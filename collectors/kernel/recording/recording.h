@@ -1,0 +1,48 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "collectors/kernel/kernel.h"
+
+namespace hca {
+
+// What identifies a call into the kernel. Its turn and the size of its buffer do not, so that a
+// later release finds its answers in an older recording.
+struct Question {
+  std::string subject;    // a path, an interface, a device or a netlink protocol
+  std::string call;       // read, list, netlink...
+  std::string request{};  // whatever else the answer depends on
+
+  auto operator<=>(const Question&) const = default;
+};
+
+// Every reply is a list of byte strings: a file's contents, a directory's entries, datagrams.
+// Only one that arrives piece by piece can have both parts and an error.
+struct KernelAnswer {
+  std::vector<std::string> parts;
+  std::optional<Error> error{};
+
+  bool operator==(const KernelAnswer&) const = default;
+};
+
+inline Error never_returned() { return {kNeverReturned, "a read has not returned in time"}; }
+
+using KernelAnswers = std::map<Question, KernelAnswer>;
+
+// One scrape's worth of a host. docs/recordings.md describes the stored form.
+struct Recording {
+  using Texts = std::map<std::string, std::string>;
+
+  Texts origin;    // for people: the release, the commit, the kernel and the time
+  Texts settings;  // those that decide what is read, by their flags' names
+  KernelAnswers answers;
+
+  bool operator==(const Recording&) const = default;
+};
+
+}  // namespace hca

@@ -1,0 +1,74 @@
+#include "collectors/kernel/recording/replay_kernel.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <memory>
+
+namespace hca {
+namespace {
+
+constexpr auto kCallsOnFiles = std::to_array<std::string_view>(
+    {"read", "open_directory", "list", "status", "link", "real_path", "file_system"});
+
+tl::unexpected<Error> not_recorded() {
+  return failure("the recording does not hold it", kNotThisKernel);
+}
+
+bool has_below(const std::set<std::string_view>& paths, const std::string& directory) {
+  const std::string prefix = directory + "/";
+  const auto first = paths.lower_bound(prefix);
+  return first != paths.end() && first->starts_with(prefix);
+}
+
+}  // namespace
+
+ReplayKernel::ReplayKernel(KernelAnswers answers) : answers_(std::move(answers)) {
+  for (const auto& [question, answer] : answers_) {
+    if (answer.error) continue;
+    if (question.call == "read") files_.insert(question.subject);
+    if (question.call == "list" || question.call == "open_directory") {
+      directories_.insert(question.subject);
+    }
+  }
+}
+
+Result<KeyedKernel::Parts> ReplayKernel::ask(const Question& question,
+                                             const Call<Parts>& /*call*/) {
+  const auto found = answers_.find(question);
+  if (found == answers_.end()) return infer(question);
+  if (found->second.error) return failure(*found->second.error);
+  return found->second.parts;
+}
+
+// The release that made the recording may have read a file without first asking if it is there.
+Result<KeyedKernel::Parts> ReplayKernel::infer(const Question& question) const {
+  const auto& [path, call, request] = question;
+  if (std::ranges::count(kCallsOnFiles, call) == 0) return not_recorded();
+  if (call == "status" && files_.contains(path)) return Parts{"file 0 1 0"};
+  const bool is_directory =
+      directories_.contains(path) || has_below(directories_, path) || has_below(files_, path);
+  if (is_directory && call == "status") return Parts{"directory 0 2 0"};
+  if (is_directory && call == "open_directory") return Parts();
+  return system_failure(ENOENT);
+}
+
+Result<Datagrams> ReplayKernel::ask_stream(const Question& question,
+                                           const Call<Datagrams>& /*call*/) {
+  const auto found = answers_.find(question);
+  if (found == answers_.end()) return not_recorded();
+  const KernelAnswer& answer = found->second;
+  const Error end = answer.error.value_or(Error{EAGAIN, "the recorded reply ends here"});
+  // EAGAIN is how a source that opened well says that it has nothing more.
+  if (answer.parts.empty() && end.code != EAGAIN) return failure(end);
+  // Copies of a source share its position, as they would share a socket.
+  const auto next = std::make_shared<size_t>(0);
+  return [&parts = answer.parts, end, next]() -> Result<std::string_view> {
+    if (*next == parts.size()) return failure(end);
+    const std::string& part = parts[(*next)++];
+    if (part.empty()) return system_failure(EPIPE);
+    return part;
+  };
+}
+
+}  // namespace hca

@@ -1,0 +1,74 @@
+#include "collectors/redaction/processes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace hca {
+namespace {
+
+// The words by which a cgroup's path says what kind of thing it holds. All others are replaced.
+constexpr auto kCommonWords = std::to_array<std::string_view>(
+    {"besteffort", "burstable", "containerd", "cri", "crio", "docker", "job", "kubepods", "scope",
+     "service", "session", "slice", "slurm", "slurmstepd", "step", "system", "task", "uid",
+     "user"});
+
+bool is_hex(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
+}
+
+bool is_sluid(std::string_view word) {
+  constexpr size_t kLength = 14;
+  return word.size() == kLength && word.starts_with('s') &&
+         word.find_first_not_of("0123456789ABCDEFGHJKMNPQRSTVWXYZ", 1) == std::string::npos;
+}
+
+std::string redact_word(std::string_view word, StandIns& stand_ins) {
+  if (word.empty() || std::ranges::count(kCommonWords, word) > 0) return std::string(word);
+  if (is_hex(word)) return stand_ins.digits(word);
+  if (is_sluid(word)) return "s" + stand_ins.digits(word.substr(1));
+  if (word.starts_with("pod") && is_hex(word.substr(3))) {
+    return "pod" + stand_ins.digits(word.substr(3));
+  }
+  const bool marks_slurm = word.find("slurm") != std::string::npos;
+  return (marks_slurm ? "slurm" : "") + stand_ins.name(word, "name");
+}
+
+}  // namespace
+
+void redact_cgroups(std::string& text, StandIns& stand_ins) {
+  std::string result;
+  for (std::string_view line : split(text, "\n")) {
+    // The hierarchy's number and controllers come before the path.
+    const size_t path = std::min(line.find('/'), line.size());
+    result += line.substr(0, path);
+    for (line.remove_prefix(path); !line.empty();) {
+      const size_t end = std::min(line.find_first_of("/-_.@:"), line.size());
+      result.append(redact_word(line.substr(0, end), stand_ins)).append(line.substr(end, 1));
+      line.remove_prefix(std::min(end + 1, line.size()));
+    }
+    result += '\n';
+  }
+  text = std::move(result);
+}
+
+void redact_process_name(std::string& text, StandIns& stand_ins) {
+  text = stand_ins.name(trim(text), "name") + "\n";
+}
+
+// The other lines tell of users and groups, and no collector reads them.
+void redact_process_status(std::string& text, StandIns& stand_ins) {
+  constexpr std::string_view kName = "Name:";
+  std::string result;
+  for (const std::string_view line : split(text, "\n")) {
+    if (line.starts_with(kName)) {
+      result += "Name:\t" + stand_ins.name(trim(line.substr(kName.size())), "name") + "\n";
+    } else if (line.starts_with("Tgid:") || line.starts_with("Pid:")) {
+      result.append(line).append("\n");
+    }
+  }
+  text = std::move(result);
+}
+
+}  // namespace hca

@@ -1,0 +1,116 @@
+#include "collectors/redaction/redact.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "collectors/redaction/netlink_replies.h"
+#include "collectors/redaction/processes.h"
+#include "collectors/redaction/stand_ins.h"
+
+namespace hca {
+namespace {
+
+void keep(std::string& /*part*/, StandIns& /*stand_ins*/) {}
+
+template <StandIns::OfBytes stand_in>
+void hex_text(std::string& text, StandIns& stand_ins) {
+  text = stand_ins.in_hex(text, stand_in);
+}
+
+void host_name(std::string& text, StandIns& stand_ins) {
+  text = stand_ins.name(trim(text.substr(0, text.find('.'))), "host") + "\n";
+}
+
+// The lines after the lot are a dump of the cable's memory, where the serial number is again.
+void hfi1_cable(std::string& text, StandIns& stand_ins) {
+  constexpr std::string_view kSerial = "\nSerial:";
+  const size_t label = text.find(kSerial);
+  if (label == std::string::npos) return text.resize(std::min(text.find('\n'), text.size()));
+  const size_t start = label + kSerial.size();
+  const std::string serial = text.substr(start, text.find("\nDate:", start) - start);
+  text.resize(start);
+  text += stand_ins.name(trim(serial), "serial") + "\nDate:\nLot:\n";
+}
+
+// udev can name an interface after its MAC address, and a device after its GUID. Such a name turns
+// up anywhere, so its stand-in has the same length.
+std::string with_plain_names(std::string bytes, StandIns& stand_ins) {
+  for (const std::string_view prefix : {"enx", "ibx", "iwx", "opx", "opax", "rdmax", "rocex"}) {
+    for (size_t at = bytes.find(prefix); at != std::string::npos; at = bytes.find(prefix, at)) {
+      at += prefix.size();
+      const size_t size =
+          std::min(bytes.find_first_not_of("0123456789abcdef", at), bytes.size()) - at;
+      if (size != 12 && size != 16) continue;
+      bytes.replace(at, size, stand_ins.in_hex(bytes.substr(at, size), &StandIns::identifier));
+    }
+  }
+  return bytes;
+}
+
+struct Rule {
+  std::string_view call;
+  const char* subject;  // a glob, in which procfs is /proc wherever it is mounted
+  void (*redact)(std::string& part, StandIns& stand_ins);
+  std::string_view request{};  // how it begins
+};
+
+// The first row that fits applies. An answer that none fits is left out, so that a new kind of call
+// gives nothing away before it has a row.
+constexpr auto kRules = std::to_array<Rule>({
+    {"read", "*/node_guid", hex_text<&StandIns::identifier>},
+    {"read", "*/sys_image_guid", hex_text<&StandIns::identifier>},
+    {"read", "*/gids/*", hex_text<&StandIns::ipv6>},
+    {"read", "*/qsfp_dump[0-9]", hfi1_cable},
+    {"read", "/proc/sys/kernel/hostname", host_name},
+    {"read", "/proc/[0-9]*/cgroup", redact_cgroups},
+    {"read", "/proc/[0-9]*/comm", redact_process_name},
+    {"read", "/proc/[0-9]*/status", redact_process_status},
+    {"read", "*", keep},
+    {"open_directory", "*", keep},
+    {"list", "*", keep},
+    {"status", "*", keep},
+    {"link", "*", keep},
+    {"real_path", "*", keep},
+    {"file_system", "*", keep},
+    {"netlink", "20", redact_rdma_netlink},  // NETLINK_RDMA
+    {"netlink", "16", keep},                 // NETLINK_GENERIC
+    {"ethtool", "*", keep},
+    {"verbs_limits", "*", keep},
+    {"mad", "*", keep, "performance"},
+});
+
+const Rule* rule_for(const Question& question, const std::string& procfs) {
+  std::string subject = question.subject;
+  if (subject.starts_with(procfs + "/")) subject.replace(0, procfs.size(), "/proc");
+  const auto* rule = std::ranges::find_if(kRules, [&](const Rule& row) {
+    return row.call == question.call && question.request.starts_with(row.request) &&
+           ::fnmatch(row.subject, subject.c_str(), 0) == 0;
+  });
+  return rule == kRules.end() ? nullptr : rule;
+}
+
+}  // namespace
+
+Recording redact(const Recording& recording, const std::string& procfs) {
+  StandIns stand_ins;
+  const auto plain = [&](const std::string& bytes) { return with_plain_names(bytes, stand_ins); };
+  Recording result{.origin = recording.origin, .settings = {}, .answers = {}};
+  result.origin["redacted"] = "yes";
+  for (const auto& [name, value] : recording.settings) result.settings[name] = plain(value);
+  for (const auto& [question, answer] : recording.answers) {
+    const Rule* rule = rule_for(question, procfs);
+    if (rule == nullptr) continue;
+    KernelAnswer& redacted =
+        result.answers[{plain(question.subject), question.call, plain(question.request)}] = answer;
+    for (std::string& part : redacted.parts) {
+      if (!part.empty()) rule->redact(part, stand_ins);
+      part = plain(part);
+    }
+  }
+  return result;
+}
+
+}  // namespace hca

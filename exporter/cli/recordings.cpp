@@ -1,0 +1,104 @@
+#include "exporter/cli/recordings.h"
+
+#include <fmt/chrono.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "collectors/kernel/live/live_kernel.h"
+#include "collectors/kernel/recording/format.h"
+#include "collectors/kernel/recording/recording_kernel.h"
+#include "collectors/kernel/recording/replay_kernel.h"
+#include "collectors/redaction/redact.h"
+#include "exporter/cli/flags.h"
+#include "exporter/cli/version.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/config/recorded_settings.h"
+
+namespace hca {
+namespace {
+
+Result<Recording> load_recording(const std::string& path) {
+  const auto text = read_all(path, kMaxRecordingBytes);
+  if (text || text.error().code != EFBIG) return text.and_then(parse_recording);
+  return failure(fmt::format("a recording can be at most {} MiB", kMaxRecordingBytes >> 20));
+}
+
+// A slow adapter is waited for as long as it keeps answering. A hung one is not.
+KernelAnswers read_once_through(const RecordingKernel& kernel, Runtime& runtime) {
+  runtime.engine.scrape();
+  const Duration timeout = runtime.settings.duration(setting::kScrapeTimeout);
+  while (!runtime.engine.settle(Duration(50)) && Clock::now() - kernel.last_call() < timeout) {
+  }
+  return kernel.answers();
+}
+
+Recording::Texts origin() {
+  utsname system{};
+  ::uname(&system);
+  return {{"release", std::string(version())},
+          {"commit", std::string(commit())},
+          {"kernel", system.release},
+          {"machine", system.machine},
+          {"time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}};
+}
+
+Result<void> save(const std::string& path, const std::string& text) {
+  if (text.size() > kMaxRecordingBytes) {
+    return failure(fmt::format("it would be over {} MiB: record fewer devices or collectors",
+                               kMaxRecordingBytes >> 20));
+  }
+  std::FILE* file = path == "-" ? stdout : std::fopen(path.c_str(), "we");
+  if (file == nullptr) return system_failure(errno);
+  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  const bool closed = (file == stdout ? std::fflush(file) : std::fclose(file)) == 0;
+  if (written && closed) return {};
+  return system_failure(errno);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Kernel>> open_kernel(Settings& settings, const Schema& schema) {
+  if (!settings.has(flag::kReplay)) {
+    return std::make_unique<LiveKernel>(settings.text(setting::kSysfs));
+  }
+  const std::string path = settings.text(flag::kReplay);
+  if (path.empty()) return failure("--replay: expected a path, found nothing");
+  auto recording = load_recording(path);
+  const auto adopted = recording.and_then([&](const Recording& loaded) {
+    return adopt_recorded_settings(loaded.settings, schema, settings);
+  });
+  if (!adopted) return failure_in("cannot replay " + clean_text(path), adopted.error());
+  return std::make_unique<ReplayKernel>(std::move(recording->answers));
+}
+
+ExitCode record(Runtime& runtime) {
+  const std::string path = runtime.settings.text(kRecordOutput);
+  if (path.empty()) {
+    return runtime.refuse(kBadSettings, {.message = "record needs --output=FILE"});
+  }
+  const bool redacting = runtime.settings.enabled(kRedact);
+  Recording recording{
+      .origin = origin(),
+      .settings = settings_to_record(runtime.settings, runtime.schema),
+      .answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime)};
+  if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs));
+  if (const auto saved = save(path, print_recording(recording)); !saved) {
+    return runtime.refuse(kRunFailed, failure_in(clean_text(path), saved.error()).value());
+  }
+  const auto stuck = std::ranges::count_if(
+      recording.answers, [](const auto& entry) { return entry.second.error == never_returned(); });
+  runtime.log.drain(Duration(200));
+  fmt::print(stderr, "Recorded {} answers{}. {}\n", recording.answers.size(),
+             stuck > 0 ? fmt::format(", of which {} did not come in time", stuck) : "",
+             redacting ? "Private values were replaced."
+                       : "It holds GUIDs, addresses and names; --redact replaces them.");
+  return kSuccess;
+}
+
+}  // namespace hca
