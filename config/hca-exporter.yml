@@ -129,6 +129,8 @@ collector:
     ## Omni-Path queue pairs by transport and state; slow where there are many
     #enabled: false
     #min_interval: 0s
+    ## How many bytes of kernel memory a day the driver may leak on this host for listing its QPs. Reads are spaced out to keep to it. 0 is no limit
+    #max_leak: 800000
   hfi1_sdma:
     ## State and queues of Omni-Path send DMA engines
     #enabled: false

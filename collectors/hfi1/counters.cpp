@@ -2,20 +2,16 @@
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/hfi1/counter_sources.h"
 #include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hfi1/link_watch.h"
 #include "collectors/hfi1/targets.h"
-#include "collectors/kernel/attribute.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/counter_mapper.h"
-#include "collectors/rdma/port_text.h"
 
 namespace hca::hfi1 {
 namespace {
 
-constexpr uint32_t kPort = 1;  // no adapter has a second
-
 enum class Level { kDevice, kPort };
-enum class Link { kUp, kNotUp, kUnknown };
 
 const Driver& hfi1_driver() { return driver_with(&Driver::name, "hfi1"); }
 
@@ -65,7 +61,7 @@ class Counters {
   void add(const CounterSource::Values& values, Link link, Batch& batch) {
     mapper_.add(batch, [&](size_t i) {
       const std::optional<uint64_t> value = i < values.size() ? values[i] : std::nullopt;
-      const bool doubtful = link == Link::kNotUp || (link == Link::kUnknown && value == 0);
+      const bool doubtful = link == Link::kDown || (link == Link::kUnknown && value == 0);
       return doubtful && from_link_controller_[i] ? std::nullopt : value;
     });
     for (const CommonSum& sum : sums_) sum.add(port_labels_, batch);
@@ -82,29 +78,22 @@ class Counters {
 class CountersReader : public Reader {
  public:
   CountersReader(Target target, const ReaderContext& context)
-      : target_(std::move(target)), context_(context) {
-    if (!target_.adapter) return;
-    physical_state_.emplace(SysfsDirectory(target_.adapter->port_path(kPort), context),
-                            "phys_state", Attribute::Use::kSeldom);
-  }
+      : target_(std::move(target)), context_(context), link_(target_, context) {}
 
   void read(const Reading& reading, Batch& batch) override {
     if (!device_) device_ = open(Level::kDevice, reading, batch);
     if (!port_) port_ = open(Level::kPort, reading, batch);
-    if (device_) {
-      const Link before = link(batch);
-      const auto values = device_->read(batch);
-      device_->add(values, link(batch) == before ? before : Link::kNotUp, batch);
-    }
+    if (device_) sweep(*device_, batch);
     if (port_) port_->add(port_->read(batch), Link::kUnknown, batch);
     if (!device_ && !port_ && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
 
  private:
-  Link link(Batch& batch) {
-    const auto state = physical_state_ ? physical_state_->read(batch, parse_state) : std::nullopt;
-    if (!state) return Link::kUnknown;
-    return *state == kPhysicalLinkUp ? Link::kUp : Link::kNotUp;
+  void sweep(Counters& counters, Batch& batch) {
+    const Link before = link_.look(batch);
+    if (before == Link::kChanging) return;
+    const auto values = counters.read(batch);
+    counters.add(values, link_.look(batch) == before ? before : Link::kDown, batch);
   }
 
   std::optional<Counters> open(Level level, const Reading& reading, Batch& batch) {
@@ -148,7 +137,7 @@ class CountersReader : public Reader {
 
   Target target_;
   ReaderContext context_;
-  std::optional<Attribute> physical_state_;
+  LinkWatch link_;
   std::optional<Counters> device_;
   std::optional<Counters> port_;
 };

@@ -4,6 +4,7 @@
 #include "collectors/hfi1/counter_formats.h"
 #include "collectors/hfi1/counter_sources.h"
 #include "collectors/hfi1/hfi1_collectors.h"
+#include "collectors/hfi1/link_watch.h"
 #include "collectors/hfi1/targets.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/stub_device.h"
@@ -73,7 +74,10 @@ class DebugfsReader : public Reader {
 class SysfsReader : public Reader {
  public:
   SysfsReader(Target target, const ReaderContext& context)
-      : target_(std::move(target)), context_(context), sweep_(sweep_interval(context.settings)) {}
+      : target_(std::move(target)),
+        context_(context),
+        link_(target_, context),
+        sweep_(sweep_interval(context.settings)) {}
 
   void read(const Reading& reading, Batch& batch) override {
     if (!source_ && !stub_hazard(reading, *target_.adapter)) {
@@ -84,7 +88,8 @@ class SysfsReader : public Reader {
       return obstacle ? batch.fail(*obstacle) : batch.set_absent();
     }
     if (reading.due(sweep_)) {
-      values_ = source_->read(batch);
+      values_ =
+          link_.look(batch) == Link::kChanging ? CounterSource::Values() : source_->read(batch);
       problems_.assign(batch.problems().begin(), batch.problems().end());
     } else {
       for (const Problem& problem : problems_) batch.standing_error(problem);
@@ -106,6 +111,7 @@ class SysfsReader : public Reader {
 
   Target target_;
   ReaderContext context_;
+  LinkWatch link_;
   Periodic sweep_;
   std::unique_ptr<CounterSource> source_;
   CounterSource::Values values_;

@@ -9,6 +9,15 @@
 namespace hca::hfi1 {
 namespace {
 
+constexpr Setting kMaxLeak{
+    "collector.hfi1_qps.max-leak", SettingKind::kCount, "800000",
+    "How many bytes of kernel memory a day the driver may leak on this host for listing its QPs. "
+    "Reads are spaced out to keep to it. 0 is no limit"};
+
+// The driver leaks an iterator each time that it fills a page, which ends up to a line short.
+constexpr size_t kLeakPerPage = 64;
+constexpr size_t kTextPerPage = 4096 - 320;
+
 constexpr std::string_view kLabels = "device transport state";
 constexpr Family kQps{"rdma_hfi1_qps", Type::kGauge, kLabels,
                       "Queue pairs that have left the RESET state."};
@@ -18,6 +27,8 @@ constexpr Family kUsed{"rdma_hfi1_send_queue_used_entries", Type::kGauge, kLabel
                        "Work requests waiting in these queue pairs' send queues."};
 constexpr Family kSize{"rdma_hfi1_send_queue_entries", Type::kGauge, kLabels,
                        "Size of these queue pairs' send queues, summed."};
+constexpr Family kAge{"rdma_hfi1_qps_age_seconds", Type::kGauge, "device",
+                      "How old these figures are, while max-leak holds back the next read."};
 
 struct Group {
   uint64_t qps = 0;
@@ -36,11 +47,39 @@ struct Group {
 class QpsReader : public Reader {
  public:
   QpsReader(const Target& target, const ReaderContext& context)
-      : file_(context.kernel, target.path, "qp_stats"), labels_{{"device", target.device}} {}
+      : file_(context.kernel, target.path, "qp_stats"),
+        labels_{{"device", target.device}},
+        max_leak_(context.settings.count(kMaxLeak)) {}
 
-  void read(const Reading& /*reading*/, Batch& batch) override {
+  void read(const Reading& reading, Batch& batch) override {
+    const auto now = Clock::now();
+    if (to_seconds(now - read_at_) < pause_seconds_) {
+      for (const auto& [value, family, labels] : last_.samples()) batch.add(*family, labels, value);
+      for (const Problem& problem : last_.problems()) batch.standing_error(problem);
+      if (!last_.samples().empty()) batch.add(kAge, labels_, to_seconds(now - read_at_));
+      return;
+    }
+    const size_t leaked = list(batch) / kTextPerPage * kLeakPerPage;
+    const DebugRoot* root = reading.host.debug_root(kHfi1Root);
+    const size_t adapters = root != nullptr ? root->directories.size() : 1;
+    const double days =
+        max_leak_ == 0 ? 0
+                       : static_cast<double>(leaked * adapters) / static_cast<double>(max_leak_);
+    pause_seconds_ = days * to_seconds(std::chrono::days(1));
+    read_at_ = now;
+    last_ = batch;
+  }
+
+ private:
+  // Returns how many bytes the driver has printed.
+  size_t list(Batch& batch) {
+    size_t bytes = 0;
+    const auto parse_line = [&](std::string_view line) {
+      bytes += line.size() + 1;
+      return parse_qp_line(line);
+    };
     std::map<std::pair<std::string_view, std::string_view>, Group> groups;
-    for (const Qp& qp : file_.records(batch, parse_qp_line, kListLimit)) {
+    for (const Qp& qp : file_.records(batch, parse_line, kListLimit)) {
       groups[{qp.transport, qp.state}].add(qp);
     }
     for (const auto& [key, group] : groups) {
@@ -53,11 +92,17 @@ class QpsReader : public Reader {
       }
     }
     file_.require(batch);
+    return batch.error_counts().at(static_cast<size_t>(Reason::kTooLarge)) > 0 && bytes == 0
+               ? kListLimit
+               : bytes;
   }
 
- private:
   DebugFile file_;
   Labels labels_;
+  uint64_t max_leak_;
+  Batch last_;
+  Clock::time_point read_at_;
+  double pause_seconds_ = 0;
 };
 
 }  // namespace
@@ -68,7 +113,8 @@ Collector qps_collector() {
           .help = "Omni-Path queue pairs by transport and state; slow where there are many",
           .enabled_by_default = false,
           .debug_root = kHfi1Root,
-          .families = {&kQps, &kBusy, &kUsed, &kSize},
+          .settings = {&kMaxLeak},
+          .families = {&kQps, &kBusy, &kUsed, &kSize, &kAge},
           .targets = hfi1_targets,
           .make_reader = make_reader<QpsReader>};
 }

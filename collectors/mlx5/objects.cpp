@@ -14,6 +14,9 @@ constexpr Setting kMaxObjects{
     "How many objects to describe on each device: QPs first, then CQs, then EQs. A QP costs nine "
     "firmware commands"};
 
+// Each failed query can put a line in the kernel log, so a walk ends after this many in a row.
+constexpr unsigned kFailuresOfDeadFirmware = 3;
+
 constexpr Family kOmitted{"rdma_mlx5_objects_omitted", Type::kGauge, "device type",
                           "Objects that were left out because of max-objects."};
 constexpr Family kQpInfo{"rdma_mlx5_qp_info", Type::kInfo,
@@ -27,7 +30,7 @@ constexpr Family kEqInfo{"rdma_mlx5_eq_info", Type::kInfo, "device eqn", "An eve
 enum class Form {
   kNeverZero,
   kMayBeZero,  // a 0 is believed if the object's other queries worked
-  kLog2,       // never zero either
+  kLog2,       // zero only if the query failed
 };
 
 struct Field {
@@ -73,11 +76,18 @@ constexpr auto kEqFields = std::to_array<Field>({
 // One object's directory, during one walk.
 class Object {
  public:
-  Object(Kernel& kernel, std::string path) : kernel_(kernel), path_(std::move(path)) {}
+  // Reads `witness` first, a file that is 0 only if the firmware has failed the query.
+  Object(Kernel& kernel, std::string path, std::string_view witness)
+      : kernel_(kernel), path_(std::move(path)) {
+    witness_text_ = text(witness);
+    witness_ = witness;
+    query_failed = trim(witness_text_) == "0x0";
+  }
 
   // Empty if the file is missing. After any other error, no more of the object is read.
   std::string text(std::string_view file) {
-    if (error_) return {};
+    if (error_ || query_failed) return {};
+    if (file == witness_) return witness_text_;
     DebugFile::ValueBuffer buffer;
     const auto text = kernel_.read_once({path_, std::string(file)}, buffer);
     if (text) return std::string(*text);
@@ -102,48 +112,45 @@ class Object {
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
   [[nodiscard]] const std::vector<Error>& garbled() const { return garbled_; }
 
+  bool query_failed = false;
+
  private:
   Kernel& kernel_;
   std::string path_;
+  std::string_view witness_;
+  std::string witness_text_;
   std::optional<Error> error_;
   std::vector<Error> garbled_;
 };
 
-struct Identity {
-  Labels labels;
-  bool query_failed = false;
-};
-
-Identity identify_qp(Object& qp, const Labels& labels) {
+Labels identify_qp(Object& qp, const Labels& labels) {
   const std::string_view state = qp_state(qp.text("state"));
   const std::string_view transport = qp_transport(qp.text("transport"));
   const std::string pid = qp.pid();
   const auto remote = qp.number("remote_qpn");
-  const bool has_remote = remote && (*remote != 0 || state != kUnknown);
-  return {labels.with("state", state)
-              .with("transport", transport)
-              .with("pid", pid)
-              .with("remote_qpn", has_remote ? object_name(*remote) : ""),
-          state == kUnknown};
+  return labels.with("state", state)
+      .with("transport", transport)
+      .with("pid", pid)
+      .with("remote_qpn", remote ? object_name(*remote) : "");
 }
 
-Identity identify_cq(Object& cq, const Labels& labels) { return {labels.with("pid", cq.pid())}; }
+Labels identify_cq(Object& cq, const Labels& labels) { return labels.with("pid", cq.pid()); }
 
-Identity identify_eq(Object& /*eq*/, const Labels& labels) { return {labels}; }
+Labels identify_eq(Object& /*eq*/, const Labels& labels) { return labels; }
 
 struct Kind {
   ObjectType type;
   std::string_view number_label;
   const Family* info;
-  Identity (*identify)(Object& object, const Labels& labels);
+  Labels (*identify)(Object& object, const Labels& labels);
   std::span<const Field> fields;
-  bool first_field_is_witness;  // of a failed query; a QP's witness is its state
+  std::string_view witness;
 };
 
 constexpr auto kKinds = std::to_array<Kind>({
-    {kQps, "qpn", &kQpInfo, identify_qp, kQpFields, false},
-    {kCqs, "cqn", &kCqInfo, identify_cq, kCqFields, true},
-    {kEqs, "eqn", &kEqInfo, identify_eq, kEqFields, true},
+    {kQps, "qpn", &kQpInfo, identify_qp, kQpFields, "state"},
+    {kCqs, "cqn", &kCqInfo, identify_cq, kCqFields, "num_cqes"},
+    {kEqs, "eqn", &kEqInfo, identify_eq, kEqFields, "num_eqes"},
 });
 
 std::optional<uint64_t> meaning_of(uint64_t number, Form form, bool query_failed) {
@@ -154,17 +161,20 @@ std::optional<uint64_t> meaning_of(uint64_t number, Form form, bool query_failed
 
 // Adds all of an object, or nothing of one that could not be read to its end.
 void describe(const Kind& kind, Object& object, const Labels& labels, Batch& batch) {
-  const Identity identity = kind.identify(object, labels);
+  const Labels identity = kind.identify(object, labels);
   std::vector<std::optional<uint64_t>> numbers;
-  for (const Field& field : kind.fields) numbers.push_back(object.number(field.file));
+  for (const Field& field : kind.fields) {
+    numbers.push_back(object.number(field.file));
+    if (field.form == Form::kLog2 && numbers.back() == 0U) object.query_failed = true;
+  }
   if (object.error()) return;
 
-  const bool query_failed = kind.first_field_is_witness ? numbers[0] == 0U : identity.query_failed;
-  batch.add(*kind.info, identity.labels, 1);
+  batch.add(*kind.info, identity, 1);
   for (size_t i = 0; i < numbers.size(); ++i) {
     const Field& field = kind.fields[i];
     const auto& number = numbers[i];
-    if (const auto value = number ? meaning_of(*number, field.form, query_failed) : std::nullopt) {
+    if (const auto value =
+            number ? meaning_of(*number, field.form, object.query_failed) : std::nullopt) {
       batch.add(field.family, labels, *value);
     }
   }
@@ -179,6 +189,8 @@ class ObjectsReader : public Reader {
         max_objects_(context.settings.count(kMaxObjects)) {}
 
   void read(const Reading& /*reading*/, Batch& batch) override {
+    if (backoff_.skip(batch)) return;
+    failures_in_a_row_ = 0;
     size_t room = max_objects_;
     for (const Kind& kind : kKinds) {
       const std::string path = (path_ + "/").append(kind.type.directory);
@@ -191,31 +203,44 @@ class ObjectsReader : public Reader {
       std::ranges::sort(*numbers);
       const size_t shown = std::min(room, numbers->size());
       room -= shown;
-      walk(kind, path, std::span(*numbers).first(shown), batch);
-      if (batch.outcome() == Outcome::kUnavailable) return;
+      if (!walk(kind, path, std::span(*numbers).first(shown), batch)) return;
       batch.add(kOmitted, labels_.with("type", kind.type.label), numbers->size() - shown);
     }
+    backoff_.succeeded();
   }
 
  private:
-  void walk(const Kind& kind, const std::string& path, std::span<const uint64_t> numbers,
-            Batch& batch) const {
+  // False if there is no point in going on.
+  bool walk(const Kind& kind, const std::string& path, std::span<const uint64_t> numbers,
+            Batch& batch) {
     for (const uint64_t number : numbers) {
       const std::string name = object_name(number);
-      Object object(kernel_, (path + "/").append(name));
+      Object object(kernel_, (path + "/").append(name), kind.witness);
       describe(kind, object, labels_.with(kind.number_label, name), batch);
       for (const Error& error : object.garbled()) batch.read_error(path, error);
       // An object that is destroyed between open and read gives EIO.
       const auto& error = object.error();
       if (error && error->code != EIO) report_debug_directory(batch, path, *error);
-      if (batch.outcome() == Outcome::kUnavailable) return;
+      if (batch.outcome() == Outcome::kUnavailable) return false;
+      failures_in_a_row_ = object.query_failed ? failures_in_a_row_ + 1 : 0;
+      if (!object.query_failed) continue;
+      const Problem problem = problem_from(path_, {EIO, "the firmware failed a query"});
+      batch.fail(problem);
+      if (failures_in_a_row_ == kFailuresOfDeadFirmware) {
+        backoff_.failed(batch, problem);
+        return false;
+      }
+      batch.read_error(problem);
     }
+    return true;
   }
 
   Kernel& kernel_;
   std::string path_;
   Labels labels_;
   size_t max_objects_;
+  unsigned failures_in_a_row_ = 0;
+  Backoff backoff_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+from harness.clock import FakeClock
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, add_legacy_fault
 
 PACKETS = "rdma_hfi1_opcode_packets_total"
@@ -164,6 +165,28 @@ def test_qps_are_summed_across_the_kernels_short_reads(fuse_host, scrape_once):
     # Each ring has 129 entries, with `last` at 8 and `head` at 9.
     assert scrape.value("rdma_hfi1_send_queue_used_entries", transport="RC") == 300
     assert scrape.value("rdma_hfi1_send_queue_entries", transport="RC") == 300 * 129
+
+
+def test_a_long_list_of_qps_is_read_as_seldom_as_its_leak_demands(
+    fuse_host, start_exporter, tmp_path
+):
+    long, short = (Hfi1Debug(fuse_host.add("hfi1")) for _ in range(2))
+    long.qps = [(n, "RC", 3, False) for n in range(3000)]
+    clock = FakeClock(tmp_path, monotonic=True)
+    exporter = start_exporter(fuse_host, "--collector.hfi1_qps", env=clock.env)
+
+    def reads(seconds):
+        clock.set(seconds)
+        scrape = exporter.scrape()
+        assert scrape.value("rdma_hfi1_qps", device="hfi1_0") == 3000
+        ages = scrape.by("device", "rdma_hfi1_qps_age_seconds")
+        return [len(fuse_host.opens(one.path("qp_stats"))) for one in (long, short)], ages
+
+    # About 12 KB a read, out of this adapter's 400 KB a day, is a read every 43 minutes.
+    assert reads(0) == ([1, 1], {})
+    assert reads(35 * 60) == ([1, 2], {"hfi1_0": pytest.approx(35 * 60, abs=120)})
+    assert reads(50 * 60) == ([2, 3], {})
+    clock.set(0)
 
 
 def test_100000_qps_are_counted_and_a_file_past_64_mib_is_refused(host, debug, scrape_once):

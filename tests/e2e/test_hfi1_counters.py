@@ -109,6 +109,29 @@ def test_link_controller_counters_need_a_link(host, scrape_once, with_debugfs):
     assert scrape.has("rdma_device_hw_dc_recv_err_total")
 
 
+@pytest.mark.parametrize("with_debugfs", [True, False])
+def test_no_sweep_is_made_while_the_link_changes(fuse_host, start_exporter, with_debugfs):
+    adapter = fuse_host.add("hfi1")
+    if with_debugfs:
+        Hfi1Debug(adapter)
+    exporter = start_exporter(fuse_host, EVERY_SCRAPE)
+
+    def sweeps(link):
+        def reads():
+            paths = ("*/hfi1_0/counters", "*/hfi1_0/hw_counters/*")
+            return sum(len(fuse_host.reads(path)) for path in paths)
+
+        adapter.port().set_link(link)
+        before, scrape = reads(), exporter.scrape()
+        assert scrape.has("rdma_port_hw_tx_wait_total")
+        assert scrape.has("rdma_device_hw_dc_recv_err_total") == (reads() > before)
+        return reads() > before
+
+    links = ["training", "training", "active", "offline", "offline"]
+    assert [sweeps(link) for link in links] == [False, False, True, False, True]
+    assert not fuse_host.kernel_log
+
+
 def test_a_link_that_falls_during_the_sweep_spoils_them_too(fuse_host, scrape_once):
     adapter = fuse_host.add("hfi1")
     debug = Hfi1Debug(adapter)

@@ -186,6 +186,21 @@ def test_a_failed_query_and_stack_bytes_are_unknown(host, scrape_once):
     assert [sample.name for sample in scrape.select(eqn="0x7")] == ["rdma_mlx5_eq_info"]
     assert scrape.has("rdma_mlx5_qp_info", qpn="0x1", state="unknown", pid="", remote_qpn="")
     assert scrape.has("rdma_mlx5_qp_info", qpn="0x88", state="RTS", transport="unknown")
+    assert scrape.value("hca_exporter_collector_success", collector="mlx5_objects") == 0
+    assert scrape.value(ERRORS, collector="mlx5_objects", reason="io") == 2
+
+
+def test_dead_firmware_gets_three_queries_and_is_then_asked_less_often(fuse_host, start_exporter):
+    def success():
+        return exporter.scrape().value("hca_exporter_collector_success", collector="mlx5_objects")
+
+    debug = add_mlx5(fuse_host)
+    debug.firmware_fails = True
+    exporter = start_exporter(fuse_host, OBJECTS, "--collector.mlx5_objects.min-interval=0s")
+    assert [success() for _ in range(7)] == [0] * 7
+    assert len(object_files(fuse_host.reads())) == 3 * 3  # at reads 1, 2 and 4
+    debug.firmware_fails = False
+    assert success() == 1
 
 
 def test_objects_that_vanish_during_the_walk_are_normal(fuse_host, scrape_once):

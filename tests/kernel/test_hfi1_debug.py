@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+import pytest
+
 from kernel.daemon import MAY_READ_DEBUGFS, admin_exporter, exporter
-from kernel.standins import Hfi1
+from kernel.standins import Hfi1, loaded, quiet_log
 from simulator import names
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
 
@@ -73,6 +75,51 @@ def test_queue_pairs_engines_and_cables(guest, hfi1):
     cable = {"part_number": "EX-QSFP-0001", "serial_number": "SN00000000000064"}
     assert scrape.has("rdma_hfi1_cable_info", device="hfi1_0", vendor="Example Cables", **cable)
     assert scrape.has("rdma_hfi1_cable_info", device="hfi1_1", **cable)
+
+
+def test_no_sweep_is_made_while_the_link_changes(guest, hfi1):
+    def swept(link):
+        hfi1.set_link(link)
+        return daemon.scrape().has("rdma_device_hw_rcv_overflow_total", device="hfi1_0")
+
+    with exporter(guest, EVERYTHING, MAY_READ_DEBUGFS) as daemon:
+        links = ["training", "up", "going_offline", "offline"]
+        assert [swept(link) for link in links] == [False, True, False, True]
+    assert not guest.kernel_log()
+    hfi1.set_link("training")
+    guest.run(f"cat {hfi1.debug_path('counters')} >/dev/null")
+    assert guest.kernel_log(), "the driver no longer complains of such a sweep"
+
+
+def test_the_leak_of_a_long_list_of_qps_is_held_back(guest):
+    def objects():
+        """In the cache that the leaked iterators come from."""
+        guest.write("/sys/kernel/slab/kmalloc-64/shrink", 1)
+        return int(guest.read("/sys/kernel/slab/kmalloc-64/objects").split()[0])
+
+    def leaked_by_ten_scrapes(flags):
+        with exporter(guest, f"--collector.hfi1_qps --device.include=hfi1_0 {flags}", "") as daemon:
+            daemon.scrape()
+            before = objects()
+            for _ in range(10):
+                scrape = daemon.scrape("collect[]=hfi1_qps")
+                assert sum(sample.value for sample in scrape.select("rdma_hfi1_qps")) == 3000
+            return 64 * (objects() - before)
+
+    with loaded(guest, "hfi1", "qps=3000"), quiet_log(guest):
+        text = len(guest.read(Hfi1(guest).debug_path("qp_stats")))
+        unlimited = leaked_by_ten_scrapes("--collector.hfi1_qps.max-leak=0")
+        print(f"{text} bytes of text leak {unlimited / 10} bytes")
+        assert unlimited / 10 == pytest.approx(64 * text / 4000, rel=0.2)
+        assert leaked_by_ten_scrapes("") < unlimited / 5
+
+
+def test_a_directory_with_no_rdma_device_is_exported_and_takes_a_baseline(guest):
+    with loaded(guest, "hfi1", "rdma_device=N"), quiet_log(guest), admin_exporter(guest) as daemon:
+        listed = daemon.admin("GET", "reset")["devices"]
+        assert {"device": "hfi1_1", "targets": ["baseline"]} in listed
+        daemon.admin("POST", "reset", device="hfi1_1", target="baseline")
+        assert daemon.scrape("since=baseline").by("device", CRC) == {"hfi1_1": 0}
 
 
 def test_a_directory_stays_with_its_adapter_through_a_rename_and_a_rebind(guest, hfi1):

@@ -62,6 +62,44 @@ def test_the_rate_and_the_budget_are_kept(hfi1, daemon):
     assert "spent" in daemon.arm(409)["error"]
 
 
+def test_a_pause_outlasts_its_fault_and_the_reply_says_so(hfi1, daemon):
+    assert "warnings" not in daemon.arm(skip_microseconds=290_000_000)
+    assert hfi1.receive(SEND, 10) == 1
+    daemon.disarm()
+    (warning,) = daemon.arm(skip_microseconds=1)["warnings"]
+    assert "290000000" in warning and lease(daemon)["warnings"] == [warning]
+    assert hfi1.receive(SEND, 10) == 0
+    daemon.disarm()
+
+    # A drop by a fault that has no pause ends the old one.
+    assert "warnings" not in daemon.arm(times=1)
+    assert hfi1.receive(SEND, 10) == 1
+    daemon.disarm()
+    daemon.arm(skip_microseconds=1)
+    assert hfi1.receive(SEND, 1) == 1
+
+
+def test_at_the_task_limit_scrapes_work_and_a_fault_can_be_ended(guest, hfi1, daemon):
+    daemon.arm()
+    daemon.scrape()
+    guest.run(
+        f"""
+        cd /run/cgroup/v2
+        echo +pids >cgroup.subtree_control
+        mkdir -p full
+        echo {daemon.process.pid} >full/cgroup.procs
+        echo 0 >full/pids.max
+        """
+    )
+    hfi1.receive(SEND, 10)
+    name = "hca_exporter_fault_drops_total"
+    wait_until(lambda: daemon.scrape().by("device", name).get("hfi1_0") == 10)
+    assert "no thread" in daemon.disarm(502)["error"]
+    wait_until(lambda: hfi1.receive(SEND, 10) == 0)
+    guest.write("/run/cgroup/v2/full/pids.max", "max")  # A sanitizer needs a thread to exit.
+    assert all("fork rejected" in line for line in guest.kernel_log())
+
+
 def test_a_dry_run_drops_nothing(hfi1, daemon):
     assert daemon.arm(dry_run=True)["writes"]
     assert hfi1.receive(SEND, 10) == 0

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernel.daemon import MAY_READ_DEBUGFS, exporter
+from kernel.daemon import MAY_READ_DEBUGFS, admin_exporter, exporter
 from kernel.standins import loaded, quiet_log
 
 NAMES = """aeqe ceqe cmds cmds_err posted_mbx polled_mbx mbx_event qp_create_err qp_modify_err
@@ -23,3 +23,10 @@ def test_every_counter_is_exported(guest):
     assert {s.name: s.value for s in samples if s.name.startswith("rdma_hns_")} == {
         f"rdma_hns_{name}_total": 1000 + i for i, name in enumerate(NAMES)
     }
+
+
+def test_a_directory_with_no_rdma_device_takes_a_baseline(guest):
+    with loaded(guest, "hns", "rdma_device=N"), quiet_log(guest), admin_exporter(guest) as daemon:
+        daemon.admin("POST", "reset", device="0000:7d:00.0", target="baseline")
+        since = daemon.scrape("since=baseline")
+    assert since.by("device", "rdma_hns_cmds_total") == {"0000:7d:00.0": 0}

@@ -3,7 +3,7 @@
 import pytest
 
 from kernel.daemon import MAY_READ_DEBUGFS, admin_exporter, exporter
-from kernel.standins import loaded, quiet_log
+from kernel.standins import load, loaded, quiet_log
 from simulator.debugfs.mlx5_commands import COMMANDS
 
 RUN = "/sys/bus/platform/devices/0000:5e:00.0/run"
@@ -65,6 +65,19 @@ def test_objects_cost_one_command_a_field(guest):
     assert scrape.by("cqn", "rdma_mlx5_cq_log_page_size") == {"0x400": 0, "0x401": 1}
     assert scrape.by("eqn", "rdma_mlx5_eq_interrupt_vector") == {"0x4": 0, "0x5": 1}
     assert scrape.value("rdma_mlx5_eq_page_size_bytes", eqn="0x4") == 4096
+
+
+@pytest.mark.parametrize("parameters", ["", "qps=0"])
+def test_failing_firmware_is_a_failure_and_is_left_alone(guest, parameters):
+    guest.run("rmmod standin_mlx5")
+    load(guest, "mlx5", f"broken=Y {parameters}")
+    with exporter(guest, OBJECTS, MAY_READ_DEBUGFS) as daemon:
+        scrape = daemon.scrape()
+    assert scrape.value("hca_exporter_collector_success", collector="mlx5_objects") == 0
+    assert not scrape.names & {"rdma_mlx5_qp_mtu_bytes", "rdma_mlx5_cq_log_page_size"}
+    assert queries(guest) == 3
+    # The driver logs a failed query of a CQ or an EQ, but not of a QP.
+    assert len(guest.kernel_log()) == (3 if parameters else 0)
 
 
 def test_one_command_is_reset_and_then_all(guest):

@@ -26,6 +26,8 @@ _LINK_STATES = {
     "active": ("4: ACTIVE", "5: LinkUp"),
     "init": ("2: INIT", "5: LinkUp"),
     "down": ("1: DOWN", "2: Polling"),
+    "training": ("1: DOWN", "4: PortConfigurationTraining"),
+    "offline": ("1: DOWN", "9: <unknown>"),
     "disabled": ("1: DOWN", "3: Disabled"),
 }
 
@@ -52,7 +54,7 @@ class Port:
         self.transmitted.rate, self.received.rate = self._rates if self.link == "active" else (0, 0)
 
     def set_link(self, link: str) -> None:
-        """Makes the link active, init, down or disabled. Losing it counts in link_downed."""
+        """Takes a word of _LINK_STATES. Losing the link counts in link_downed."""
         was_up = self._is_up()
         self.link = link
         self.set_traffic(*self._rates)

@@ -114,12 +114,17 @@ class Hfi1Debug(DebugDirectory):
         add("ctx_stats", ContextStats(lines(self._context_rows))).log = self.adapter.host.kernel_log
 
     def _add_counters(self) -> None:
-        add, device, port = self.directory.add, self.adapter.directory, self.adapter.port()
+        add, port = self.directory.add, self.adapter.port()
         add("counter_names", DebugFile("\n".join(names.HFI1_DEVICE)))
         add("portcounter_names", DebugFile("\n".join(names.HFI1_PORT)))
         sweep = self.adapter.model.device_hw_cost
-        add("counters", DebugFile(partial(_pack, device, names.HFI1_DEVICE), cost=lambda: sweep))
+        add("counters", DebugFile(self._sweep, cost=lambda: sweep))
         add("port1counters", DebugFile(partial(_pack, port.directory, names.HFI1_PORT)))
+
+    def _sweep(self) -> bytes:
+        if self.adapter.port().link == "training":
+            self.adapter.host.kernel_log.append("hfi1: link controller counters are out of reach")
+        return _pack(self.adapter.directory, names.HFI1_DEVICE)
 
     def _add_driver_stats(self, module: Directory) -> None:
         if "driver_stats" not in module.children:

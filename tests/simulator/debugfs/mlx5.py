@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from simulator.adapter import Adapter
 from simulator.debugfs.files import (
@@ -14,7 +15,7 @@ from simulator.debugfs.files import (
 )
 from simulator.debugfs.mlx5_commands import COMMANDS, Command
 from simulator.debugfs.resets import Resets
-from simulator.tree import Descriptor, Directory, Source, error
+from simulator.tree import Descriptor, Directory, Source, encode, error
 
 # The commands that have run: how often, nanoseconds each, and how many more a second.
 ACTIVE_COMMANDS = {
@@ -60,6 +61,7 @@ class Mlx5Debug(DebugDirectory):
         self.adapter = adapter
         self.layout = layout
         self.resets = Resets()
+        self.firmware_fails = False  # Each field of an object then reads as 0.
         self.commands = {name: Command(adapter.host.clock) for name in commands}
         for name in self.commands.keys() & ACTIVE_COMMANDS.keys():
             self.commands[name].run(*ACTIVE_COMMANDS[name])
@@ -78,7 +80,10 @@ class Mlx5Debug(DebugDirectory):
         if self.layout == "2015" and kind == "CQs":
             usual["log_page_size"] = "0xc"
         for name, source in (usual | fields).items():
-            directory.add(name, DebugFile(source, 0o400, cost=lambda: 1))
+            directory.add(name, DebugFile(partial(self._query, source), 0o400, cost=lambda: 1))
+
+    def _query(self, source: Source) -> bytes:
+        return encode("0x0" if self.firmware_fails else source() if callable(source) else source)
 
     def _add_function(self, address: str, commands: Mapping[str, Command]) -> Directory:
         directory = adapter_directory(self.adapter, f"mlx5/{address}")

@@ -20,6 +20,10 @@ static ulong queries;
 module_param(queries, ulong, 0644);
 MODULE_PARM_DESC(queries, "How many commands the firmware has been sent");
 
+static uint listed_qps = QPS;
+module_param_named(qps, listed_qps, uint, 0);
+MODULE_PARM_DESC(qps, "How many of the QPs exist");
+
 static bool broken;
 module_param(broken, bool, 0644);
 MODULE_PARM_DESC(broken, "Y makes every command fail");
@@ -94,7 +98,7 @@ static DEVICE_ATTR_WO(run);
 
 static void add_objects(void) {
   mlx5_qp_debugfs_init(&function);
-  for (int i = 0; i < QPS; i++) {
+  for (int i = 0; i < QPS && i < listed_qps; i++) {
     qps[i].qpn = FIRST_QP + i;
     qps[i].pid = i ? PID : 0;
     mlx5_debug_qp_add(&function, &qps[i]);
