@@ -19,8 +19,8 @@ constexpr std::string_view kSubfunction = "*.sf.* *-*-*-*-*";
 // Walks up from the bus device to the PCI function. Returns whether it passed a sub-function.
 bool find_pci_function(Kernel& kernel, Device& device) {
   bool passed = false;
-  for (std::string path = kernel.real_path(device.path + "/device").value_or(""); !path.empty();
-       path.resize(path.rfind('/'))) {
+  for (std::string path = kernel.real_path(device.path + "/device").value_or("");
+       path.starts_with('/'); path.resize(path.rfind('/'))) {
     const std::string name = path.substr(path.rfind('/') + 1);
     if (is_listed(kPciAddress, name)) {
       device.pci_path = path;

@@ -2,6 +2,7 @@
 
 #include <linux/magic.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "collectors/kernel/identify.h"
@@ -41,6 +42,10 @@ std::shared_ptr<const Host> Surveyor::survey() {
   Host host = list_sysfs();
   if (!debug_roots_.empty()) find_debug_roots(host);
   if (const auto whole = kernel_->end_breakdown(); !whole) {
+    // What was learnt without descriptors may be wrong, so it is learnt again.
+    std::erase_if(known_, [&](const auto& known) {
+      return !last_ || std::ranges::count(last_->devices, known.second.device) == 0;
+    });
     if (last_) return last_;
     host.devices.clear();
     host.listing_error = failure_in(paths_.sysfs, whole.error()).value();

@@ -1,5 +1,7 @@
 """What each device is, and that a sum over the host counts everything once."""
 
+import errno
+
 import pytest
 
 from harness import run_exporter
@@ -62,6 +64,15 @@ def test_a_guest_knows_a_virtual_function_by_its_pci_id(host, scrape_once, kind,
         host.add(kind, "physical", pci_id=physical)
     found = roles(scrape_once(host))
     assert list(found) == list(found.values()) and len(found) == 1 + bool(physical)
+
+
+def test_a_role_is_not_settled_while_descriptors_are_short(fuse_host, start_exporter):
+    exporter = start_exporter(fuse_host)
+    exporter.scrape()
+    with fuse_host.fail("*:00.0/device", errno.EMFILE, "open") as shortage:
+        fuse_host.add("mlx5-guest")
+        exporter.scrape()
+    assert shortage.hits and roles(exporter.scrape()) == {"mlx5_0": "virtual"}
 
 
 def test_a_tree_copied_without_links_tells_by_hca_type(host, scrape_once):

@@ -14,6 +14,7 @@ def test_soft_roce_is_reported_and_nothing_fails(guest):
     assert scrape.value("rdma_devices") == 1
     guid = guest.run("cat /sys/class/infiniband/rxe0/node_guid").strip()
     assert scrape.has("rdma_device_info", device="rxe0", driver="rxe", node_guid=guid)
+    assert scrape.has("rdma_device_role", device="rxe0", role="software")
     assert scrape.has("rdma_port_info", port=1, link_layer="Ethernet", netdev="dummy0")
     assert scrape.value("rdma_port_up", device="rxe0", port=1) == 1
     assert scrape.by("collector", "hca_exporter_collector_success", device="rxe0") == dict.fromkeys(
@@ -58,8 +59,10 @@ def test_packet_counters_follow_verbs_traffic(guest):
 def test_a_port_follows_its_link(guest, spare):
     with exporter(guest) as daemon:
         wait_until(lambda: daemon.scrape().value("rdma_port_up", device="rxe1") == 1)
-        guest.run("ip link set veth0 down")
+        losses = daemon.scrape().value("rdma_port_link_downed_total", device="rxe1")
+        guest.run("ip link set veth0 down; sleep 0.1")  # the kernel caches counters for 10 ms
         scrape = daemon.scrape()
+    assert scrape.value("rdma_port_link_downed_total", device="rxe1") == losses + 1
     assert scrape.by("device", "rdma_port_up") == {"rxe0": 1, "rxe1": 0}
     assert not scrape.has("rdma_port_rate_bytes_per_second", device="rxe1")
 
