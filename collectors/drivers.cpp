@@ -17,7 +17,9 @@ namespace {
 
 constexpr double kMicroseconds = 1e6;
 
-constexpr Driver kMlx5{
+// The rows are not constexpr, because GCC 12 cannot make their lists so.
+
+const Driver kMlx5{
     .name = "mlx5",
     .bus_drivers = "mlx5_core mlx5_core.sf",
     .device_names = "mlx5_*",
@@ -55,26 +57,26 @@ constexpr Driver kMlx5{
     .absent_sensor_reads_zero = true};
 
 // `sq` is the requester, which receives NAKs, and `rq` the responder, which sends them.
-constexpr Driver kMlx4{.name = "mlx4",
-                       .bus_drivers = "mlx4_core",
-                       .device_names = "mlx4_*",
-                       .modules = "mlx4_ib",
-                       .pci_ids = "15b3:100? 15b3:1010 15b3:6[37]??",
-                       .virtual_ids = "100[24]",
-                       .has_standard_counters = true,
-                       .has_only_traffic_unless_physical_infiniband = true,
-                       .port_counters = Presence::kAlways,
-                       .fails_as_zero = true,
-                       .common_names = {{"ack_timeouts", "sq_num_to"},
-                                        {"sequence_naks", "sq_num_oos"},
-                                        {"out_of_sequence", "rq_num_oos"},
-                                        {"duplicate_requests", "rq_num_dup"},
-                                        {"rnr_naks", "sq_num_rnr"},
-                                        {"out_of_buffer", "rq_num_rnr"},
-                                        {"retries_exceeded", "sq_num_tree + sq_num_rree"}}};
+const Driver kMlx4{.name = "mlx4",
+                   .bus_drivers = "mlx4_core",
+                   .device_names = "mlx4_*",
+                   .modules = "mlx4_ib",
+                   .pci_ids = "15b3:100? 15b3:1010 15b3:6[37]??",
+                   .virtual_ids = "100[24]",
+                   .has_standard_counters = true,
+                   .has_only_traffic_unless_physical_infiniband = true,
+                   .port_counters = Presence::kAlways,
+                   .fails_as_zero = true,
+                   .common_names = {{"ack_timeouts", "sq_num_to"},
+                                    {"sequence_naks", "sq_num_oos"},
+                                    {"out_of_sequence", "rq_num_oos"},
+                                    {"duplicate_requests", "rq_num_dup"},
+                                    {"rnr_naks", "sq_num_rnr"},
+                                    {"out_of_buffer", "rq_num_rnr"},
+                                    {"retries_exceeded", "sq_num_tree + sq_num_rree"}}};
 
 // Omni-Path counts 8-byte flits. RcSeqNak, despite its name, is the responder's count.
-constexpr Driver kHfi1{
+const Driver kHfi1{
     .name = "hfi1",
     .bus_drivers = "hfi1",
     .device_names = "hfi1_*",
@@ -93,31 +95,31 @@ constexpr Driver kHfi1{
                      {"rnr_naks", "RnrNak"}},
     .temperature_file = "tempsense"};
 
-constexpr Driver kQib{.name = "qib",
-                      .bus_drivers = "ib_qib",
-                      .device_names = "qib*",
-                      .modules = "ib_qib",
-                      .pci_ids = "1fc1:0010 1077:7220 1077:7322",
-                      .has_standard_counters = true,
-                      .false_files = "port_xmit_wait *_switch_relay_errors *_constraint_errors",
-                      .port_counters = Presence::kAlways};
+const Driver kQib{.name = "qib",
+                  .bus_drivers = "ib_qib",
+                  .device_names = "qib*",
+                  .modules = "ib_qib",
+                  .pci_ids = "1fc1:0010 1077:7220 1077:7322",
+                  .has_standard_counters = true,
+                  .false_files = "port_xmit_wait *_switch_relay_errors *_constraint_errors",
+                  .port_counters = Presence::kAlways};
 
-constexpr Driver kEfa{.name = "efa",
-                      .bus_drivers = "efa",
-                      .device_names = "efa*",
-                      .modules = "efa",
-                      .pci_ids = "1d0f:efa?",
-                      .virtual_ids = "efa?",
-                      .protocol = "efa",
-                      .port_counters = Presence::kAlways,
-                      .common_names = {{"receive_bytes", "rx_bytes"},
-                                       {"transmit_bytes", "tx_bytes"},
-                                       {"receive_packets", "rx_pkts"},
-                                       {"transmit_packets", "tx_pkts"},
-                                       {"receive_discards", "rx_drops"},
-                                       {"ack_timeouts", "retrans_timeout_events"}}};
+const Driver kEfa{.name = "efa",
+                  .bus_drivers = "efa",
+                  .device_names = "efa*",
+                  .modules = "efa",
+                  .pci_ids = "1d0f:efa?",
+                  .virtual_ids = "efa?",
+                  .protocol = "efa",
+                  .port_counters = Presence::kAlways,
+                  .common_names = {{"receive_bytes", "rx_bytes"},
+                                   {"transmit_bytes", "tx_bytes"},
+                                   {"receive_packets", "rx_pkts"},
+                                   {"transmit_packets", "tx_pkts"},
+                                   {"receive_discards", "rx_drops"},
+                                   {"ack_timeouts", "retrans_timeout_events"}}};
 
-constexpr Driver kIrdma{
+const Driver kIrdma{
     .name = "irdma",
     .bus_drivers = "ice i40e idpf iavf",
     .device_names = "irdma* i40iw*",
@@ -152,7 +154,7 @@ constexpr Driver kIrdma{
 
 // Four error files in counters/ hold the low bits of the *_roce_* counters, two of them under
 // another's name, and the rest stay 0. Later kernels renamed many counters to mlx5's names.
-constexpr Driver kBnxtRe{
+const Driver kBnxtRe{
     .name = "bnxt_re",
     .bus_drivers = "bnxt_en",
     .device_names = "bnxt_re*",
@@ -192,24 +194,24 @@ constexpr Driver kBnxtRe{
                    {"rx_fec_uncorrectable_blocks", &ethernet::kFecFailures}}};
 
 // Its pause times are left out: the driver does not say what unit they have.
-constexpr Driver kHns{.name = "hns",
-                      .bus_drivers = "hns3 hns_roce hns_roce_hw_v2",
-                      .device_names = "hns_*",
-                      .modules = "hns3 hns_roce_hw_v2",
-                      .pci_ids = "19e5:a22[2-68f]",
-                      .virtual_ids = "a22[ef]",
-                      .fails_as_zero = true,
-                      .common_names = {{"receive_packets", "rx_pkt"},
-                                       {"transmit_packets", "tx_pkt"},
-                                       {"receive_errors", "rx_err_pkt"},
-                                       {"transmit_errors", "tx_err_pkt"},
-                                       {"cnp_sent", "tx_cnp_pkt"},
-                                       {"cnp_received", "rx_cnp_pkt"}},
-                      .statistics = {{"mac_<d>_pfc_pri<p>_pkt_num", &ethernet::kPauseFrames},
-                                     {"mac_<d>_mac_pause_num", &ethernet::kPauseFrames},
-                                     {"mac_rx_fcs_err_pkt_num", &ethernet::kCrcErrors}}};
+const Driver kHns{.name = "hns",
+                  .bus_drivers = "hns3 hns_roce hns_roce_hw_v2",
+                  .device_names = "hns_*",
+                  .modules = "hns3 hns_roce_hw_v2",
+                  .pci_ids = "19e5:a22[2-68f]",
+                  .virtual_ids = "a22[ef]",
+                  .fails_as_zero = true,
+                  .common_names = {{"receive_packets", "rx_pkt"},
+                                   {"transmit_packets", "tx_pkt"},
+                                   {"receive_errors", "rx_err_pkt"},
+                                   {"transmit_errors", "tx_err_pkt"},
+                                   {"cnp_sent", "tx_cnp_pkt"},
+                                   {"cnp_received", "rx_cnp_pkt"}},
+                  .statistics = {{"mac_<d>_pfc_pri<p>_pkt_num", &ethernet::kPauseFrames},
+                                 {"mac_<d>_mac_pause_num", &ethernet::kPauseFrames},
+                                 {"mac_rx_fcs_err_pkt_num", &ethernet::kCrcErrors}}};
 
-constexpr Driver kErdma{
+const Driver kErdma{
     .name = "erdma",
     .bus_drivers = "erdma",
     .device_names = "erdma*",
@@ -224,7 +226,7 @@ constexpr Driver kErdma{
         {"transmit_discards",
          "tx_disable_drop_cnt + tx_bps_limit_drop_cnt + tx_pps_limit_drop_cnt"}}};
 
-constexpr Driver kMana{
+const Driver kMana{
     .name = "mana",
     .bus_drivers = "mana",
     .device_names = "mana*",
@@ -248,7 +250,7 @@ constexpr Driver kMana{
         {"retries_exceeded", "requester_retries_exceeded + requester_rnr_nak_retries_exceeded"}}};
 
 // The names come from firmware, misspelling included. resp_tx_* count NAKs that this port sent.
-constexpr Driver kIonic{
+const Driver kIonic{
     .name = "ionic",
     .bus_drivers = "ionic",
     .device_names = "ionic*",
@@ -276,24 +278,24 @@ constexpr Driver kIonic{
                      {"retries_exceeded", "req_tx_retry_excd_err"}}};
 
 // Of a card's functions, only the fifth carries the interfaces and the RDMA device.
-constexpr Driver kCxgb4{.name = "cxgb4",
-                        .bus_drivers = "cxgb4",
-                        .device_names = "cxgb4*",
-                        .modules = "iw_cxgb4",
-                        .pci_ids = "1425:[456]4??",
-                        .port_counters = Presence::kNever,
-                        .common_names = {{"receive_packets", "ip4InSegs + ip6InSegs"},
-                                         {"transmit_packets", "ip4OutSegs + ip6OutSegs"}}};
+const Driver kCxgb4{.name = "cxgb4",
+                    .bus_drivers = "cxgb4",
+                    .device_names = "cxgb4*",
+                    .modules = "iw_cxgb4",
+                    .pci_ids = "1425:[456]4??",
+                    .port_counters = Presence::kNever,
+                    .common_names = {{"receive_packets", "ip4InSegs + ip6InSegs"},
+                                     {"transmit_packets", "ip4OutSegs + ip6OutSegs"}}};
 
-constexpr Driver kQedr{.name = "qedr",
-                       .bus_drivers = "qede",
-                       .device_names = "qedr*",
-                       .modules = "qedr",
-                       .pci_ids = "1077:16[345]? 1077:8070",
-                       .virtual_ids = "1664 8090"};
+const Driver kQedr{.name = "qedr",
+                   .bus_drivers = "qede",
+                   .device_names = "qedr*",
+                   .modules = "qedr",
+                   .pci_ids = "1077:16[345]? 1077:8070",
+                   .virtual_ids = "1664 8090"};
 
 // On old kernels `device` links to the network card. completer_retry_err is not only timeouts.
-constexpr Driver kRxe{
+const Driver kRxe{
     .name = "rxe",
     .device_names = "rxe*",
     .marker_file = "parent",
@@ -312,14 +314,13 @@ constexpr Driver kRxe{
                      {"out_of_buffer", "send_rnr_err"},
                      {"retries_exceeded", "retry_exceeded_err + retry_rnr_exceeded_err"}}};
 
-constexpr Driver kSiw{.name = "siw", .device_names = "siw*", .is_software = true};
+const Driver kSiw{.name = "siw", .device_names = "siw*", .is_software = true};
 
-constexpr Driver kCxi{
-    .name = "cxi", .pci_ids = "17db:0501 1590:0371", .uncovered = "HPE Slingshot"};
+const Driver kCxi{.name = "cxi", .pci_ids = "17db:0501 1590:0371", .uncovered = "HPE Slingshot"};
 
 constexpr std::array kDrivers{&kMlx5,  &kMlx4, &kHfi1,  &kQib,   &kEfa,  &kIrdma, &kBnxtRe, &kHns,
                               &kErdma, &kMana, &kIonic, &kCxgb4, &kQedr, &kRxe,   &kSiw,    &kCxi};
-constexpr Driver kUnknown;
+const Driver kUnknown;
 
 }  // namespace
 
