@@ -28,9 +28,11 @@ ExitCode run(const std::vector<std::string>& arguments) {
   if (!kernel) return refuse(kernel.error());
   if (invocation->command->records) *kernel = std::make_unique<RecordingKernel>(std::move(*kernel));
 
+  if (const auto prepare = invocation->command->prepare) {
+    prepare(invocation->settings, invocation->operands);
+  }
   prepare_process();
   Runtime runtime(collectors, schema, std::move(invocation->settings), std::move(*kernel));
-  runtime.operands = std::move(invocation->operands);
   unblock_stop_signals();
   const auto registered = register_families(collectors, runtime.catalog);
   const ExitCode code = registered ? invocation->command->run(runtime)

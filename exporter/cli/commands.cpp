@@ -6,6 +6,7 @@
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/disarm.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/measure.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
 #include "exporter/status/doctor_text.h"
@@ -42,6 +43,18 @@ std::span<const Command> commands() {
        .flags = {&flag::kReplay},
        .settings = "*",
        .run = serve},
+      {.name = "measure",
+       .summary = "Run a command, then report the traffic and errors during it",
+       .details = "Runs a command, then reports each port's traffic, and every error, retry and "
+                  "congestion counter that moved. The counters are the whole port's, not only "
+                  "this command's. It exits with the command's status: 127 if there is no such "
+                  "command, and 126 if it cannot be run.",
+       .example = "measure --output=network.txt -- ./all_reduce_perf -b 1G -e 8G",
+       .flags = {&flag::kInterval, &kMeasureOutput, &flag::kFormat, &flag::kReplay},
+       .settings = "path.sysfs device.",
+       .operands = "-- COMMAND...",
+       .prepare = start_measuring,
+       .run = measure},
       {.name = "doctor",
        .summary = "Show what can be read on this host, and how to fix what cannot",
        .details = "Lists the adapters and what each collector can read. Where something cannot be "

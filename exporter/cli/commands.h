@@ -25,6 +25,9 @@ struct Command {
 
   std::string_view operands{};  // what must follow the flags, as --help shows it
   bool records = false;         // its Runtime gets a RecordingKernel
+
+  // Called first, while the process has no threads and is still as it was started.
+  void (*prepare)(Settings& settings, const std::vector<std::string>& operands) = nullptr;
   ExitCode (*run)(Runtime& runtime);
 };
 

@@ -12,4 +12,15 @@ inline constexpr Setting kFormat{"format", SettingKind::kText, "text", "The form
 inline constexpr Setting kReplay{"replay", SettingKind::kPath, "",
                                  "Read this recording instead of the host"};
 
+inline Result<void> check_interval(std::string_view text) {
+  if (parse_duration(text).value_or(Duration(0)) >= Duration(100)) return {};
+  return failure("expected at least 100ms");
+}
+
+inline constexpr Setting kInterval{.name = "interval",
+                                   .kind = SettingKind::kDuration,
+                                   .fallback = "1s",
+                                   .help = "How often to read the counters, at least 100ms",
+                                   .check = check_interval};
+
 }  // namespace hca::flag

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/wrap.h"
 #include "exporter/cli/flags.h"
-#include "exporter/cli/wrap.h"
 #include "exporter/config/daemon_settings.h"
 
 namespace hca {

@@ -26,7 +26,6 @@ struct Runtime {
   std::span<const Collector> collectors;  // those that are off too
   const Schema& schema;
   Settings settings;
-  std::vector<std::string> operands;  // what followed the flags
   Log log;
   std::unique_ptr<Kernel> kernel;
   Catalog catalog;

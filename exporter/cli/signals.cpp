@@ -1,0 +1,50 @@
+#include "exporter/cli/signals.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <climits>
+
+namespace hca {
+
+sigset_t signal_set(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+sigset_t block_all_signals() {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  return before;
+}
+
+void take_default_action(int signal) {
+  const sigset_t only = signal_set({signal});
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  pthread_sigmask(SIG_BLOCK, &only, nullptr);
+}
+
+int milliseconds_until(Clock::time_point deadline) {
+  const auto left = std::chrono::ceil<Duration>(deadline - Clock::now()).count();
+  return static_cast<int>(std::clamp<int64_t>(left, 0, INT_MAX));
+}
+
+bool wait_for_input(int fd, Clock::time_point deadline) {
+  pollfd input{fd, POLLIN, 0};
+  do {
+    if (poll(&input, 1, milliseconds_until(deadline)) > 0) return true;
+  } while (Clock::now() < deadline);
+  return false;
+}
+
+Clock::time_point next_beat(Clock::time_point due, Duration interval) {
+  return std::max(due + interval, Clock::now() + interval / 2);
+}
+
+}  // namespace hca

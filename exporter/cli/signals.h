@@ -1,0 +1,28 @@
+#pragma once
+
+#include <csignal>
+#include <initializer_list>
+
+#include "base/duration.h"
+
+// Signals and waiting, for the commands that watch the ports.
+namespace hca {
+
+sigset_t signal_set(std::initializer_list<int> signals);
+
+// For this thread and those that it starts. Returns the mask that was in force.
+sigset_t block_all_signals();
+
+// Dies or stops as a blocked signal would have made us, so that our parent sees the true cause.
+void take_default_action(int signal);
+
+// As poll takes it.
+int milliseconds_until(Clock::time_point deadline);
+
+// Whether `fd` has input, or has reached its end, by then.
+bool wait_for_input(int fd, Clock::time_point deadline);
+
+// When the sample after the one that was `due` is due. A late one is not made up for.
+Clock::time_point next_beat(Clock::time_point due, Duration interval);
+
+}  // namespace hca
