@@ -12,7 +12,7 @@ ExitCode disarm(Runtime& runtime) {
   Inventory inventory(*runtime.kernel, all_controls(), runtime.settings);
   Faults faults(inventory, state, false, audit_to(runtime.log));
   const auto [leases, result] = faults.start();
-  for (const auto& lease : leases) {
+  for (const auto& [key, lease] : leases) {
     if (!lease->is_in(Lease::Phase::kOver)) continue;
     std::printf("%s: disarmed\n", lease->site().device.c_str());
   }

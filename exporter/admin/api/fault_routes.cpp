@@ -40,18 +40,18 @@ bool is_closed(const Result<FaultState>& state) {
   return !state && is(state.error(), Refusal::kUnable);
 }
 
-std::vector<FaultSite> sites_of(const Leases::Ending& begun) {
-  std::vector<FaultSite> sites;
-  for (const auto& [key, lease] : begun) sites.push_back(lease->site());
+Leases::Sites sites_of(const Leases::Ending& begun) {
+  Leases::Sites sites;
+  for (const auto& [key, lease] : begun) sites.emplace(key, lease->site());
   return sites;
 }
 
-Result<Answer> disarm(const std::vector<FaultSite>& sites, const Job& job) {
+Result<Answer> disarm(const Leases::Sites& sites, const Job& job) {
   const Call& call = job.call;
   Answer answer{{{"dry_run", call.dry_run}, {"devices", Json::array()}}};
   Json& devices = answer.body["devices"];
   if (call.dry_run) {
-    for (const FaultSite& site : sites) {
+    for (const auto& [key, site] : sites) {
       const std::vector<Step> steps = site.disarming_steps();
       if (auto allowed = check_steps(steps); !allowed) return failure(allowed.error());
       devices.push_back({{"device", site.device}, {"writes", to_json(steps)}});
@@ -65,10 +65,10 @@ Result<Answer> disarm(const std::vector<FaultSite>& sites, const Job& job) {
   const auto [leases, result] =
       job.faults.leases().disarm(sites, "disarm", call.time_left(), job.begun);
   if (!result) return failure(result.error().message + "; still trying", result.error().code);
-  for (size_t i = 0; i < sites.size(); ++i) {
-    const Lease::Status status = leases[i]->status();
-    Json device{{"device", sites[i].device}, {"armed", false}};
-    if (leases[i]->terms()) device["drops"] = status.drops;
+  for (const auto& [key, site] : sites) {
+    const Lease::Status status = leases.at(key)->status();
+    Json device{{"device", site.device}, {"armed", false}};
+    if (leases.at(key)->terms()) device["drops"] = status.drops;
     if (!status.untidy.empty()) device["warnings"] = status.untidy;
     devices.push_back(std::move(device));
   }
@@ -132,12 +132,12 @@ Result<Answer> arm_fault(Job& job) {
 }
 
 Result<Answer> disarm_fault(Job& job) {
-  std::vector<FaultSite> sites = sites_of(job.begun);
+  Leases::Sites sites = sites_of(job.begun);
   if (sites.empty()) {
     const auto site = job.faults.find(job.call.device);
     if (!site) return failure(site.error());
-    sites.push_back(*site);
-    const auto state = job.faults.states(sites, kStatePatience).front();
+    sites.emplace(site->key(), *site);
+    const auto state = job.faults.states({&*site, 1}, kStatePatience).front();
     if (is_closed(state)) return failure(state.error());
   }
   return disarm(sites, job).map([&](Answer answer) {
@@ -151,19 +151,15 @@ Result<Answer> disarm_fault(Job& job) {
 Result<Answer> disarm_every_fault(Job& job) {
   auto [present, out_of_reach] = job.faults.sites();
   const auto states = job.faults.states(present, kStatePatience);
-  std::map<std::string, FaultSite> by_key;
-  for (const FaultSite& site : job.faults.leases().held()) by_key.emplace(site.key(), site);
-  for (const FaultSite& site : sites_of(job.begun)) by_key.emplace(site.key(), site);
+  Leases::Sites sites = job.faults.leases().held();
+  sites.merge(sites_of(job.begun));
   for (size_t i = 0; i < present.size(); ++i) {
     if (!is_closed(states[i])) {
-      by_key.insert_or_assign(present[i].key(), present[i]);
-    } else if (!by_key.contains(present[i].key())) {
+      sites.insert_or_assign(present[i].key(), present[i]);
+    } else if (!sites.contains(present[i].key())) {
       out_of_reach[present[i].device] = states[i].error().message;
     }
   }
-  std::vector<FaultSite> sites;
-  sites.reserve(by_key.size());
-  for (const auto& [key, site] : by_key) sites.push_back(site);
   auto answer = disarm(sites, job);
   if (out_of_reach.empty()) return answer;
   std::string text;

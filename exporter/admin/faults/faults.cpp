@@ -1,7 +1,5 @@
 #include "exporter/admin/faults/faults.h"
 
-#include "exporter/admin/faults/recovery.h"
-
 namespace hca {
 
 Leases::Disarmed Faults::start() {

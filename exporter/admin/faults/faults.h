@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -59,5 +60,9 @@ class Faults {
   Background background_;
   std::mutex claiming_;
 };
+
+// Ends every fault in the journal, whatever the device filter says, and every fault on the host if
+// the journal is damaged. Entries are removed only if the caller holds the journal's lock.
+Leases::Disarmed recover(Leases& leases, Inventory& inventory);
 
 }  // namespace hca

@@ -84,24 +84,23 @@ Leases::Ending Leases::begin_ending(const std::string& cause,
   return ending;
 }
 
-Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::string& cause,
-                                Duration patience, const Ending& begun) {
+Leases::Disarmed Leases::disarm(const Sites& sites, const std::string& cause, Duration patience,
+                                const Ending& begun) {
   const auto give_up = context_.timer.now() + patience;
   Disarmed disarmed;
-  for (const FaultSite& site : sites) {
+  for (const auto& [key, site] : sites) {
     const std::scoped_lock lock(mutex_);
-    std::shared_ptr<Lease> lease = live_lease(site);
+    std::shared_ptr<Lease>& lease = disarmed.leases[key] = live_lease(site);
     if (lease) {
       lease->end(cause);
-    } else if (begun.contains(site.key())) {
-      lease = begun.at(site.key());
+    } else if (begun.contains(key)) {
+      lease = begun.at(key);
     } else {
       lease = replace(site, std::make_shared<Lease>(site, std::nullopt, cause, context_));
     }
-    disarmed.leases.push_back(std::move(lease));
   }
   std::string failures;
-  for (const auto& lease : disarmed.leases) {
+  for (const auto& [key, lease] : disarmed.leases) {
     const auto over = lease->wait_until_disarmed(give_up);
     if (!over) failures += (failures.empty() ? "" : "; ") + over.error().message;
   }
@@ -109,10 +108,10 @@ Leases::Disarmed Leases::disarm(std::span<const FaultSite> sites, const std::str
   return disarmed;
 }
 
-std::vector<FaultSite> Leases::held() const {
-  std::vector<FaultSite> sites;
+Leases::Sites Leases::held() const {
+  Sites sites;
   for (const auto& [key, record] : records()) {
-    if (!record.latest->is_in(Lease::Phase::kOver)) sites.push_back(record.latest->site());
+    if (!record.latest->is_in(Lease::Phase::kOver)) sites.emplace(key, record.latest->site());
   }
   return sites;
 }

@@ -3,9 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "exporter/admin/faults/lease.h"
 
@@ -19,11 +17,12 @@ class Leases {
     uint64_t earlier_drops = 0;
     uint64_t earlier_failed_attempts = 0;
   };
-  using Records = std::map<std::string, Record>;                 // by FaultSite::key
+  using Sites = std::map<std::string, FaultSite>;                // by FaultSite::key
+  using Records = std::map<std::string, Record>;                 // likewise
   using Ending = std::map<std::string, std::shared_ptr<Lease>>;  // likewise
 
   struct Disarmed {
-    std::vector<std::shared_ptr<Lease>> leases;
+    Ending leases;
     Result<void> result;
   };
 
@@ -45,11 +44,11 @@ class Leases {
   Ending begin_ending(const std::string& cause, const std::optional<std::string>& device);
 
   // Disarms them all at once, whoever armed them. Those that fail go on being retried.
-  Disarmed disarm(std::span<const FaultSite> sites, const std::string& cause, Duration patience,
+  Disarmed disarm(const Sites& sites, const std::string& cause, Duration patience,
                   const Ending& begun = {});
 
   // Where a lease is not over yet.
-  [[nodiscard]] std::vector<FaultSite> held() const;
+  [[nodiscard]] Sites held() const;
   [[nodiscard]] std::shared_ptr<Lease> held_on(const FaultSite& site) const;  // or null
 
   // Refuses to arm from now on.

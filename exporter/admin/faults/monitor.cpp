@@ -20,15 +20,7 @@ struct Totals {
 }  // namespace
 
 FaultMonitor::FaultMonitor(Faults& faults) : faults_(faults) {
-  if (faults.allowed()) thread_ = std::thread(&FaultMonitor::run, this);
-}
-
-FaultMonitor::~FaultMonitor() {
-  std::unique_lock lock(mutex_);
-  stopping_ = true;
-  changed_.notify_all();
-  lock.unlock();
-  if (thread_.joinable()) thread_.join();
+  if (faults.allowed()) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
 bool FaultMonitor::idle() {
@@ -36,22 +28,20 @@ bool FaultMonitor::idle() {
   return answered_ == asked_;
 }
 
-void FaultMonitor::run() {
-  std::unique_lock lock(mutex_);
-  while (!stopping_) {
-    changed_.wait_for(lock, kJournalInterval, [this] { return stopping_ || answered_ < asked_; });
-    if (const uint64_t asked = asked_; answered_ < asked) {
-      lock.unlock();
-      for (const auto& [key, record] : faults_.leases().records()) record.latest->count_drops();
-      std::vector<FaultSite> present = faults_.sites().reachable;
-      lock.lock();
-      present_ = std::move(present);
-      answered_ = asked;
-      changed_.notify_all();
-    }
-    lock.unlock();
+void FaultMonitor::run(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
     faults_.keep_journal();
+    std::unique_lock lock(mutex_);
+    if (!changed_.wait_for(lock, stop, kJournalInterval, [this] { return answered_ < asked_; }))
+      continue;
+    const uint64_t asked = asked_;
+    lock.unlock();
+    for (const auto& [key, record] : faults_.leases().records()) record.latest->count_drops();
+    std::vector<FaultSite> present = faults_.sites().reachable;
     lock.lock();
+    present_ = std::move(present);
+    answered_ = asked;
+    changed_.notify_all();
   }
 }
 

@@ -15,7 +15,6 @@ namespace hca {
 class FaultMonitor {
  public:
   explicit FaultMonitor(Faults& faults);
-  ~FaultMonitor();
 
   // Waits only briefly for fresh numbers, and never past `deadline`.
   void collect(Batch& batch, Clock::time_point deadline);
@@ -24,17 +23,16 @@ class FaultMonitor {
   bool idle();
 
  private:
-  void run();
+  void run(const std::stop_token& stop);
   std::vector<FaultSite> refresh(Clock::time_point deadline);
 
   Faults& faults_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   uint64_t asked_ = 0;  // how many refreshes scrapes have asked for
   uint64_t answered_ = 0;
-  bool stopping_ = false;
   std::vector<FaultSite> present_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace hca

@@ -1,7 +1,8 @@
-#include "exporter/admin/faults/recovery.h"
-
+// Ends the faults that an earlier run has left in the journal.
 #include <algorithm>
 #include <cerrno>
+
+#include "exporter/admin/faults/faults.h"
 
 namespace hca {
 namespace {
@@ -18,8 +19,7 @@ Result<FaultSite> site_of(const JournalEntry& entry, const Inventory& inventory,
 }
 
 // With no adapters to filter or to tell apart, every directory is listed under its own name.
-void add_every_site(std::map<std::string, FaultSite>& sites, const Inventory& inventory,
-                    Host host) {
+void add_every_site(Leases::Sites& sites, const Inventory& inventory, Host host) {
   host.devices.clear();
   for (const FaultControl& control : inventory.controls().faults) {
     for (const Target& target : control.targets({host, inventory.settings(), inventory.kernel()})) {
@@ -39,7 +39,7 @@ Leases::Disarmed recover(Leases& leases, Inventory& inventory) {
   if (!files && files.error().code == EACCES) return {{}, failure(files.error())};
 
   const auto host = inventory.host();
-  std::map<std::string, FaultSite> by_key;
+  Leases::Sites sites;
   std::string damage = files ? "" : files.error().message;
   const std::vector<Journal::File> found = files.value_or(std::vector<Journal::File>());
   std::vector<std::string> damaged;
@@ -47,7 +47,7 @@ Leases::Disarmed recover(Leases& leases, Inventory& inventory) {
     const auto site = entry.and_then(
         [&](const JournalEntry& read) { return site_of(read, inventory, host->paths); });
     if (site && site->key() == name) {
-      by_key.emplace(name, *site);
+      sites.emplace(name, *site);
       continue;
     }
     damaged.push_back(name);
@@ -56,12 +56,9 @@ Leases::Disarmed recover(Leases& leases, Inventory& inventory) {
   if (!damage.empty()) {
     leases.audit(
         {.action = "replay", .result = "error", .detail = damage + "; disarming every device"});
-    add_every_site(by_key, inventory, *host);
+    add_every_site(sites, inventory, *host);
   }
 
-  std::vector<FaultSite> sites;
-  sites.reserve(by_key.size());
-  for (const auto& [key, site] : by_key) sites.push_back(site);
   Leases::Disarmed disarmed = leases.disarm(sites, "replay", kKernelPatience);
   if (!damage.empty() && host->debugfs != DebugfsState::kMounted) {
     disarmed.result = failure(damage + "; and debugfs is out of reach at " + host->paths.debugfs);

@@ -154,20 +154,15 @@ void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
                   std::string_view target) {
   const double now = to_seconds(std::chrono::system_clock::now().time_since_epoch());
   const std::scoped_lock lock(mutex_);
-  if (ports.empty()) timestamps_[{device, "", std::string(target)}] = now;
-  for (const uint32_t port : ports) {
-    timestamps_[{device, std::to_string(port), std::string(target)}] = now;
-  }
+  const Labels labels{{"device", device}};
+  if (ports.empty()) timestamps_[labels.with("target", target)] = now;
+  for (const uint32_t port : ports)
+    timestamps_[labels.with("port", port).with("target", target)] = now;
 }
 
 void Resets::collect(Batch& batch) {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [key, timestamp] : timestamps_) {
-    const auto& [device, port, target] = key;
-    const Labels where =
-        port.empty() ? Labels{{"device", device}} : Labels{{"device", device}, {"port", port}};
-    batch.add(kResetTimestamp, where.with("target", target), Value(timestamp));
-  }
+  for (const auto& [labels, time] : timestamps_) batch.add(kResetTimestamp, labels, Value(time));
 }
 
 }  // namespace hca

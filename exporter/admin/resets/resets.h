@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <mutex>
 #include <span>
@@ -37,7 +36,7 @@ class Resets {
   Engine& engine_;
   Claims busy_;  // devices with a reset under way
   std::mutex mutex_;
-  std::map<std::array<std::string, 3>, double> timestamps_;  // by device, port and target
+  std::map<Labels, double> timestamps_;
 };
 
 }  // namespace hca
