@@ -38,7 +38,11 @@ KernelAnswers read_once_through(const RecordingKernel& kernel, Runtime& runtime)
   return kernel.answers();
 }
 
-Recording::Texts origin() {
+Recording::Texts origin(const Settings& settings) {
+  // A copy of a recording is still about the first host.
+  if (settings.has(flag::kReplay)) {
+    return load_recording(settings.text(flag::kReplay)).value_or(Recording()).origin;
+  }
   utsname system{};
   ::uname(&system);
   return {{"release", std::string(version())},
@@ -84,7 +88,7 @@ ExitCode record(Runtime& runtime) {
   }
   const bool redacting = runtime.settings.enabled(kRedact);
   Recording recording{
-      .origin = origin(),
+      .origin = origin(runtime.settings),
       .settings = settings_to_record(runtime.settings, runtime.schema),
       .answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime)};
   if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs));

@@ -91,6 +91,10 @@ Result<Question> parse_question(const Json& entry) {
   for (const auto* part : {&call, &subject, &request}) {
     if (!*part) return failure(part->error());
   }
+  // A later release's call is passed over, but a mistyped one should not be.
+  if (call->find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string::npos) {
+    return failure(R"("call" should be a word in lower case, such as "read")");
+  }
   return Question{*subject, *call, *request};
 }
 
@@ -101,6 +105,7 @@ Result<std::optional<Error>> parse_error(const Json& entry) {
   if (!code.is_number_unsigned() || code.get<uint64_t>() > kLargestErrno) {
     return failure(R"("errno" should be the number of an error)");
   }
+  if (code == kNeverReturned) return never_returned();
   if (!entry.contains("error")) return system_failure(code.get<int>()).value();
   return parse_bytes(field(entry, "error"), "error").map([&](const std::string& message) {
     return std::optional(Error{code.get<int>(), message});
@@ -148,7 +153,7 @@ Result<Recording::Texts> parse_texts(const Json& root, const char* section) {
 
 Result<void> check_heading(const Json& root) {
   if (field(root, "format") != kFormat) {
-    return failure("this is JSON, but not a recording: `hca-exporter record` makes one");
+    return failure(fmt::format(R"(it is not a recording: its "format" is not "{}")", kFormat));
   }
   const Json& version = field(root, "version");
   if (!version.is_number_unsigned() || version == 0) {

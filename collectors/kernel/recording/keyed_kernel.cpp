@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 
 #include "base/files.h"
 #include "base/numbers.h"
@@ -154,8 +155,8 @@ Result<std::string> KeyedKernel::link_target(const std::string& path) {
 Result<std::string> KeyedKernel::real_path(const std::string& path) {
   auto real =
       ask_bytes(about(path, "real_path"), [&](Kernel& host) { return host.real_path(path); });
-  if (real && !real->starts_with('/')) return not_a("an absolute path", *real);
-  return real;
+  if (!real || (real->starts_with('/') && real->size() < PATH_MAX)) return real;
+  return not_a("an absolute path", *real);
 }
 
 Result<uint64_t> KeyedKernel::file_system_magic(const std::string& path) {
