@@ -60,7 +60,10 @@ void Watch::add(const Snapshot& snapshot) {
 
 void Watch::follow_devices(const Host& host) {
   for (auto& [name, ports] : devices_) {
-    for (auto& [number, port] : ports) port.presence = Presence::kGone;
+    for (auto& [number, port] : ports) {
+      port.presence = Presence::kGone;
+      for (auto& [series, watched] : port.counters) watched.is_current = false;
+    }
   }
   for (const auto& device : host.devices) {
     if (device->role == Role::kPlanes) continue;
@@ -124,6 +127,7 @@ void Watch::follow_counters(const Report& report) {
       entry = port->counters.emplace(series, WatchedCounter{counter_name(sample), *kind}).first;
     }
     WatchedCounter& watched = entry->second;
+    watched.is_current = true;
     watched.tally.add(sample.value.whole(), report.finished, port->link_rate);
     if (watched.tally.last_step_time() >= interval_ / 2) {
       watched.peak_rate = std::max(watched.peak_rate, watched.tally.last_rate().value_or(0));

@@ -16,6 +16,7 @@ struct WatchedCounter {
   CounterKind kind;
   Tally tally{};
   double peak_rate = 0;
+  bool is_current = false;  // it was in the last snapshot
 };
 
 // What has happened on one port since the watch began.
