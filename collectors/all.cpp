@@ -4,6 +4,7 @@
 #include "collectors/hns/stats.h"
 #include "collectors/mlx4/diag.h"
 #include "collectors/mlx5/mlx5_collectors.h"
+#include "collectors/rdma/link_collectors.h"
 #include "collectors/rdma/pcie.h"
 #include "collectors/rdma/rdma_collectors.h"
 #include "collectors/rdma/temperature.h"
@@ -24,6 +25,14 @@ std::vector<Collector> all_collectors() {
       temperature_collector(),
       ethernet_collector(),
       workloads_collector(),
+      // Cables, paths and neighbors.
+      gpus_collector(),
+      addresses_collector(),
+      devlink_collector(),
+      bit_errors_collector(),
+      transceivers_collector(),
+      neighbors_collector(),
+      kernel_log_collector(),
       // Driver debug files.
       hfi1::opcodes_collector(),
       hfi1::contexts_collector(),

@@ -54,7 +54,22 @@ const Driver kMlx5{
                    {"rx_pcs_symbol_err_phy", &ethernet::kFecFailures},
                    {"outbound_pci_stalled_rd_events", &ethernet::kPcieStalls, 0, "read"},
                    {"outbound_pci_stalled_wr_events", &ethernet::kPcieStalls, 0, "write"}},
-    .absent_sensor_reads_zero = true};
+    .absent_sensor_reads_zero = true,
+    .ipoib_corrected_bits = "rx_corrected_bits_phy",
+    .ipoib_fec_failures = "rx_pcs_symbol_err_phy",
+    .log_events = {{"cable_error", "Port module event[error]"},
+                   {"cable_plugged", ", Cable plugged"},
+                   {"cable_unplugged", ", Cable unplugged"},
+                   {"cable_disabled", ", Cable disabled"},
+                   {"insufficient_power", "insufficient power on the PCIe slot"},
+                   {"high_temperature", "High temperature on sensors"},
+                   {"health_issue", "Health issue observed"},
+                   {"health_compromised", "device's health compromised"},
+                   {"fatal_error", "Fatal error "},
+                   {"recovery_succeeded", "health recovery succeeded"},
+                   {"recovery_failed", "health recovery failed"},
+                   {"command_timeout", "timeout. Will cause a leak of a command"},
+                   {"command_failed", ") failed, status "}}};
 
 // `sq` is the requester, which receives NAKs, and `rq` the responder, which sends them.
 const Driver kMlx4{.name = "mlx4",
@@ -150,7 +165,9 @@ const Driver kIrdma{
                    {"link_xon_<d>.nic", &ethernet::kPauseFrames},
                    {"rx_dropped.nic", &ethernet::kDiscards, 0, "receive"},
                    {"tx_dropped_link_down.nic", &ethernet::kDiscards, 0, "transmit"},
-                   {"rx_crc_errors.nic", &ethernet::kCrcErrors}}};
+                   {"rx_crc_errors.nic", &ethernet::kCrcErrors}},
+    .header_bytes = 0,
+    .reads_modules_in_blocks = true};
 
 // Four error files in counters/ hold the low bits of the *_roce_* counters, two of them under
 // another's name, and the rest stay 0. Later kernels renamed many counters to mlx5's names.
@@ -217,14 +234,15 @@ const Driver kErdma{
     .device_names = "erdma*",
     .modules = "erdma",
     .pci_ids = "1ded:107f",
-    .common_names = {
-        {"receive_bytes", "rx_bytes_cnt"},
-        {"transmit_bytes", "tx_bytes_cnt"},
-        {"receive_packets", "rx_packets_cnt"},
-        {"transmit_packets", "tx_packets_cnt"},
-        {"receive_discards", "rx_disable_drop_cnt + rx_bps_limit_drop_cnt + rx_pps_limit_drop_cnt"},
-        {"transmit_discards",
-         "tx_disable_drop_cnt + tx_bps_limit_drop_cnt + tx_pps_limit_drop_cnt"}}};
+    .common_names = {{"receive_bytes", "rx_bytes_cnt"},
+                     {"transmit_bytes", "tx_bytes_cnt"},
+                     {"receive_packets", "rx_packets_cnt"},
+                     {"transmit_packets", "tx_packets_cnt"},
+                     {"receive_discards",
+                      "rx_disable_drop_cnt + rx_bps_limit_drop_cnt + rx_pps_limit_drop_cnt"},
+                     {"transmit_discards",
+                      "tx_disable_drop_cnt + tx_bps_limit_drop_cnt + tx_pps_limit_drop_cnt"}},
+    .header_bytes = 0};
 
 const Driver kMana{
     .name = "mana",
@@ -233,21 +251,22 @@ const Driver kMana{
     .modules = "mana_ib",
     .pci_ids = "1414:00b[9a] 1414:00c1",
     .virtual_ids = "00ba",
-    .common_names = {
-        {"receive_bytes", "rx_bytes"},
-        {"transmit_bytes", "tx_bytes"},
-        {"receive_packets", "rx_packets"},
-        {"transmit_packets", "tx_packets"},
-        {"cnp_sent", "sent_cnps"},
-        {"cnp_received", "received_cnps"},
-        {"ecn_marked_packets", "received_ecns"},
-        {"ack_timeouts", "requester_timeout"},
-        {"sequence_naks", "requester_oos_nak"},
-        {"out_of_sequence", "responder_oos"},
-        {"duplicate_requests", "responder_dup_request"},
-        {"rnr_naks", "requester_rnr_nak"},
-        {"out_of_buffer", "responder_rnr_nak"},
-        {"retries_exceeded", "requester_retries_exceeded + requester_rnr_nak_retries_exceeded"}}};
+    .common_names = {{"receive_bytes", "rx_bytes"},
+                     {"transmit_bytes", "tx_bytes"},
+                     {"receive_packets", "rx_packets"},
+                     {"transmit_packets", "tx_packets"},
+                     {"cnp_sent", "sent_cnps"},
+                     {"cnp_received", "received_cnps"},
+                     {"ecn_marked_packets", "received_ecns"},
+                     {"ack_timeouts", "requester_timeout"},
+                     {"sequence_naks", "requester_oos_nak"},
+                     {"out_of_sequence", "responder_oos"},
+                     {"duplicate_requests", "responder_dup_request"},
+                     {"rnr_naks", "requester_rnr_nak"},
+                     {"out_of_buffer", "responder_rnr_nak"},
+                     {"retries_exceeded",
+                      "requester_retries_exceeded + requester_rnr_nak_retries_exceeded"}},
+    .header_bytes = 0};
 
 // The names come from firmware, misspelling included. resp_tx_* count NAKs that this port sent.
 const Driver kIonic{
@@ -275,7 +294,15 @@ const Driver kIonic{
                      {"duplicate_requests", "resp_rx_dup_request"},
                      {"rnr_naks", "req_rx_rnr_retry_err"},
                      {"out_of_buffer", "resp_rx_outof_buf"},
-                     {"retries_exceeded", "req_tx_retry_excd_err"}}};
+                     {"retries_exceeded", "req_tx_retry_excd_err"}},
+    // It times each priority's pauses, but counts their frames only all together.
+    .statistics = {
+        {"frames_<d>_pause", &ethernet::kPauseFrames},
+        {.name = "frames_<d>_pripause", .family = &ethernet::kPauseFrames, .priority = "any"},
+        {"<d>_pripause_<p>_1us_count", &ethernet::kPauseSeconds, kMicroseconds},
+        {"rx_pause_1us_count", &ethernet::kPauseSeconds, kMicroseconds, "receive"},
+        {"frames_rx_dropped", &ethernet::kDiscards, 0, "receive"},
+        {"frames_rx_bad_fcs", &ethernet::kCrcErrors}}};
 
 // Of a card's functions, only the fifth carries the interfaces and the RDMA device.
 const Driver kCxgb4{.name = "cxgb4",
@@ -285,7 +312,8 @@ const Driver kCxgb4{.name = "cxgb4",
                     .pci_ids = "1425:[456]4??",
                     .port_counters = Presence::kNever,
                     .common_names = {{"receive_packets", "ip4InSegs + ip6InSegs"},
-                                     {"transmit_packets", "ip4OutSegs + ip6OutSegs"}}};
+                                     {"transmit_packets", "ip4OutSegs + ip6OutSegs"}},
+                    .header_bytes = 0};
 
 const Driver kQedr{.name = "qedr",
                    .bus_drivers = "qede",
@@ -312,9 +340,10 @@ const Driver kRxe{
                      {"duplicate_requests", "duplicate_request"},
                      {"rnr_naks", "rcvd_rnr_err"},
                      {"out_of_buffer", "send_rnr_err"},
-                     {"retries_exceeded", "retry_exceeded_err + retry_rnr_exceeded_err"}}};
+                     {"retries_exceeded", "retry_exceeded_err + retry_rnr_exceeded_err"}},
+    .header_bytes = 80};
 
-const Driver kSiw{.name = "siw", .device_names = "siw*", .is_software = true};
+const Driver kSiw{.name = "siw", .device_names = "siw*", .is_software = true, .header_bytes = 0};
 
 const Driver kCxi{.name = "cxi", .pci_ids = "17db:0501 1590:0371", .uncovered = "HPE Slingshot"};
 

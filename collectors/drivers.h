@@ -19,8 +19,15 @@ struct CommonName {
 struct Statistic {
   std::string_view name;  // <d> stands for rx and tx, and <p> for the priorities 0 to 7
   const Family* family;
-  double units_per_second = 0;   // 0 unless it is a time
-  std::string_view direction{};  // where the name has no <d>
+  double units_per_second = 0;           // 0 unless it is a time
+  std::string_view direction{};          // where the name has no <d>
+  std::string_view priority = "global";  // where it has no <p>
+};
+
+// A kind of line in the kernel log. The first one whose words are in a line is taken.
+struct LogEvent {
+  std::string_view name;
+  std::string_view words;
 };
 
 enum class Presence { kNever, kSometimes, kAlways };
@@ -59,6 +66,13 @@ struct Driver {
   std::initializer_list<Statistic> statistics{};  // of the first of `bus_drivers`
   std::string_view temperature_file{};            // in place of hwmon
   bool absent_sensor_reads_zero = false;
+
+  // The cable and what is at its ends.
+  unsigned header_bytes = 96;  // of an Ethernet frame, before it works out the RDMA MTU
+  std::string_view ipoib_corrected_bits{};  // these two are in `ethtool -S` of an IPoIB interface
+  std::string_view ipoib_fec_failures{};
+  bool reads_modules_in_blocks = false;  // of 8 bytes, however few were asked for
+  std::initializer_list<LogEvent> log_events{};
 
   // CommonName::counters for that name, or nothing.
   [[nodiscard]] constexpr std::string_view counters_for(std::string_view common_name) const {

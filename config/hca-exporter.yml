@@ -82,7 +82,7 @@ collector:
     #enabled: true
     #min_interval: 10s
   pcie:
-    ## Speed, width and errors of each adapter's PCIe link
+    ## Speed, width and errors of each adapter's PCIe link, and its path to the root
     #enabled: true
     #min_interval: 0s
   resources:
@@ -105,6 +105,34 @@ collector:
     #max_workloads: 64
     ## List QPs only on a device that has at most this many. Each costs a firmware command
     #max_qps: 0
+  gpus:
+    ## The GPUs nearest to each adapter
+    #enabled: true
+    #min_interval: 10m
+  addresses:
+    ## The GID index and the MTU of each RoCE port
+    #enabled: true
+    #min_interval: 1m
+  devlink:
+    ## Errors and recoveries that each adapter's driver reports through devlink
+    #enabled: true
+    #min_interval: 30s
+  bit_errors:
+    ## Bit errors before and after forward error correction on InfiniBand ports
+    #enabled: true
+    #min_interval: 1m
+  transceivers:
+    ## Identity, light levels and limits of the module in each Ethernet port; needs transceivers.conf
+    #enabled: false
+    #min_interval: 5m
+  neighbors:
+    ## The switch and the port at the other end of each InfiniBand cable; needs neighbors.conf
+    #enabled: false
+    #min_interval: 0s
+  kernel_log:
+    ## Cable, heat, power and firmware events in the kernel log; needs kernel-log.conf
+    #enabled: false
+    #min_interval: 0s
   hfi1_opcodes:
     ## Omni-Path verbs packets and bytes by opcode
     #enabled: true

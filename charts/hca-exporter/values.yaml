@@ -14,6 +14,15 @@ args: []
 debugfs: true
 # Which pods use each adapter. The pod then sees the node's processes.
 workloads: false
+# The optics in Ethernet ports. The pod then runs as uid 0, with CAP_NET_ADMIN.
+transceivers: false
+# The switch port of each InfiniBand cable. The pod needs /dev/infiniband/umad*, and runs as uid 0.
+neighbors: false
+# The adapters' events in the kernel log. The pod needs /dev/kmsg, and runs as uid 0 with CAP_SYSLOG.
+kernelLog: false
+# Kubernetes gives a pod a device only through a device plugin, or if it is privileged. So those two
+# make the pod privileged, unless you set this and ask for the plugin's resource under `resources`.
+devicePlugin: false
 
 # A Secret for TLS and passwords: web.yml in exporter-toolkit's format, and the files that it names.
 webConfigSecret: ""

@@ -23,10 +23,10 @@ class Backoff {
   }
 
   // Counts the error in `batch`, or for a debugfs obstacle makes it the batch's result.
-  void failed(Batch& batch, Problem problem) {
+  void failed(Batch& batch, Problem problem, Duration longest_wait = kLongestWait) {
     const unsigned gap = state_ ? std::min(2 * state_->gap, kLongestGap) : 1;
     state_ = std::make_unique<State>(
-        State{std::move(problem), gap, gap - 1, Clock::now() + kLongestWait});
+        State{std::move(problem), gap, gap - 1, Clock::now() + longest_wait});
     if (info(state_->problem.reason).outcome != Outcome::kFailed) return state_->report(batch);
     batch.read_error(state_->problem);
   }

@@ -3,12 +3,13 @@
 #include <libmnl/libmnl.h>
 #include <linux/ethtool.h>
 #include <linux/ethtool_netlink.h>
-#include <linux/genetlink.h>
 #include <net/if.h>
 
-#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstddef>
+
+#include "collectors/kernel/generic_netlink.h"
 
 namespace hca {
 namespace {
@@ -74,29 +75,25 @@ Result<bool> try_statistics(Kernel& kernel, const std::string& interface, uint32
   return true;
 }
 
-NetlinkRequest generic_request(uint16_t family, uint8_t command) {
-  NetlinkRequest request(family, NetlinkRequest::Kind::kSingle);
-  *static_cast<genlmsghdr*>(mnl_nlmsg_put_extra_header(request.get(), sizeof(genlmsghdr))) = {
-      .cmd = command, .version = 1, .reserved = 0};
-  return request;
-}
-
-Result<void> generic_exchange(Kernel& kernel, const nlmsghdr& request,
-                              const std::function<void(const NetlinkAttributes&)>& take) {
-  return exchange(kernel, NETLINK_GENERIC, request, [&](std::string_view payload) {
-    take(NetlinkAttributes(payload.substr(std::min(sizeof(genlmsghdr), payload.size()))));
+// Every ethtool request begins with a nest of type 1 that names the interface.
+Result<NetlinkRequest> request_about(Kernel& kernel, const std::string& interface, uint8_t command,
+                                     uint32_t flags = 0) {
+  return generic_family(kernel, ETHTOOL_GENL_NAME).map([&](uint16_t family) {
+    NetlinkRequest request = generic_request(family, command);
+    nlattr* header = mnl_attr_nest_start(request.get(), ETHTOOL_A_FEC_HEADER);
+    mnl_attr_put_strz(request.get(), ETHTOOL_A_HEADER_DEV_NAME,
+                      interface.substr(0, IFNAMSIZ - 1).c_str());
+    mnl_attr_put_u32(request.get(), ETHTOOL_A_HEADER_FLAGS, flags);
+    mnl_attr_nest_end(request.get(), header);
+    return request;
   });
 }
 
-Result<uint16_t> ethtool_family(Kernel& kernel) {
-  NetlinkRequest request = generic_request(GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
-  mnl_attr_put_strz(request.get(), CTRL_ATTR_FAMILY_NAME, ETHTOOL_GENL_NAME);
-  Result<uint16_t> family = system_failure(ENOENT);
-  const auto done = generic_exchange(kernel, *request.get(), [&](const auto& reply) {
-    if (const auto id = reply.template number<uint16_t>(CTRL_ATTR_FAMILY_ID)) family = *id;
-  });
-  return done.and_then([&] { return family; });
-}
+// In the order of the kernel's ethtool_link_ext_state.
+constexpr auto kDownReasons = std::to_array<std::string_view>(
+    {"autoneg", "link_training_failure", "logical_mismatch", "bad_signal_integrity", "no_cable",
+     "cable_issue", "eeprom_issue", "calibration_failure", "power_budget_exceeded", "overheat",
+     "module"});
 
 }  // namespace
 
@@ -121,16 +118,30 @@ Result<void> ethtool_statistics(
   return failure("the number of statistics keeps changing", EAGAIN);
 }
 
+Result<void> ethtool_statistics_of(
+    Kernel& kernel, const std::string& interface, const std::string& bus_name,
+    const std::function<void(std::string_view name, uint64_t value)>& take) {
+  return ethtool_bus_name(kernel, interface).and_then([&](const std::string& bus) {
+    return bus == bus_name ? ethtool_statistics(kernel, interface, take) : system_failure(ENODEV);
+  });
+}
+
+Problem interface_is_elsewhere(std::string subject) {
+  return {Reason::kNotFound, std::move(subject),
+          "the interface is gone, or is not in the exporter's network namespace",
+          "in a container, use the host's network namespace (hostNetwork: true)"};
+}
+
+Problem ethtool_problem(std::string subject, const Error& error) {
+  if (error.code == ENODEV) return interface_is_elsewhere(std::move(subject));
+  return problem_from(std::move(subject), error);
+}
+
 Result<FecBlocks> ethtool_fec(Kernel& kernel, const std::string& interface) {
   FecBlocks blocks;
-  const auto done = ethtool_family(kernel).and_then([&](uint16_t family) {
-    NetlinkRequest request = generic_request(family, ETHTOOL_MSG_FEC_GET);
-    nlattr* header = mnl_attr_nest_start(request.get(), ETHTOOL_A_FEC_HEADER);
-    mnl_attr_put_strz(request.get(), ETHTOOL_A_HEADER_DEV_NAME,
-                      interface.substr(0, IFNAMSIZ - 1).c_str());
-    mnl_attr_put_u32(request.get(), ETHTOOL_A_HEADER_FLAGS,
-                     ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
-    mnl_attr_nest_end(request.get(), header);
+  auto about = request_about(kernel, interface, ETHTOOL_MSG_FEC_GET,
+                             ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
+  const auto done = about.and_then([&](NetlinkRequest& request) {
     return generic_exchange(kernel, *request.get(), [&](const NetlinkAttributes& reply) {
       // Each is an array: the total, and then the lanes.
       const NetlinkAttributes counts = reply.nested(ETHTOOL_A_FEC_STATS);
@@ -140,6 +151,46 @@ Result<FecBlocks> ethtool_fec(Kernel& kernel, const std::string& interface) {
   });
   if (done || done.error().code == EOPNOTSUPP || done.error().code == ENOENT) return blocks;
   return failure(done.error());
+}
+
+Result<std::string_view> ethtool_down_reason(Kernel& kernel, const std::string& interface) {
+  std::string_view reason;
+  auto about = request_about(kernel, interface, ETHTOOL_MSG_LINKSTATE_GET);
+  const auto done = about.and_then([&](NetlinkRequest& request) {
+    return generic_exchange(kernel, *request.get(), [&](const NetlinkAttributes& reply) {
+      if (const auto state = reply.number<uint8_t>(ETHTOOL_A_LINKSTATE_EXT_STATE)) {
+        reason = *state < kDownReasons.size() ? kDownReasons.at(*state) : "other";
+      }
+    });
+  });
+  if (done || done.error().code == EOPNOTSUPP || done.error().code == ENOENT) return reason;
+  return failure(done.error());
+}
+
+Result<std::string> ethtool_module_bytes(Kernel& kernel, const std::string& interface,
+                                         const ModuleRange& range) {
+  auto request = request_about(kernel, interface, ETHTOOL_MSG_MODULE_EEPROM_GET);
+  if (!request) return failure(request.error());
+  mnl_attr_put_u32(request->get(), ETHTOOL_A_MODULE_EEPROM_OFFSET, range.offset);
+  mnl_attr_put_u32(request->get(), ETHTOOL_A_MODULE_EEPROM_LENGTH, range.length);
+  mnl_attr_put_u8(request->get(), ETHTOOL_A_MODULE_EEPROM_PAGE, range.page);
+  mnl_attr_put_u8(request->get(), ETHTOOL_A_MODULE_EEPROM_I2C_ADDRESS, range.address);
+  std::string bytes;
+  const auto done = generic_exchange(kernel, *request->get(), [&](const NetlinkAttributes& reply) {
+    bytes = reply.payload(ETHTOOL_A_MODULE_EEPROM_DATA).value_or("");
+  });
+  if (!done) return failure(done.error());
+  if (bytes.size() != range.length) return cut_short();
+  return bytes;
+}
+
+Result<bool> ethtool_module_is_sfp(Kernel& kernel, const std::string& interface) {
+  ethtool_modinfo module{};
+  module.cmd = ETHTOOL_GMODULEINFO;
+  return run(kernel, interface, module, 0).map([](const std::string& reply) {
+    const auto type = number_at<uint32_t>(reply, offsetof(ethtool_modinfo, type));
+    return type == ETH_MODULE_SFF_8079 || type == ETH_MODULE_SFF_8472;
+  });
 }
 
 }  // namespace hca

@@ -19,6 +19,7 @@ class NetlinkAttributes {
   explicit NetlinkAttributes(std::string_view bytes) : bytes_(bytes) {}
 
   // Each of these is empty if the attribute is missing or too short.
+  [[nodiscard]] std::optional<std::string_view> payload(uint16_t type) const;
   [[nodiscard]] std::optional<std::string_view> text(uint16_t type) const;
 
   template <class Number>
@@ -38,8 +39,6 @@ class NetlinkAttributes {
   [[nodiscard]] std::vector<NetlinkAttributes> every(uint16_t type) const;
 
  private:
-  [[nodiscard]] std::optional<std::string_view> payload(uint16_t type) const;
-
   std::string_view bytes_;
 };
 

@@ -46,6 +46,12 @@ VerbsObject object_in(const NetlinkAttributes& entry) {
           .domain = entry.number<uint32_t>(RDMA_NLDEV_ATTR_RES_PDN)};
 }
 
+std::vector<NetlinkAttributes> counters_in(std::string_view payload) {
+  return NetlinkAttributes(payload)
+      .nested(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)
+      .every(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
+}
+
 }  // namespace
 
 Result<uint32_t> RdmaNetlink::index() {
@@ -99,6 +105,32 @@ Result<std::string> RdmaNetlink::netdev(uint32_t port) {
     name = NetlinkAttributes(payload).text(RDMA_NLDEV_ATTR_NDEV_NAME).value_or("");
   };
   return ask(RDMA_NLDEV_CMD_PORT_GET, Kind::kSingle, take, port).map([&] { return name; });
+}
+
+Result<std::map<std::string, bool>> RdmaNetlink::optional_counters(uint32_t port) {
+  std::map<std::string, bool> counters;
+  const auto take = [&](std::string_view payload) {
+    for (const NetlinkAttributes& entry : counters_in(payload)) {
+      const auto name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
+      const auto is_on = entry.number<uint8_t>(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC);
+      if (name && is_on) counters.emplace(*name, *is_on != 0);
+    }
+  };
+  return ask(RDMA_NLDEV_CMD_STAT_GET_STATUS, Kind::kSingle, take, port).map([&] {
+    return counters;
+  });
+}
+
+Result<ObjectCounts> RdmaNetlink::port_counters(uint32_t port) {
+  ObjectCounts counts;
+  const auto take = [&](std::string_view payload) {
+    for (const NetlinkAttributes& entry : counters_in(payload)) {
+      const auto name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
+      const auto count = entry.number<uint64_t>(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE);
+      if (name && count) counts.emplace(*name, *count);
+    }
+  };
+  return ask(RDMA_NLDEV_CMD_STAT_GET, Kind::kSingle, take, port).map([&] { return counts; });
 }
 
 Result<void> RdmaNetlink::ask(uint16_t command, Kind kind,

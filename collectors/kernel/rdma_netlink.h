@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -65,6 +66,12 @@ class RdmaNetlink {
 
   // The interface that the driver ties to the port, or empty. It costs a port query.
   Result<std::string> netdev(uint32_t port);
+
+  // Each counter that can be switched on and off, and whether it is on. Served from kernel memory.
+  Result<std::map<std::string, bool>> optional_counters(uint32_t port);
+
+  // All of a port's counters that are on. It costs what a read of hw_counters/ costs.
+  Result<ObjectCounts> port_counters(uint32_t port);
 
   // An error from the above, explained. `what` was being asked for.
   [[nodiscard]] Problem explain(std::string_view what, const Error& error) const;

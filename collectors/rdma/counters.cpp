@@ -6,6 +6,7 @@
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/stub_device.h"
 #include "collectors/rdma/counter_set.h"
+#include "collectors/rdma/optional_counters.h"
 #include "collectors/rdma/rdma_collectors.h"
 #include "collectors/rdma/virtualization.h"
 
@@ -85,7 +86,10 @@ class CountersReader : public Reader {
   CountersReader(const Target& target, const ReaderContext& context)
       : device_(target.adapter),
         context_(context),
-        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {}
+        traffic_sources_(device_->ports.size(), TrafficSource::kUndecided) {
+    if (!device_->has_local_parent())
+      optional_ = std::make_unique<OptionalCounters>(*device_, context);
+  }
 
   void read(const Reading& reading, Batch& batch) override {
     if (reading.renewal == Renewal::kReset) note_reset();
@@ -97,7 +101,8 @@ class CountersReader : public Reader {
       port.read(batch);
       any_files |= !port.empty();
     }
-    if (any_files || batch.outcome() != Outcome::kOk) return;
+    if (optional_ && !optional_->read(reading, batch)) optional_.reset();
+    if (any_files || !batch.samples().empty() || batch.outcome() != Outcome::kOk) return;
     if (const auto why = hazard_ ? std::nullopt : missing_counters(*device_)) batch.note(*why);
     batch.set_absent();
   }
@@ -151,6 +156,7 @@ class CountersReader : public Reader {
   std::optional<Problem> hazard_;
   std::optional<HwCounters> device_level_;
   std::vector<PortCounters> ports_;
+  std::unique_ptr<OptionalCounters> optional_;
 };
 
 }  // namespace

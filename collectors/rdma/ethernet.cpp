@@ -20,17 +20,8 @@ constexpr Family kUp{"rdma_ethernet_up", Type::kGauge, "device port interface",
 constexpr Family kLinkDowned{"rdma_ethernet_link_downed_total", Type::kCounter,
                              "device port interface",
                              "Times that the physical interface lost its carrier."};
-
-Problem elsewhere(std::string subject) {
-  return {Reason::kNotFound, std::move(subject),
-          "the interface is gone, or is not in the exporter's network namespace",
-          "in a container, use the host's network namespace (hostNetwork: true)"};
-}
-
-Problem ethtool_problem(std::string subject, const Error& error) {
-  if (error.code == ENODEV) return elsewhere(std::move(subject));
-  return problem_from(std::move(subject), error);
-}
+constexpr Family kDown{"rdma_ethernet_down_info", Type::kInfo, "device port interface reason",
+                       "Why the driver says that the physical interface has no link."};
 
 void add_series(const ethernet::Series& series, Labels labels, Integer value, Batch& batch) {
   if (!series.direction.empty()) labels = labels.with("direction", series.direction);
@@ -66,6 +57,7 @@ class EthernetReader : public Reader {
     ethernet::CounterNames counters;
     Backoff statistics_backoff{};
     Backoff fec_backoff{};
+    Backoff reason_backoff{};
     bool gives_fec = true;
     Periodic fec_retry{std::chrono::minutes(5)};
   };
@@ -79,6 +71,7 @@ class EthernetReader : public Reader {
                                       const std::string& path);
   bool add_statistics(Interface& interface, Batch& batch);
   void add_fec(Interface& interface, Batch& batch);
+  void add_down_reason(Interface& interface, Batch& batch);
 
   std::shared_ptr<const Device> device_;
   const ReaderContext& context_;
@@ -113,6 +106,7 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
     // Drivers that do not track their state say `unknown`, which the kernel treats as up.
     if (const auto state = interface->state.text(batch)) {
       batch.add(kUp, interface->labels, *state == "up" || *state == "unknown");
+      if (*state == "down") add_down_reason(*interface, batch);
     }
     if (const auto count = interface->link_downed.number(batch)) {
       batch.add(kLinkDowned, interface->labels, *count);
@@ -129,7 +123,7 @@ bool EthernetReader::find_interfaces(const Reading& reading, uint32_t port, Inte
   // A copied tree may have left out the interfaces altogether.
   if (top.empty() || !kernel_.exists(reading.host.paths.sysfs + "/class/net")) return false;
   if (netdev_path(reading, *device_, top).empty()) {
-    batch.standing_error(elsewhere(top));
+    batch.standing_error(interface_is_elsewhere(top));
     return true;
   }
   bool has_wire = false;
@@ -172,12 +166,7 @@ bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
     const auto known = interface.counters.find(name);
     if (known != interface.counters.end()) sums[known->second] += value;
   };
-  const auto done =
-      ethtool_bus_name(kernel_, interface.name).and_then([&](const auto& bus) -> Result<void> {
-        // With the host's sysfs in a container, the same name can be another interface.
-        if (bus != interface.bus_name) return system_failure(ENODEV);
-        return ethtool_statistics(kernel_, interface.name, take);
-      });
+  const auto done = ethtool_statistics_of(kernel_, interface.name, interface.bus_name, take);
   if (!done) {
     interface.statistics_backoff.failed(
         batch, ethtool_problem("ethtool statistics of " + interface.name, done.error()));
@@ -212,16 +201,28 @@ void EthernetReader::add_fec(Interface& interface, Batch& batch) {
   }
 }
 
+void EthernetReader::add_down_reason(Interface& interface, Batch& batch) {
+  if (interface.reason_backoff.skip(batch)) return;
+  const auto reason = ethtool_down_reason(kernel_, interface.name);
+  if (!reason) {
+    return interface.reason_backoff.failed(
+        batch, ethtool_problem("link state of " + interface.name, reason.error()));
+  }
+  interface.reason_backoff.succeeded();
+  if (!reason->empty()) batch.add(kDown, interface.labels.with("reason", *reason), 1);
+}
+
 }  // namespace
 
 Collector ethernet_collector() {
-  return {.name = "ethernet",
-          .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
-          .families = {&kUp, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
-                       &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
-                       &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},
-          .targets = every_adapter,
-          .make_reader = make_reader<EthernetReader>};
+  return {
+      .name = "ethernet",
+      .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
+      .families = {&kUp, &kDown, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
+                   &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
+                   &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},
+      .targets = every_adapter,
+      .make_reader = make_reader<EthernetReader>};
 }
 
 }  // namespace hca

@@ -35,7 +35,7 @@ CounterNames counter_names(std::string_view driver) {
   const Driver& known = driver_with(&Driver::bus_drivers, driver);
   if (!known.bus_drivers.starts_with(driver)) return names;
   for (const Statistic& row : known.statistics) {
-    const char* priority = row.family->labels.ends_with("priority") ? "global" : "";
+    const std::string priority(row.family->labels.ends_with("priority") ? row.priority : "");
     expand(std::string(row.name), {row.family, row.direction, priority, row.units_per_second},
            names);
   }

@@ -8,6 +8,7 @@
 
 #include "base/periodic.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/rdma/pcie_path.h"
 
 namespace hca {
 namespace {
@@ -57,6 +58,7 @@ class PcieReader : public Reader {
       files_.push_back({&source, Attribute(errors ? function : link, source.file, source.use),
                         errors ? labels.with("class", source.error_class) : labels});
     }
+    if (!device.has_local_parent()) path_.emplace(device.pci_path, labels, context);
   }
 
   void read(const Reading& reading, Batch& batch) override {
@@ -71,6 +73,10 @@ class PcieReader : public Reader {
         batch.add(*file.source->family, file.labels, *file.value);
       }
     }
+    if (path_) {
+      path_->read({value_of(kSpeed), value_of(kWidth)}, {value_of(kMaxSpeed), value_of(kMaxWidth)},
+                  all, batch);
+    }
     if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
   }
 
@@ -82,7 +88,13 @@ class PcieReader : public Reader {
     std::optional<uint64_t> value{};
   };
 
+  [[nodiscard]] uint64_t value_of(const Family& family) const {
+    const auto family_of = [](const File& file) { return file.source->family; };
+    return std::ranges::find(files_, &family, family_of)->value.value_or(0);
+  }
+
   std::vector<File> files_;
+  std::optional<PciePath> path_;
   Periodic everything_;
 };
 
@@ -124,10 +136,11 @@ Result<uint64_t> parse_aer_total(std::string_view text) {
 
 Collector pcie_collector() {
   return {.name = "pcie",
-          .help = "Speed, width and errors of each adapter's PCIe link",
+          .help = "Speed, width and errors of each adapter's PCIe link, and its path to the root",
           // Configuration space answers without the adapter's firmware, and explains a stuck card.
           .reach = Reach::kMemory,
-          .families = {&kWidth, &kMaxWidth, &kSpeed, &kMaxSpeed, &kErrors},
+          .families = {&kWidth, &kMaxWidth, &kSpeed, &kMaxSpeed, &kErrors, &kPciePath,
+                       &kPciePathMax, &kPcieBottleneck},
           .targets = pci_adapters,
           .make_reader = make_reader<PcieReader>};
 }

@@ -15,6 +15,7 @@ from package.chart import CHART, conda_tools, pod_of, render
 MANIFESTS = PROJECT / "config/kubernetes"
 EVERYTHING = {
     "workloads": True,
+    "transceivers": True,
     "webConfigSecret": "web",
     "priorityClassName": "system-node-critical",
     "podAnnotations": {"example.org/owner": "fabric"},
@@ -163,6 +164,26 @@ def test_the_charts_rules_are_the_shipped_ones_with_the_sites_values():
     assert (threshold["labels"]["name"], threshold["expr"]) == ("flaps_per_day", "5")
     with pytest.raises(AssertionError, match="there is no threshold flaps"):
         rules(thresholds={"flaps": 5})
+
+
+@pytest.mark.parametrize(
+    "value, collector, capabilities, needs_device",
+    [
+        ("transceivers", "transceivers", ["NET_ADMIN"], False),
+        ("neighbors", "neighbors", [], True),
+        ("kernelLog", "kernel_log", ["SYSLOG"], True),
+    ],
+)
+def test_a_collectors_value_grants_what_it_needs(value, collector, capabilities, needs_device):
+    def container(**more):
+        return pod_of(render(debugfs=False, **{value: True}, **more))["containers"][0]
+
+    assert container()["securityContext"].get("privileged", False) == needs_device
+    plugged = container(devicePlugin=True)
+    assert plugged["args"][1:] == [f"--collector.{collector}"]
+    granted = plugged["securityContext"]
+    assert "privileged" not in granted and granted["runAsUser"] == 0
+    assert granted["capabilities"].get("add", []) == capabilities
 
 
 def test_the_probes_need_no_password_and_no_certificate():

@@ -9,6 +9,7 @@ from simulator import pci
 from simulator.hw_counters import Cache, add_hw_counters
 from simulator.models import Model
 from simulator.port import Port
+from simulator.topology import Slot
 from simulator.tree import Directory, Node, Source
 
 if TYPE_CHECKING:
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 
 class Adapter:
-    def __init__(self, host: Host, model: Model, name: str, slot: int, parent: Adapter | None):
+    def __init__(
+        self, host: Host, model: Model, name: str, slot: int, parent: Adapter | Slot | None
+    ):
         self.host = host
         self.model = model
         self.slot = slot
@@ -73,8 +76,10 @@ class Adapter:
                 node.remove()
         self.host.adapters.remove(self)
 
-    def _add_function(self, parent: Adapter | None) -> Directory | None:
+    def _add_function(self, parent: Adapter | Slot | None) -> Directory | None:
         root, model = self.host.root, self.model
+        if isinstance(parent, Slot):
+            return pci.add_function(root, model, self.slot, under=parent)
         if model.attachment == "function":
             return pci.add_function(root, model, self.slot) if model.pci_driver else None
         assert parent and parent.function, f"a {model.attachment} needs parent="

@@ -9,6 +9,7 @@ from simulator import pci
 from simulator.adapter import Adapter
 from simulator.clock import Clock, Meter
 from simulator.models import MODELS, Model
+from simulator.topology import Slot
 from simulator.tree import Directory, Source
 
 
@@ -39,6 +40,7 @@ class Host:
         name: str | None = None,
         *,
         parent: Adapter | None = None,
+        under: Slot | None = None,
         **changes: Any,
     ) -> Adapter:
         """Plugs in an adapter of a kind in MODELS, with any changes to the fields of its Model.
@@ -46,7 +48,8 @@ class Host:
         It appears whole or not at all.
         """
         model = replace(MODELS[kind], **{k: v for k, v in changes.items() if v is not None})
-        adapter = Adapter(self, model, name or self._free(model.name), next(self._slots), parent)
+        name = name or self._free(model.name)
+        adapter = Adapter(self, model, name, next(self._slots), parent or under)
         self.adapters.append(adapter)
         adapter.publish()
         return adapter

@@ -2,6 +2,7 @@
 
 from simulator.models import Model
 from simulator.names import expand
+from simulator.topology import Slot
 from simulator.tree import Directory, File
 
 _UNCORRECTABLE = "Undefined DLP SDES TLP FCP CmpltTO CmpltAbrt UnxCmplt RxOF MalfTLP ECRC UnsupReq"
@@ -18,11 +19,14 @@ def aer_report(severity: str, total: int) -> str:
     return "\n".join([f"{first} {total}", *(f"{name} 0" for name in others), f"{last} {total}"])
 
 
-def add_function(root: Directory, model: Model, slot: int, number: int = 0) -> Directory:
+def add_function(
+    root: Directory, model: Model, slot: int, number: int = 0, under: Slot | None = None
+) -> Directory:
     """Adds a physical function, each slot being on a bus of its own."""
     bus = f"{slot // 224:04x}:{0x10 + slot % 224:02x}"
-    function = _add_pci_device(root, f"devices/pci{bus}/{bus}:00.{number}", model)
-    function.fill({"numa_node": slot % 2, "sriov_totalvfs": 8})
+    above = under.port.path if under else f"devices/pci{bus}"
+    function = _add_pci_device(root, f"{above}/{bus}:00.{number}", model)
+    function.fill({"numa_node": under.numa_node if under else slot % 2, "sriov_totalvfs": 8})
     for which in ("current", "max"):
         function.fill({f"{which}_link_speed": "16.0 GT/s PCIe", f"{which}_link_width": 16})
     function.fill({f"aer_dev_{severity}": aer_report(severity, 0) for severity in _AER})

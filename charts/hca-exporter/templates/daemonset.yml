@@ -1,3 +1,5 @@
+{{- $privileged := and (or .Values.neighbors .Values.kernelLog) (not .Values.devicePlugin) -}}
+{{- $capabilities := compact (list (ternary "NET_ADMIN" "" .Values.transceivers) (ternary "SYSLOG" "" .Values.kernelLog)) -}}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -40,6 +42,11 @@ spec:
             {{- if .Values.workloads }}
             - --collector.workloads
             {{- end }}
+            {{- range $value, $collector := dict "transceivers" "transceivers" "neighbors" "neighbors" "kernelLog" "kernel_log" }}
+            {{- if get $.Values $value }}
+            - --collector.{{ $collector }}
+            {{- end }}
+            {{- end }}
             {{- if .Values.webConfigSecret }}
             - --web.config.file=/etc/hca-exporter/web/web.yml
             {{- end }}
@@ -59,14 +66,21 @@ spec:
             periodSeconds: 30
           resources: {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
-            {{- if .Values.debugfs }}
+            {{- if or $capabilities .Values.neighbors }}
+            # Only uid 0 keeps a capability that a pod is given, and the umad devices belong to it.
+            runAsUser: 0
+            {{- else if .Values.debugfs }}
             # debugfs belongs to uid 0, which therefore needs no capability to read it.
             runAsUser: 0
             {{- else }}
             runAsNonRoot: true
             {{- end }}
-            capabilities: {drop: [ALL]}
+            {{- if $privileged }}
+            privileged: true
+            {{- else }}
+            capabilities: {drop: [ALL]{{ with $capabilities }}, add: {{ toJson . }}{{ end }}}
             allowPrivilegeEscalation: false
+            {{- end }}
             readOnlyRootFilesystem: true
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:

@@ -1,0 +1,26 @@
+#include "collectors/kernel/wires.h"
+
+#include "collectors/kernel/kernel.h"
+#include "collectors/kernel/netdev.h"
+#include "collectors/kernel/physical_interfaces.h"
+
+namespace hca {
+
+std::vector<Wire> wires_of(const Reading& reading, const Device& device) {
+  Kernel& kernel = reading.kernel;
+  std::vector<Wire> wires;
+  for (const uint32_t port : device.ports) {
+    if (kernel.text_or_empty(device.port_path(port) + "/link_layer") != "Ethernet") continue;
+    const std::string top = port_netdev(kernel, device, port);
+    if (netdev_path(reading, device, top).empty()) continue;
+    for (const std::string& name :
+         lowest_interfaces(kernel, reading.host.paths.sysfs + "/class/net", top)) {
+      std::string path = netdev_path(reading, device, name);
+      if (path.empty() || is_representor(kernel, path)) continue;
+      wires.push_back({port, name, std::move(path)});
+    }
+  }
+  return wires;
+}
+
+}  // namespace hca

@@ -1,0 +1,121 @@
+// The `addresses` collector: the GID index and the MTU that a job on a RoCE port must agree with.
+// It reads sysfs, which costs no firmware command, where a verbs context would cost a dozen.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <optional>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "collectors/drivers.h"
+#include "collectors/kernel/kernel.h"
+#include "collectors/kernel/netdev.h"
+#include "collectors/rdma/gid.h"
+#include "collectors/rdma/link_collectors.h"
+
+namespace hca {
+namespace {
+
+constexpr Family kGidIndex{
+    "rdma_port_roce_gid_index", Type::kGauge, "device port family",
+    "Index of the port's first RoCE v2 GID of this address family that is not link-local."};
+constexpr Family kMtu{"rdma_port_mtu_bytes", Type::kGauge, "device port",
+                      "The largest RDMA payload that the MTU of the port's interface allows."};
+
+// Hardware has at most this many slots. The kernel fills the lowest free one, so gaps are short.
+constexpr uint32_t kMostSlots = 256;
+constexpr uint32_t kLongestGapAfterIpv4 = 16;
+
+Result<std::string> text_of(Kernel& kernel, const std::string& path) {
+  std::array<char, 256> buffer;
+  return kernel.read_once({"", path}, buffer).map([](std::string_view text) {
+    return std::string(trim(text));
+  });
+}
+
+template <class T>
+bool failed_with(const Result<T>& result, int code) {
+  return !result && result.error().code == code;
+}
+
+void add_gid_indexes(Kernel& kernel, const std::string& port, const Labels& labels, Batch& batch) {
+  bool has_ipv4 = false;
+  bool has_ipv6 = false;
+  uint32_t gap = 0;
+  for (uint32_t slot = 0; slot < kMostSlots; ++slot) {
+    if (has_ipv4 && (has_ipv6 || gap >= kLongestGapAfterIpv4)) return;
+    const std::string gid_path = port + "/gids/" + std::to_string(slot);
+    auto kind = text_of(kernel, gid_path).and_then(parse_gid_kind);
+    if (failed_with(kind, ENOENT)) return;
+    if (failed_with(kind, EINVAL)) kind = GidKind::kEmpty;  // as older kernels say it
+    // A slot that cannot be read may be the first, so nothing after it is reported.
+    if (!kind) return batch.read_error(gid_path, kind.error());
+    gap = kind == GidKind::kEmpty ? gap + 1 : 0;
+    if (kind != GidKind::kIpv4 && kind != GidKind::kIpv6) continue;
+    bool& found = kind == GidKind::kIpv4 ? has_ipv4 : has_ipv6;
+    if (found) continue;
+    const std::string type_path = port + "/gid_attrs/types/" + std::to_string(slot);
+    const auto type = text_of(kernel, type_path);
+    if (failed_with(type, EINVAL) || failed_with(type, ENOENT)) continue;  // it has just gone
+    if (!type) return batch.read_error(type_path, type.error());
+    found = *type == "RoCE v2";
+    if (found) {
+      batch.add(kGidIndex, labels.with("family", kind == GidKind::kIpv4 ? "ipv4" : "ipv6"), slot);
+    }
+  }
+}
+
+class AddressesReader : public Reader {
+ public:
+  AddressesReader(const Target& target, const ReaderContext& /*context*/)
+      : device_(target.adapter) {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    bool has_ethernet = false;
+    for (const uint32_t port : device_->ports) {
+      const std::string path = device_->port_path(port);
+      if (reading.kernel.text_or_empty(path + "/link_layer") != "Ethernet") continue;
+      has_ethernet = true;
+      const Labels labels = Labels{{"device", device_->name}}.with("port", port);
+      add_gid_indexes(reading.kernel, path, labels, batch);
+      add_mtu(reading, port, labels, batch);
+    }
+    if (!has_ethernet) batch.set_absent();
+  }
+
+ private:
+  // The driver takes the largest of 256, 512... 4096 that fits in a frame beside its headers.
+  void add_mtu(const Reading& reading, uint32_t port, const Labels& labels, Batch& batch) const {
+    const std::string interface =
+        netdev_path(reading, *device_, port_netdev(reading.kernel, *device_, port));
+    if (interface.empty()) return;
+    const auto frame = text_of(reading.kernel, interface + "/mtu").and_then(parse_decimal);
+    if (failed_with(frame, ENOENT)) return;
+    if (!frame) return batch.read_error(interface + "/mtu", frame.error());
+    const uint64_t room = *frame - std::min<uint64_t>(*frame, device_->traits().header_bytes);
+    batch.add(kMtu, labels, std::bit_floor(std::clamp<uint64_t>(room, 256, 4096)));
+  }
+
+  std::shared_ptr<const Device> device_;
+};
+
+// The ports of a device in switchdev mode have no GIDs.
+std::vector<Target> addressed_cards(const Survey& survey) {
+  return adapters_where(survey.host, [&](const Device& device) {
+    return is_own_card(device) && !is_switchdev(survey.kernel, device);
+  });
+}
+
+}  // namespace
+
+Collector addresses_collector() {
+  return {.name = "addresses",
+          .help = "The GID index and the MTU of each RoCE port",
+          .reach = Reach::kMemory,
+          .min_interval = std::chrono::minutes(1),
+          .families = {&kGidIndex, &kMtu},
+          .targets = addressed_cards,
+          .make_reader = make_reader<AddressesReader>};
+}
+
+}  // namespace hca
