@@ -7,6 +7,7 @@ file(GLOB dashboards CONFIGURE_DEPENDS dashboards/rdma-*.json)
 install(FILES ${dashboards} DESTINATION ${data_destination}/dashboards)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md)
 install(FILES ${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES packaging/hca-exporter.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash RENAME hca-exporter
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 

@@ -15,7 +15,7 @@ endif()
 
 add_custom_command(OUTPUT ${tree}/bin/isa-l.a WORKING_DIRECTORY ${tree} VERBATIM
   COMMAND ${make_program} --silent -f Makefile.unx lib "units=igzip crc" ${processor} DEBUG=
-          DEBUG_nasm= "CC=${CMAKE_C_COMPILER} -fPIC -w" AR=${CMAKE_AR})
+          DEBUG_nasm= have_threads=n "CC=${CMAKE_C_COMPILER} -fPIC -w" AR=${CMAKE_AR})
 add_custom_target(isa-l-archive DEPENDS ${tree}/bin/isa-l.a)
 add_dependencies(isa-l isa-l-archive)
 set_target_properties(isa-l PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/include)

@@ -27,6 +27,10 @@ hca_library(utfcpp HEADER utf8.h INCLUDE source
 hca_library(fmt MODULE fmt>=9 fmt<10 INCLUDE include COMPILE src/format.cc
   URL https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
   SHA256 5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2)
+if(fmt_source)
+  # GCC 14 warns wrongly about fmt's big integers.
+  target_compile_options(fmt INTERFACE -Wno-array-bounds)
+endif()
 
 # The system's spdlog was compiled against the system's fmt, so it is of use only with that one.
 hca_library(spdlog MODULE spdlog>=1.10 fmt>=9 fmt<10 INCLUDE include COMPILE src/*.cpp

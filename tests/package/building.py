@@ -1,15 +1,35 @@
-"""Packages the build under test, without compiling it again."""
+"""The packages under test, and programs of other Debian releases to try them with."""
 
+import os
 from pathlib import Path
 
 from harness import PROJECT, require_tool, run
 from harness.exporter import BINARY
 
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hca-exporter"
+
 
 def build_package(directory: Path, *flags: str) -> Path:
-    for tool in ("dh", "help2man"):
-        require_tool(tool)
+    """Packages the build under test, without compiling it again."""
+    require_tool("rpmbuild" if "rpm" in flags else "dh")
     script = PROJECT / "scripts/package"
     result = run(script, "--from", BINARY.parent, "--output", directory, *flags, timeout=300)
     assert result.returncode == 0, result.stderr
     return Path(result.stdout.strip())
+
+
+def package_under_test(directory: Path, kind: str) -> Path:
+    """The amd64 one in the folder that HCA_DIST names, or else one of the build under test."""
+    if dist := os.environ.get("HCA_DIST"):
+        (package,) = Path(dist).glob({"deb": "*_amd64.deb", "rpm": "*.x86_64.rpm"}[kind])
+        return package
+    return build_package(directory, "--format", kind)
+
+
+def fetch_debian(release: str, architecture: str, *packages: str) -> Path:
+    """The folder in which those packages are unpacked."""
+    folder = CACHE / f"{packages[0]}-{release}-{architecture}"
+    script = PROJECT / "scripts/fetch-debian"
+    result = run(script, release, architecture, folder, *packages, timeout=600)
+    assert result.returncode == 0, result.stderr
+    return folder

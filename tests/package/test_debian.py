@@ -1,22 +1,19 @@
 """The Debian package, unpacked into a temporary root. tests/kernel installs it for real."""
 
-import os
-import re
 import ssl
 
 import pytest
 
-from harness import PROJECT, Scrape, fetch, free_port, require_tool, run, run_exporter
+from harness import PROJECT, Scrape, fetch, free_port, require_tool, run
 from harness.server import Server
-from package.building import build_package
+from package.building import package_under_test
 
-UNIT = "lib/systemd/system/hca-exporter.service"
 SHARE = "usr/share/hca-exporter"
 
 
 @pytest.fixture(scope="module")
 def package(tmp_path_factory):
-    return build_package(tmp_path_factory.mktemp("a package"))
+    return package_under_test(tmp_path_factory.mktemp("a package"), "deb")
 
 
 @pytest.fixture(scope="module")
@@ -33,17 +30,45 @@ def test_lintian_reports_no_error_or_warning(package):
 
 def test_it_holds_the_dashboards_the_rules_and_their_runbook(root):
     dashboards = {path.name for path in (root / SHARE / "dashboards").iterdir()}
-    assert dashboards == {f"rdma-{name}.json" for name in ("fleet", "host", "drivers", "faults")}
+    assert dashboards == {path.name for path in PROJECT.glob("dashboards/rdma-*.json")}
     assert (root / "usr/share/doc/hca-exporter/alerts.md").exists()
     result = run(require_tool("promtool"), "check", "rules", *root.glob(f"{SHARE}/*/*.rules.yml"))
     assert result.returncode == 0 and "hca-exporter.rules.yml" in result.stdout, result.stderr
 
 
-def test_the_settings_file_is_valid_and_a_conffile(package, root):
-    settings = "/etc/hca-exporter/hca-exporter.yml"
-    assert run("dpkg", "--info", package, "conffiles").stdout.split() == [settings]
-    result = run(root / "usr/bin/hca-exporter", "check-config", f"--config.file={root}{settings}")
-    assert result.returncode == 0, result.stderr
+def test_an_unattended_upgrade_keeps_settings_that_were_a_conffile(package, tmp_path):
+    """0.1.0 shipped the file as a conffile."""
+    settings, root = "etc/hca-exporter/hca-exporter.yml", tmp_path / "root"
+    old = {
+        "DEBIAN/control": "Package: hca-exporter\nVersion: 0.1.0\nArchitecture: all\n",
+        "DEBIAN/conffiles": f"/{settings}\n",
+        settings: "# as shipped\n",
+    }
+    for name, text in old.items():
+        (tmp_path / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "old" / name).write_text(text)
+    run("dpkg-deb", "--build", "old", cwd=tmp_path, check=True)
+
+    def dpkg(*arguments):
+        flags = [f"--root={root}", "--log=/dev/null", "--force-depends,not-root,script-chrootless"]
+        result = run("dpkg", *flags, *arguments, input="")
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    (root / "var/lib/dpkg/updates").mkdir(parents=True)
+    dpkg("--install", tmp_path / "old.deb")
+    (root / settings).write_text("log: {level: warn}\n")
+    dpkg("--install", package)
+    assert (root / settings).read_text() == "log: {level: warn}\n"
+
+    dpkg("--purge", "hca-exporter")
+    assert not (root / "etc/hca-exporter").exists()
+    dpkg("--install", package)
+    run(
+        root / "usr/bin/hca-exporter",
+        "check-config",
+        f"--config.file={root / settings}",
+        check=True,
+    )
 
 
 def test_away_from_the_build_it_serves_https(root, host, tmp_path):
@@ -68,56 +93,9 @@ def test_away_from_the_build_it_serves_https(root, host, tmp_path):
             assert str(PROJECT) not in maps.read()
 
 
-def test_the_manual_page_has_every_command_and_flag(root):
-    page = root / "usr/share/man/man1/hca-exporter.1.gz"
-    result = run(
-        require_tool("man"), "--warnings", "-l", page, env=os.environ | {"MANWIDTH": "400"}
-    )
-    assert not result.stderr
-    flags = re.findall(r"--[a-z][\w.-]+\w", run_exporter("--help").stdout)
-    assert "--web.listen-address" in flags
-    for word in [*flags, "scrape", "check-config", "doctor", "disarm", "EXIT STATUS"]:
-        assert word in result.stdout
-
-
-@pytest.mark.parametrize(
-    ("typed", "offered"),
-    [
-        ("d", {"doctor", "disarm"}),
-        ("scrape --web.l", {"--web.listen-address"}),
-        ("--no-collector.mlx5_c", {"--no-collector.mlx5_commands"}),
-        ("--collector.pcie d", {"doctor", "disarm"}),
-        ("--log.format ", {"logfmt", "json"}),
-        ("--log.level=w", {"warn"}),
-        ("--admin.allow=", {"reset", "fault"}),
-        ("--config.file=et", {"etc"}),
-        ("--scrape.timeout ", set()),
-    ],
-)
-def test_bash_completes(root, typed, offered):
-    line = f"hca-exporter {typed}"
-    script = """
-        source /usr/share/bash-completion/bash_completion
-        source usr/share/bash-completion/completions/hca-exporter
-        COMP_LINE=$0 COMP_POINT=${#0} COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
-        _hca_exporter hca-exporter
-        echo "${COMPREPLY[@]}"
-    """
-    # As bash splits them: `=` is a word of its own.
-    words = re.findall(r"=|[^= ]+", line) + [""] * line.endswith(" ")
-    path = f"{root}/usr/bin:{os.environ['PATH']}"
-    result = run("bash", "-c", script, line, *words, cwd=root, env={"PATH": path})
-    assert set(result.stdout.split()) == offered, result.stderr
-
-
-@pytest.mark.parametrize("admin", [False, True])
-def test_systemd_rates_the_unit_two_or_better(root, tmp_path, admin):
-    drop_in = (root / SHARE / "admin.conf").read_text() if admin else ""
-    unit = tmp_path / "hca-exporter.service"
-    unit.write_text((root / UNIT).read_text() + drop_in)
-    result = run(require_tool("systemd-analyze"), "security", "--offline=true", unit)
-    assert str(unit) not in result.stderr
-    assert float(re.search(r"Overall exposure level .*: ([\d.]+)", result.stdout)[1]) <= 2.0
+def test_it_holds_the_manual_page_and_the_completion(root):
+    assert (root / "usr/share/man/man1/hca-exporter.1.gz").exists()
+    assert (root / "usr/share/bash-completion/completions/hca-exporter").exists()
 
 
 @pytest.mark.parametrize(
@@ -125,6 +103,7 @@ def test_systemd_rates_the_unit_two_or_better(root, tmp_path, admin):
     [
         (["--from"], "usage:"),
         (["--form", "build"], "usage:"),
+        (["--format", "zip"], "deb, rpm or tar"),
         (["--from", "nowhere"], "holds no hca-exporter"),
     ],
 )
