@@ -73,6 +73,22 @@ def test_it_needs_no_settings_file_and_no_capability(service):
     assert not service.scrape().has("rdma_hfi1_driver_kern_intr_total")
 
 
+def test_it_answers_on_ipv6_and_starts_where_that_is_refused(service):
+    service.restart()
+    assert service.curl("http://[::1]:9791/-/healthy") == "Healthy.\n"
+    service.restart("RestrictAddressFamilies=~AF_INET6")
+    assert service.guest.attempt("curl --noproxy '*' http://[::1]:9791/-/healthy")[0] == 7
+    assert service.scrape().has("rdma_port_up", device="rxe0")
+
+
+def test_a_drop_in_that_was_copied_from_0_1_0_still_finds_its_files(admin):
+    admin.run(
+        f"sed -i 's/${{CREDENTIALS_DIRECTORY}}/%d/; /^BindReadOnlyPaths/d' {DROP_INS}/admin.conf"
+    )
+    admin.restart()
+    assert "rxe0" in admin.curl(f"--oauth2-bearer {TOKEN} http://127.0.0.1:9792/admin/reset")
+
+
 def test_verbs_devices_can_be_opened_when_their_module_comes_after_the_service(service):
     service.run("rdma link delete rxe0; modprobe -r rdma_ucm rdma_rxe; test ! -e /dev/infiniband")
     service.restart()

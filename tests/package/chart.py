@@ -23,7 +23,7 @@ def render(chart: Path = CHART, **values: object) -> dict[str, Any]:
     helm = conda_tools("helm") / "helm"
     result = run(helm, "template", chart, "--kube-version=1.34", "-f-", input=json.dumps(values))
     assert result.returncode == 0, result.stderr
-    objects = filter(None, yaml.safe_load_all(result.stdout))
+    objects = [item for item in yaml.safe_load_all(result.stdout) if item]
     return {f"{item['kind']}/{item['metadata']['name']}": item for item in objects}
 
 

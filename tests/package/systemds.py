@@ -35,5 +35,5 @@ def analyzer(version: int) -> list[str | Path]:
         return ["env", f"LD_LIBRARY_PATH={path}", root / "usr/bin/systemd-analyze"]
     root = systemd_257()
     libraries = root / "usr/lib/x86_64-linux-gnu"
-    loader = [libraries / "ld-linux-x86-64.so.2", "--library-path"]
-    return [*loader, f"{libraries}:{libraries}/systemd", root / "usr/bin/systemd-analyze"]
+    loader, path = libraries / "ld-linux-x86-64.so.2", f"{libraries}:{libraries}/systemd"
+    return [loader, "--library-path", path, root / "usr/bin/systemd-analyze"]

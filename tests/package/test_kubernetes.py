@@ -162,6 +162,9 @@ def test_the_charts_rules_are_the_shipped_ones_with_the_sites_values():
     assert rules() == shipped
     (threshold,) = changed(thresholds={"flaps_per_day": 5})
     assert (threshold["labels"]["name"], threshold["expr"]) == ("flaps_per_day", "5")
+    if "rdma:runbook" in str(shipped):
+        (runbook,) = changed(runbookUrl="https://wiki.example/rdma")
+        assert runbook["labels"]["url"] == "https://wiki.example/rdma"
     with pytest.raises(AssertionError, match="there is no threshold flaps"):
         rules(thresholds={"flaps": 5})
 

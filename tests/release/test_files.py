@@ -86,7 +86,7 @@ def test_each_package_has_the_same_program_and_asks_only_for_what_it_needs(
 ):
     deb, rpm = released(f"*_{arch}.deb"), released(f"*.{PROCESSORS[arch]}.rpm")
     image = released(f"*.linux-{arch}.oci.tar")
-    unpack = f"""dpkg --extract "$0" deb
+    unpack = """dpkg --extract "$0" deb
         mkdir rpm oci; rpm2cpio "$1" | cpio -idD rpm; tar -xf "$2" -C oci
         umoci raw unpack --rootless --image "oci:$(umoci list --layout oci)" image"""
     run("bash", "-ec", unpack, deb, rpm, image, cwd=tmp_path, check=True)
