@@ -53,14 +53,10 @@ class DevlinkReader : public Reader {
   DevlinkReader(const Target& /*target*/, const ReaderContext& /*context*/) {}
 
   void read(const Reading& reading, Batch& batch) override {
+    if (reading.due(search_)) owners_ = find_owners(reading);
     // A device can have a reporter of one name for each of its ports.
     std::map<std::pair<std::string, std::string>, Sum> sums;
-    bool searched = false;
     const auto done = devlink_health(reading.kernel, [&](const HealthReporter& reporter) {
-      if (!searched && !owners_.contains(reporter.bus_device) && reading.due(search_)) {
-        owners_ = find_owners(reading);
-        searched = true;
-      }
       const auto owner = owners_.find(reporter.bus_device);
       if (owner == owners_.end()) return;
       Sum& sum = sums[{owner->second, std::string(reporter.name)}];

@@ -20,7 +20,8 @@ std::optional<LoggedEvent> parse_log_record(std::string_view record) {
   const std::string_view text = record.substr(0, record.find('\n'));
   for (const Driver* driver : drivers()) {
     for (const LogEvent& known : driver->log_events) {
-      if (text.find(known.words) != std::string_view::npos) return {{device, known.name}};
+      if (text.find(known.words) != std::string_view::npos)
+        return {{device, known.name, known.words}};
     }
   }
   return {};

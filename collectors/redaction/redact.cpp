@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "collectors/redaction/cables.h"
 #include "collectors/redaction/netlink_replies.h"
 #include "collectors/redaction/processes.h"
 #include "collectors/redaction/stand_ins.h"
@@ -55,6 +56,8 @@ struct Rule {
   const char* subject;  // a glob, in which procfs is /proc wherever it is mounted
   void (*redact)(std::string& part, StandIns& stand_ins);
   std::string_view request{};  // how it begins
+  // For a reply whose meaning depends on what was asked.
+  void (*redact_reply_to)(std::string_view request, std::string& part, StandIns&) = nullptr;
 };
 
 // The first row that fits applies. An answer that none fits is left out, so that a new kind of call
@@ -68,6 +71,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"read", "/proc/[0-9]*/cgroup", redact_cgroups},
     {"read", "/proc/[0-9]*/comm", redact_process_name},
     {"read", "/proc/[0-9]*/status", redact_process_status},
+    {"read", "/proc/driver/nvidia/gpus/*", redact_gpu_information},
     {"read", "*", keep},
     {"open_directory", "*", keep},
     {"list", "*", keep},
@@ -75,11 +79,14 @@ constexpr auto kRules = std::to_array<Rule>({
     {"link", "*", keep},
     {"real_path", "*", keep},
     {"file_system", "*", keep},
-    {"netlink", "20", redact_rdma_netlink},  // NETLINK_RDMA
-    {"netlink", "16", keep},                 // NETLINK_GENERIC
+    {"netlink", "20", redact_rdma_netlink},      // NETLINK_RDMA
+    {"netlink", "16", keep, "", redact_module},  // NETLINK_GENERIC
     {"ethtool", "*", keep},
     {"verbs_limits", "*", keep},
     {"mad", "*", keep, "performance"},
+    {"mad", "*", redact_node_info, "neighbor 0x11"},
+    {"mad", "*", redact_node_description, "neighbor 0x10"},
+    {"kernel_log", "*", redact_log_record},
 });
 
 const Rule* rule_for(const Question& question, const std::string& procfs) {
@@ -107,6 +114,8 @@ Recording redact(const Recording& recording, const std::string& procfs) {
         result.answers[{plain(question.subject), question.call, plain(question.request)}] = answer;
     for (std::string& part : redacted.parts) {
       if (!part.empty()) rule->redact(part, stand_ins);
+      if (rule->redact_reply_to != nullptr)
+        rule->redact_reply_to(question.request, part, stand_ins);
       part = plain(part);
     }
   }

@@ -2,12 +2,12 @@
 
 import os
 import re
-import subprocess
 
 import pytest
 
-from harness import PROJECT, require_tool, run, wait_until
+from harness import PROJECT, run, wait_until
 from harness.admin import ok, refusal
+from harness.fabric import Fabric
 from simulator.debugfs import Mlx5Debug
 
 TOPOLOGY = """
@@ -33,46 +33,13 @@ START = dict(zip(COUNTERS, (42, 3, 5, 7, 10**9)))
 ERRORS = {"symbol_error", "link_downed", "VL15_dropped"}
 
 
-class Fabric:
-    def __init__(self, directory):
-        self.directory = directory
-        self.name = {"IBSIM_SOCKNAME": f"hca-{os.getpid()}-{directory.name}"}
-        (directory / "topology").write_text(TOPOLOGY)
-        self.log = directory / "ibsim.log"
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [require_tool("ibsim"), "-s", directory / "topology"],
-                env=self.name,
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-            )
-
+class CountingFabric(Fabric):
     def bring_up(self):
-        wait_until(lambda: "simulator ready" in self.log.read_text(), "ibsim")
         self.tool("Own", "opensm", "-o", "-f", self.directory / "opensm.log")
         for node in ("Own", "Other"):
             for name, (attribute, field) in COUNTERS.items():
-                command = f'PerformanceSet "{node}"[1] {attribute}.{field}={START[name]}\n'
-                self.process.stdin.write(command.encode())
-        self.process.stdin.flush()
+                self.command(f'PerformanceSet "{node}"[1] {attribute}.{field}={START[name]}')
         wait_until(lambda: self.log.read_text().count("has been set") == 2 * len(COUNTERS))
-
-    def environment(self, node):
-        """The preloaded library makes libibumad talk to ibsim, as an adapter named ibsim0."""
-        library = re.search(r"sim_so=(\S+)", open(require_tool("ibsim-run")).read())[1]
-        own = {"LD_PRELOAD": library, "SIM_HOST": node, **self.name}
-        own |= dict.fromkeys(("OSM_TMP_DIR", "OSM_CACHE_DIR"), str(self.directory))
-        asan = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-        return os.environ | own | {"ASAN_OPTIONS": asan}
-
-    def tool(self, node, name, *arguments):
-        result = run(require_tool(name), *arguments, env=self.environment(node), cwd=self.directory)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
-    def lid(self, node):
-        return int(re.search(r"Base lid: (\d+)", self.tool(node, "ibstat"))[1])
 
     def counter(self, node, name):
         attribute, field = COUNTERS[name]
@@ -85,13 +52,9 @@ class Fabric:
 
 @pytest.fixture
 def fabric(tmp_path):
-    made = Fabric(tmp_path)
-    with made.process:
-        try:
-            made.bring_up()
-            yield made
-        finally:
-            made.process.kill()
+    with CountingFabric(tmp_path, TOPOLOGY) as made:
+        made.bring_up()
+        yield made
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "collectors/kernel/devlink.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/rdma_netlink.h"
 #include "tests/fuzz/fuzzing.h"
@@ -36,6 +37,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   kernel.on_netlink = [&](std::string_view) { return once(input); };
   (void)hca::RdmaNetlink(kernel, "rxe0").index();
   (void)hca::ethtool_fec(kernel, "eth0");
+  (void)hca::ethtool_down_reason(kernel, "eth0");
+  const auto module = hca::ethtool_module_bytes(kernel, "eth0", {0, 0, 3});
+  hca::fuzzing::require(!module || module->size() == 3);
+  (void)hca::devlink_health(kernel, [](const hca::HealthReporter& /*reporter*/) {});
 
   const DeviceList devices;
   kernel.on_netlink = [&](std::string_view bytes) {
@@ -46,6 +51,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   hca::RdmaNetlink netlink(kernel, "rxe0");
   hca::fuzzing::require(netlink.index().has_value());
   (void)netlink.counts();
+  (void)netlink.optional_counters(1);
+  (void)netlink.port_counters(1);
   for (const hca::ObjectType& type : hca::kObjectTypes) {
     const auto objects = netlink.list(type);
     hca::fuzzing::require(!objects || objects->size() * sizeof(nlattr) <= size);

@@ -9,14 +9,13 @@
 namespace hca::transceiver {
 namespace {
 
-constexpr uint32_t kNameBytes = 16;
 constexpr uint8_t kSfpDiagnostics = 0x51;
 
-Module named(const Bytes& bytes, uint32_t vendor, uint32_t part, uint32_t serial) {
-  return {.vendor = bytes.name(vendor),
-          .part_number = bytes.name(part),
-          .serial_number = bytes.name(serial),
-          .serial_at = {0, serial, kNameBytes}};
+Module named(const Bytes& bytes, const Nameplate& plate) {
+  return {.vendor = bytes.name(plate.vendor),
+          .part_number = bytes.name(plate.part),
+          .serial_number = bytes.name(plate.serial),
+          .serial_at = {0, plate.serial, kNameBytes}};
 }
 
 std::optional<ModuleRange> limits_in(bool exists, uint8_t page, uint32_t offset,
@@ -72,9 +71,9 @@ bool is_out_of_reach(const Error& error) {
 
 // The flags are bytes 112 to 117 at the second address.
 Result<Module> describe_sff8472(const Memory& memory) {
-  const auto id = fetch(memory, {0, 0, 96});
+  const auto id = fetch(memory, kSff8472Plate.range);
   if (!id) return failure(id.error());
-  Module module = named(*id, 20, 40, 68);
+  Module module = named(*id, kSff8472Plate);
   const bool has_monitors = id->bit(92, 6) && !id->bit(92, 2);  // the latter needs a write first
   if (!has_monitors) return module;
   const auto limits = [](uint32_t at) { return limits_in(true, 0, at, kSfpDiagnostics); };
@@ -96,9 +95,9 @@ Result<Module> describe_sff8472(const Memory& memory) {
 
 // The flags are bytes 3 to 21.
 Result<Module> describe_sff8636(const Memory& memory, bool paged) {
-  const auto id = fetch(memory, {0, 147, 74});
+  const auto id = fetch(memory, kSff8636Plate.range);
   if (!id) return failure(id.error());
-  Module module = named(*id, 148, 168, 196);
+  Module module = named(*id, kSff8636Plate);
   const bool is_copper = (*id)[147] >= 0xa0;
   const auto limits = [&](uint32_t at) { return limits_in(paged && !is_copper, 3, at); };
   Block block{{0, 22, 6}, {{kTemperature, 22, limits(128)}, {kVoltage, 26, limits(144)}}};
@@ -117,9 +116,9 @@ Result<Module> describe_sff8636(const Memory& memory, bool paged) {
 
 // The flags are bytes 4 to 11, and bytes 134 to 153 of page 0x11.
 Result<Module> describe_cmis(const Memory& memory, bool paged) {
-  const auto id = fetch(memory, {0, 129, 84});
+  const auto id = fetch(memory, kCmisPlate.range);
   if (!id) return failure(id.error());
-  Module module = named(*id, 129, 148, 166);
+  Module module = named(*id, kCmisPlate);
   const auto limits = [&](uint32_t at) { return limits_in(paged, 2, at); };
   module.blocks = {{{0, 14, 4}, {{kTemperature, 14, limits(128)}, {kVoltage, 16, limits(136)}}}};
   const uint8_t technology = (*id)[212];

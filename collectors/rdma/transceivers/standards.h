@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,6 +8,21 @@
 #include "collectors/rdma/transceivers/module.h"
 
 namespace hca::transceiver {
+
+inline constexpr uint32_t kNameBytes = 16;
+
+// The bytes that say what a module is, and where its names are among them.
+struct Nameplate {
+  ModuleRange range;
+  uint32_t vendor;
+  uint32_t part;
+  uint32_t serial;
+};
+
+inline constexpr Nameplate kSff8472Plate{{0, 0, 96}, 20, 40, 68};
+inline constexpr Nameplate kSff8636Plate{{0, 147, 74}, 148, 168, 196};
+inline constexpr Nameplate kCmisPlate{{0, 129, 84}, 129, 148, 166};
+inline constexpr std::array kNameplates{kSff8472Plate, kSff8636Plate, kCmisPlate};
 
 // Bytes of a module's memory, addressed as the standards number them.
 struct Bytes {
@@ -20,7 +36,7 @@ struct Bytes {
   [[nodiscard]] uint16_t word(uint32_t at) const {
     return static_cast<uint16_t>((*this)[at] << 8U | (*this)[at + 1]);
   }
-  [[nodiscard]] std::string name(uint32_t at) const;  // 16 characters, padded with spaces
+  [[nodiscard]] std::string name(uint32_t at) const;  // without its padding
 };
 
 Result<Bytes> fetch(const Memory& memory, const ModuleRange& range);

@@ -1,0 +1,78 @@
+#include "collectors/redaction/cables.h"
+
+#include <fmt/format.h>
+#include <linux/ethtool_netlink.h>
+#include <linux/genetlink.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "collectors/kernel/netlink.h"
+#include "collectors/rdma/log_events.h"
+#include "collectors/rdma/transceivers/standards.h"
+
+namespace hca {
+namespace {
+
+constexpr size_t kGuidBytes = 8;
+constexpr size_t kDateBytes = 8;  // in every standard, it follows the serial number
+
+NetlinkAttributes attributes_of(std::string_view message) {
+  return NetlinkAttributes(
+      message.substr(std::min<size_t>(NLMSG_HDRLEN + GENL_HDRLEN, message.size())));
+}
+
+// Writes `bytes` over `text`, as far as they fit before `end`.
+void overwrite(std::string& text, size_t at, size_t end, std::string_view bytes) {
+  if (at < end) bytes.copy(&text[at], end - at);
+}
+
+}  // namespace
+
+void redact_module(std::string_view request, std::string& datagram, StandIns& stand_ins) {
+  using transceiver::kNameBytes;
+  const NetlinkAttributes asked = attributes_of(request);
+  const auto offset = asked.number<uint32_t>(ETHTOOL_A_MODULE_EEPROM_OFFSET);
+  const auto data = attributes_of(datagram).payload(ETHTOOL_A_MODULE_EEPROM_DATA);
+  if (!data || asked.number<uint8_t>(ETHTOOL_A_MODULE_EEPROM_PAGE) != 0 ||
+      asked.number<uint8_t>(ETHTOOL_A_MODULE_EEPROM_I2C_ADDRESS) != ModuleRange{}.address) {
+    return;
+  }
+  for (const transceiver::Nameplate& plate : transceiver::kNameplates) {
+    if (offset != plate.range.offset && offset != plate.serial) continue;
+    const size_t within = plate.serial - offset.value_or(0);
+    if (within >= data->size()) continue;
+    const std::string serial(data->substr(within, kNameBytes));
+    std::string replaced = stand_ins.name(trim(serial.c_str()), "serial");
+    replaced.resize(kNameBytes + kDateBytes, ' ');
+    const auto start = static_cast<size_t>(data->data() - datagram.data());
+    overwrite(datagram, start + within, start + data->size(), replaced);
+  }
+}
+
+// The GUIDs of the system, the node and the port.
+void redact_node_info(std::string& reply, StandIns& stand_ins) {
+  for (size_t at = 4; at < 4 + 3 * kGuidBytes && at < reply.size(); at += kGuidBytes) {
+    overwrite(reply, at, reply.size(), stand_ins.identifier(reply.substr(at, kGuidBytes)));
+  }
+}
+
+void redact_node_description(std::string& reply, StandIns& stand_ins) {
+  reply = stand_ins.name(trim(reply.c_str()), "switch");
+}
+
+void redact_gpu_information(std::string& text, StandIns& stand_ins) {
+  constexpr std::string_view kKey = "GPU UUID:";
+  const size_t key = text.find(kKey);
+  if (key == std::string::npos) return text.clear();
+  const size_t start = key + kKey.size();
+  const std::string uuid = text.substr(start, text.find('\n', start) - start);
+  text = fmt::format("{}{}\n", kKey, stand_ins.in_hex(uuid, &StandIns::identifier));
+}
+
+void redact_log_record(std::string& record, StandIns& /*stand_ins*/) {
+  const LoggedEvent logged = parse_log_record(record).value_or(LoggedEvent{});
+  record = fmt::format("4,0,0,-;{}\n DEVICE=+bus:{}\n", logged.words, logged.device);
+}
+
+}  // namespace hca

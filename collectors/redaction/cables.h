@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "collectors/redaction/stand_ins.h"
+
+namespace hca {
+
+// Replaces the serial number and blanks the date, if `request` asked ethtool for those bytes of a
+// module. Any other datagram of generic netlink is left as it is.
+void redact_module(std::string_view request, std::string& datagram, StandIns& stand_ins);
+
+// The two replies of the node at the other end of a cable.
+void redact_node_info(std::string& reply, StandIns& stand_ins);
+void redact_node_description(std::string& reply, StandIns& stand_ins);
+
+// NVIDIA's file about a GPU, of which only the UUID's line is kept.
+void redact_gpu_information(std::string& text, StandIns& stand_ins);
+
+// A record of the kernel log, of which only the device and the event's fixed words are kept.
+void redact_log_record(std::string& record, StandIns& stand_ins);
+
+}  // namespace hca

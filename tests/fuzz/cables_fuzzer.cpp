@@ -1,0 +1,50 @@
+// The input is a GID, a record of the kernel log, a neighbor's reply and a GPU's description.
+
+#include "collectors/rdma/gid.h"
+#include "collectors/rdma/log_events.h"
+#include "collectors/rdma/peer.h"
+#include "collectors/redaction/cables.h"
+#include "tests/fuzz/fuzzing.h"
+#include "tests/unit/support/kernel.h"
+
+using hca::fuzzing::require;
+
+namespace {
+
+struct Neighbor : hca::testing::FakeKernel {
+  hca::Result<std::string> mad(const hca::Mad& request) override {
+    require(request.attribute == 0x10 || request.attribute == 0x11);
+    return reply;
+  }
+
+  std::string reply;
+};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view text = hca::fuzzing::text_of(data, size);
+  (void)hca::parse_gid_kind(text);
+
+  Neighbor neighbor;
+  neighbor.reply = text;
+  const auto peer = hca::ask_peer(neighbor, "mlx5_0", 1, 0);
+  require(!peer || peer->guid.size() == sizeof "0000:0000:0000:0000" - 1);
+
+  hca::StandIns stand_ins;
+  if (const auto logged = hca::parse_log_record(text)) {
+    std::string record(text);
+    hca::redact_log_record(record, stand_ins);
+    const auto again = hca::parse_log_record(record);
+    require(again && again->device == logged->device && again->event == logged->event);
+  }
+  for (const auto redact : {hca::redact_node_info, hca::redact_gpu_information}) {
+    std::string reply(text);
+    redact(reply, stand_ins);
+  }
+  // As a request it has an offset, and as a reply it has data.
+  std::string datagram(text);
+  hca::redact_module(std::string(text), datagram, stand_ins);
+  require(datagram.size() == text.size());
+  return 0;
+}
