@@ -10,6 +10,7 @@ from kernel.guest import KERNELS, Guest
 from kernel.standins import Hfi1, load
 
 SEND = 0x04
+FAILURES = "hca_exporter_fault_disarm_failures_total"
 
 
 @pytest.fixture(params=KERNELS)
@@ -37,14 +38,14 @@ def test_lockdown_during_a_fault(own_guest):
         assert "lockdown" in reply["error"]
         assert hfi1.receive(SEND, 100) == 15
 
-        daemon.scrape()
+        attempts = daemon.scrape().value(FAILURES, device="hfi1_0")
         # Long enough for several retries, and for the kernel's rate limit to let lines through.
         guest.run("sleep 5")
         guest.kernel_log()
         scrape = daemon.scrape()
         guest.run("sleep 2")
         assert not guest.kernel_log()
-        assert scrape.value("hca_exporter_fault_disarm_failures_total", device="hfi1_0") == 2
+        assert scrape.value(FAILURES, device="hfi1_0") == attempts >= 2
         unavailable = scrape.select("hca_exporter_collector_unavailable")
         assert {sample.labels["collector"] for sample in unavailable} == {"hfi1_fault"}
         assert scrape.value("rdma_mlx5_commands_total", command="CREATE_QP") == 5
