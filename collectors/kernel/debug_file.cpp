@@ -23,7 +23,7 @@ void DebugFile::failed(Batch& batch, const Error& error) {
     backoff_.succeeded();
   } else if (locked_down()) {
     // Lockdown spares read-only files, so it need not stop the collector. The kernel logs each
-    // refusal, so the next attempt waits a whole period.
+    // refusal, so the next attempt waits for an hour.
     lockdown_retry_.due();
     batch.note(lockdown());
   } else {

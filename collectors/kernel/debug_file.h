@@ -89,7 +89,7 @@ class DebugFile {
   std::string directory_;
   std::string name_;
   Backoff backoff_;
-  Periodic lockdown_retry_;
+  Periodic lockdown_retry_{std::chrono::hours(1)};
   int last_errno_ = 0;
 };
 

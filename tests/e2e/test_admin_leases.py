@@ -280,16 +280,14 @@ def test_a_start_that_cannot_disarm_serves_and_goes_on_trying(
 
 
 @pytest.mark.parametrize("while_armed", [False, True])
-def test_the_journal_follows_a_replaced_directory(
-    admin, fault, disarm, journal, tmp_path, while_armed
-):
+def test_the_journal_follows_a_replaced_directory(admin, fault, disarm, tmp_path, while_armed):
     if while_armed:
         ok(admin.arm())
     (tmp_path / "state").rename(tmp_path / "old")
-    (tmp_path / "state").mkdir()
     if not while_armed:
+        (tmp_path / "state").mkdir()
         ok(admin.arm())
-    wait_until(lambda: [path for path in journal() if path.suffix == ".json"])
+    wait_until(lambda: list(tmp_path.glob("state/*.json")))
     admin.exporter.stop(signal.SIGKILL)
     assert fault.armed
     assert disarm().stdout == "hfi1_0: disarmed\n" and not fault.armed

@@ -164,7 +164,7 @@ Result<Answer> disarm_every_fault(Job& job) {
   if (out_of_reach.empty()) return answer;
   std::string text;
   for (const auto& [device, cause] : out_of_reach)
-    text += device + " may be armed: " + cause + "; ";
+    text.append(device).append(" may be armed: ").append(cause).append("; ");
   if (!answer) return failure(text + answer.error().message, answer.error().code);
   return refuse(Refusal::kUnable, text + "the others: " + print(answer->body["devices"]));
 }

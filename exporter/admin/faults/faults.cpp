@@ -22,22 +22,14 @@ Result<void> Faults::stop(Duration patience) {
 }
 
 Result<void> Faults::claim_journal() {
-  return leases_.journal().create().and_then([this] { return follow_journal(); });
-}
-
-void Faults::keep_journal() {
-  // A failure shows at the next request to arm.
-  if (leases_.journal().has_ours()) (void)follow_journal();
-}
-
-Result<void> Faults::follow_journal() {
   const std::scoped_lock lock(claiming_);
-  const auto taken_now = leases_.journal().lock();
+  Journal& journal = leases_.journal();
+  const auto taken_now = journal.create().and_then([&] { return journal.lock(); });
   if (!taken_now) return failure(taken_now.error());
   if (!*taken_now) return {};
   // Whatever its last holder left is ours to end. What fails goes on being retried.
   recover(leases_, inventory_);
-  return leases_.journal().restore();
+  return journal.restore();
 }
 
 Result<FaultSite> Faults::find(const std::string& device) {

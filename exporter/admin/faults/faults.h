@@ -33,9 +33,8 @@ class Faults {
   Result<void> stop(Duration patience);
 
   // Arming needs the journal's lock, which another process may have held at our start.
+  // If path.state has been removed or replaced, this records our faults there again.
   Result<void> claim_journal();
-  // If path.state has been replaced while a fault of ours is armed, records the fault there too.
-  void keep_journal();
 
   Result<FaultSite> find(const std::string& device);
   Sites sites();
@@ -51,8 +50,6 @@ class Faults {
   bool idle() { return leases_.held().empty() && background_.idle(); }
 
  private:
-  Result<void> follow_journal();
-
   Inventory& inventory_;
   bool allowed_;
   Timer timer_;

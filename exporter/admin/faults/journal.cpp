@@ -56,7 +56,7 @@ Result<std::set<std::string>> devices_in_journal(const std::string& directory) {
   if (!files) return failure(files.error());
   std::set<std::string> devices;
   for (const auto& [name, entry] : *files) {
-    if (!entry) return failure_in(directory + "/" + name, entry.error());
+    if (!entry) return failure_in((directory + "/").append(name), entry.error());
     devices.insert(entry->device);
   }
   return devices;

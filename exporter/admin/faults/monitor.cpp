@@ -30,7 +30,8 @@ bool FaultMonitor::idle() {
 
 void FaultMonitor::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    faults_.keep_journal();
+    // A failure shows at the next request to arm.
+    if (faults_.leases().journal().has_ours()) (void)faults_.claim_journal();
     std::unique_lock lock(mutex_);
     if (!changed_.wait_for(lock, stop, kJournalInterval, [this] { return answered_ < asked_; }))
       continue;

@@ -11,7 +11,7 @@ namespace hca {
 
 // The metrics of our faults. Where faults are allowed, one lasting thread does the reading, so that
 // a scrape neither starts a thread nor waits for a stuck driver. While a lease is held, that thread
-// also keeps its entry in path.state, should the directory be replaced. Thread-safe.
+// also keeps its entry in path.state, should the directory be removed or replaced. Thread-safe.
 class FaultMonitor {
  public:
   explicit FaultMonitor(Faults& faults);

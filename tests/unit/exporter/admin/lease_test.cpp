@@ -69,7 +69,7 @@ class LeaseTest : public ::testing::Test {
  protected:
   LeaseTest() { EXPECT_TRUE(leases_.journal().create() && leases_.journal().lock()); }
 
-  Result<std::shared_ptr<Lease>> arm(Duration duration, Result<void> first_write = {}) {
+  Result<std::shared_ptr<Lease>> arm(Duration duration, const Result<void>& first_write = {}) {
     const auto enable = [this]() -> Result<void> {
       EXPECT_TRUE(is_in_journal());
       adapter_.budget = 100;
