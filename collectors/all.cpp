@@ -4,6 +4,7 @@
 #include "collectors/hns/stats.h"
 #include "collectors/mlx4/diag.h"
 #include "collectors/mlx5/mlx5_collectors.h"
+#include "collectors/rdma/host_identity.h"
 #include "collectors/rdma/link_collectors.h"
 #include "collectors/rdma/pcie.h"
 #include "collectors/rdma/rdma_collectors.h"
@@ -20,6 +21,7 @@ std::vector<Collector> all_collectors() {
       planes_collector(),
       hfi1::counters_collector(),
       // Use and surroundings.
+      host_collector(),
       pcie_collector(),
       resources_collector(),
       temperature_collector(),

@@ -56,6 +56,42 @@ admin:
   ## The longest that a fault may be armed for
   #max_fault_duration: 10m
 
+check:
+  ## The least serious finding that makes `check` exit with 1: critical, warning
+  #fail_on: critical
+  ## Findings to leave out everywhere: CHECK, CHECK:DEVICE or CHECK:DEVICE/PORT
+  #ignore: []
+  ## Link losses, and recoveries, that a boot may cause on top of the daily allowance
+  #link_losses_at_boot: 5
+  ## Link losses allowed for each day of uptime
+  #link_losses_per_day: 2
+  ## Link recoveries allowed for each day of uptime
+  #link_recoveries_per_day: 10
+  ## Symbol errors, or FEC failures, allowed for each hour of uptime that has begun
+  #symbol_errors_per_hour: 120
+  ## Damaged packets allowed for each hour of uptime that has begun
+  #receive_errors_per_hour: 10
+  ## The share of a limit on verbs objects that counts as near it
+  #resources_percent: 90
+
+expect:
+  ## The devices to expect this of, if not all physical ones and a guest's virtual functions
+  #devices: ""
+  ## Expect at least this many active ports
+  #ports: 0
+  ## Expect at least this rate of each active port, such as 400Gb/s
+  #rate: ""
+  ## Expect one of these firmware versions
+  #firmware: []
+  ## Expect at least this many PCIe lanes
+  #pcie_width: ""
+  ## Expect this RDMA MTU of each active port, in bytes
+  #mtu: ""
+  ## Expect each active RoCE port's RoCE v2 IPv4 GID at this index
+  #gid_index: ""
+  ## Expect each active port's network interface to be up
+  #interface_up: false
+
 hfi1:
   ## Which RDMA device each hfi1 debugfs directory belongs to, as in hfi1_0=opap59s0. Needed only where two or more adapters were renamed
   #device_map: {}
@@ -81,6 +117,10 @@ collector:
     ## The Omni-Path chip's own counters, from debugfs or else sysfs
     #enabled: true
     #min_interval: 10s
+  host:
+    ## The host's name and uptime, for the findings and the status page
+    #enabled: true
+    #min_interval: 0s
   pcie:
     ## Speed, width and errors of each adapter's PCIe link, and its path to the root
     #enabled: true

@@ -1,34 +1,22 @@
 #include "exporter/cli/commands.h"
 
-#include <cerrno>
-#include <cstdio>
-
+#include "exporter/cli/check.h"
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/disarm.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/measure.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
-#include "exporter/status/doctor_text.h"
+#include "exporter/health/finding_metrics.h"
+#include "exporter/health/judge.h"
 
 namespace hca {
 namespace {
 
-ExitCode print(Runtime& runtime, const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
-    return kSuccess;
-  }
-  return runtime.refuse(kRunFailed,
-                        failure_in("standard output", system_failure(errno).value()).value());
-}
-
 ExitCode scrape_once(Runtime& runtime) {
-  return print(runtime, runtime.page.render(runtime.engine.scrape(), Format::kClassic, false));
-}
-
-ExitCode doctor(Runtime& runtime) {
-  runtime.log.keep_only_errors();  // the report tells the same problems
-  return print(runtime, doctor_text(overview_of(runtime.engine.scrape())));
+  Snapshot snapshot = runtime.engine.scrape();
+  add_finding_metrics(findings_of(snapshot, runtime.policy), snapshot);
+  return runtime.print(runtime.page.render(snapshot, Format::kClassic, false));
 }
 
 }  // namespace
@@ -43,6 +31,15 @@ std::span<const Command> commands() {
        .flags = {&flag::kReplay},
        .settings = "*",
        .run = serve},
+      {.name = "check",
+       .summary = "Say whether this host is fit for a job, and if not, why",
+       .details = "Reads the adapters once. The first line is the verdict, and a line for each "
+                  "finding follows. It exits with 1 after a critical finding, and with 2 for bad "
+                  "settings.",
+       .example = "check --expect.ports=8 --expect.rate=400Gb/s",
+       .flags = {&flag::kFormat, &flag::kReplay},
+       .settings = "path.sysfs path.procfs device. scrape.timeout check. expect.",
+       .run = check},
       {.name = "measure",
        .summary = "Run a command, then report the traffic and errors during it",
        .details = "Runs a command, then reports each port's traffic, and every error, retry and "
@@ -57,10 +54,10 @@ std::span<const Command> commands() {
        .run = measure},
       {.name = "doctor",
        .summary = "Show what can be read on this host, and how to fix what cannot",
-       .details = "Lists the adapters and what each collector can read. Where something cannot be "
-                  "read, it says why and how to fix that.",
+       .details = "Lists the findings, the adapters and what each collector can read. Where "
+                  "something cannot be read, it says why and how to fix that.",
        .example = "doctor --collector.workloads",
-       .flags = {&flag::kReplay},
+       .flags = {&flag::kFormat, &flag::kReplay},
        .settings = "path.sysfs path.debugfs device.",
        .run = doctor},
       {.name = "scrape",

@@ -1,10 +1,13 @@
 #include "exporter/cli/runtime.h"
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
+#include "exporter/admin/faults/journal.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
+#include "exporter/health/finding_metrics.h"
 #include "exporter/scrape/host_settings.h"
 
 namespace hca {
@@ -43,7 +46,15 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
       engine(engine_options(all, schema, settings, *kernel),
              {settings, catalog, descriptors, *kernel}, log),
       own_metrics(catalog),
-      page(engine, own_metrics, log, metric_filter_from(settings), version()) {}
+      page(engine, own_metrics, log, metric_filter_from(settings), version()),
+      policy(settings, [this] { return devices_in_journal(setting::state_directory(settings)); }) {}
+
+ExitCode Runtime::print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return kSuccess;
+  }
+  return refuse(kRunFailed, failure_in("standard output", system_failure(errno).value()).value());
+}
 
 ExitCode Runtime::refuse(ExitCode code, const Error& error) {
   log.drain(Duration(200));
@@ -59,6 +70,7 @@ void Runtime::exit_if_stuck(ExitCode code, bool others_stopped) {
 
 Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog) {
   std::vector<const Family*> families = MetricsPage::families();
+  families.insert(families.end(), {&kFinding, &kFindingCount});
   for (const Collector& collector : collectors) {
     families.insert(families.end(), collector.families.begin(), collector.families.end());
   }

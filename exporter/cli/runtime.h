@@ -6,6 +6,7 @@
 #include "collectors/kernel/descriptor_budget.h"
 #include "exporter/config/schema.h"
 #include "exporter/exposition/metrics_page.h"
+#include "exporter/health/policy.h"
 
 namespace hca {
 
@@ -15,6 +16,9 @@ enum ExitCode : int { kSuccess = 0, kRunFailed = 1, kBadSettings = 2 };
 struct Runtime {
   Runtime(std::span<const Collector> all, const Schema& all_settings, Settings given,
           std::unique_ptr<Kernel> host);
+
+  // Writes to standard output, and fails if that does.
+  ExitCode print(const std::string& text);
 
   // Prints the message for whoever started us, and returns `code`.
   ExitCode refuse(ExitCode code, const Error& error);
@@ -33,6 +37,7 @@ struct Runtime {
   Engine engine;
   OwnMetrics own_metrics;
   MetricsPage page;
+  Policy policy;
 };
 
 // Puts the families that are known in advance into the catalog. A clash is a bug in the tables.

@@ -107,8 +107,9 @@ ExitCode serve(Runtime& runtime) {
     runtime.exit_if_stuck(runtime.refuse(kBadSettings, access.error()), admin.idle());
     return kBadSettings;
   }
+  Monitor monitor(runtime.policy, runtime.log);
   ScrapeRoutes routes({runtime.collectors, runtime.engine, runtime.page, runtime.own_metrics,
-                       **access, std::bind_front(&Admin::amend, &admin),
+                       **access, monitor, std::bind_front(&Admin::amend, &admin),
                        runtime.settings.text(setting::kTelemetryPath), version()});
   Servers servers;
   if (auto ready = listen(runtime, admin, routes, (*access)->listener_context(), servers); !ready) {

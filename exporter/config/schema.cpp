@@ -10,6 +10,7 @@
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"
 #include "exporter/config/spelling.h"
+#include "exporter/health/settings.h"
 
 namespace hca {
 namespace {
@@ -105,6 +106,7 @@ std::string usual_spelling(const Setting& setting, std::string_view text) {
 
 Schema::Schema(std::span<const Collector> collectors)
     : settings_(setting::kAll.begin(), setting::kAll.end()) {
+  settings_.insert(settings_.end(), setting::kOfFindings.begin(), setting::kOfFindings.end());
   for (const Collector& collector : collectors) {
     const std::string prefix = fmt::format("collector.{}", collector.name);
     const CollectorSettings& common = by_collector_[collector.name] = {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "exporter/config/groups.h"
 #include "exporter/config/yaml_file.h"
 
 namespace hca {
@@ -23,6 +25,7 @@ class Loader {
   // `prefix` is empty or ends in a dot.
   Result<void> load_section(const YAML::Node& section, const std::string& prefix) {
     if (section.IsNull()) return {};
+    if (section.IsSequence() && prefix == kGroupedSection && !group_) return load_groups(section);
     const std::vector<std::string> known = keys_under(prefix);
     const auto choices = [&] { return fmt::format("{}", fmt::join(known, ", ")); };
     if (!section.IsMap()) {
@@ -43,13 +46,28 @@ class Loader {
     return {};
   }
 
+  Result<void> load_groups(const YAML::Node& list) {
+    const std::string prefix(kGroupedSection);
+    if (list.size() > kMaxGroups) {
+      return file_.mistake(list, prefix.substr(0, prefix.size() - 1),
+                           fmt::format("expected at most {} groups", kMaxGroups));
+    }
+    for (size_t number = 0; number < list.size(); ++number) {
+      group_ = number;
+      if (auto loaded = load_section(list[number], prefix); !loaded) return loaded;
+    }
+    group_.reset();
+    return {};
+  }
+
   Result<void> load_value(const Setting& setting, const YAML::Node& node, const std::string& key) {
     if (node.IsNull()) return {};
     const auto text = as_flag_text(setting, node, key);
     if (!text) return failure(text.error());
     auto value = check_value(setting, *text);
     if (!value) return file_.mistake(node, key, value.error().message);
-    settings_.set(setting.name, std::move(*value));
+    settings_.set(group_ ? name_in_group(*group_, setting.name) : std::string(setting.name),
+                  std::move(*value));
     return {};
   }
 
@@ -82,6 +100,7 @@ class Loader {
   const YamlFile& file_;
   std::map<std::string, const Setting*> by_key_;
   Settings settings_;
+  std::optional<size_t> group_;  // the entry of a list of sections that is being loaded
 };
 
 }  // namespace

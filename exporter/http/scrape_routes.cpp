@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "exporter/health/finding_metrics.h"
 #include "exporter/http/negotiation.h"
 #include "exporter/status/status_page.h"
 
@@ -44,7 +45,9 @@ Response ScrapeRoutes::metrics(const Request& request) {
   if (since != query.end() && since->second != "baseline") return {400, "Use since=baseline.\n"};
   Snapshot scrape = parts_.engine.scrape(
       patience_of(request.header("X-Prometheus-Scrape-Timeout-Seconds")), *selection);
+  const auto findings = judge(scrape, *selection);
   parts_.amend(scrape, since != query.end());
+  if (findings) add_finding_metrics(*findings, scrape);
 
   const Format format = choose_format(request.header("Accept"));
   const bool gzip = accepts_gzip(request.header("Accept-Encoding"));
@@ -54,11 +57,23 @@ Response ScrapeRoutes::metrics(const Request& request) {
 }
 
 Response ScrapeRoutes::status() {
-  const Overview overview = overview_of(parts_.engine.scrape());
+  const Snapshot scrape = parts_.engine.scrape();
+  const Overview overview = overview_of(scrape, judge(scrape, nullptr).value_or(Findings()));
   return {200,
           status_page(overview, parts_.telemetry_path, parts_.version),
           "text/html; charset=utf-8",
           {{"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"}}};
+}
+
+std::optional<Findings> ScrapeRoutes::judge(const Snapshot& scrape,
+                                            const Engine::Selection& wanted) {
+  // A scrape that was cut short says nothing about the adapters.
+  if (stopping_) return std::nullopt;
+  Monitor::Collectors left_out;
+  for (const Engine::Enabled& enabled : parts_.engine.collectors()) {
+    if (wanted && !wanted(*enabled.collector)) left_out.insert(enabled.collector->name);
+  }
+  return parts_.monitor.observe(scrape, left_out);
 }
 
 Result<Engine::Selection> ScrapeRoutes::selection_of(const NameValues& query) const {

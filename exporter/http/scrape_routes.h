@@ -5,6 +5,7 @@
 #include <string>
 
 #include "exporter/exposition/metrics_page.h"
+#include "exporter/health/monitor.h"
 #include "exporter/http/web_access.h"
 
 namespace hca {
@@ -18,6 +19,7 @@ class ScrapeRoutes {
     MetricsPage& page;
     OwnMetrics& own_metrics;
     WebAccess& access;
+    Monitor& monitor;
     std::function<void(Snapshot&, bool since_baseline)> amend;
     std::string telemetry_path;
     std::string_view version;
@@ -34,6 +36,7 @@ class ScrapeRoutes {
   Response route(const Request& request);
   Response metrics(const Request& request);
   Response status();
+  std::optional<Findings> judge(const Snapshot& scrape, const Engine::Selection& wanted);
   [[nodiscard]] Result<Engine::Selection> selection_of(const NameValues& query) const;
 
   Parts parts_;

@@ -7,9 +7,11 @@
 namespace hca {
 namespace {
 
-char mark_of(Overview::Mood mood) { return mood == Overview::Mood::kBad ? '!' : ' '; }
+char mark_of(Overview::Mood mood) { return needs_attention(mood) ? '!' : ' '; }
 
-std::string table_text(const Overview::Table& table) {
+std::string table_text(const Overview::Table& whole) {
+  if (whole.rows.empty()) return "";
+  const Overview::Table table = whole.without_empty_columns();
   std::vector<Overview::Row> rows{
       {Overview::Mood::kNeutral, {table.columns.begin(), table.columns.end()}}};
   rows.insert(rows.end(), table.rows.begin(), table.rows.end());
@@ -31,13 +33,19 @@ std::string table_text(const Overview::Table& table) {
 }  // namespace
 
 std::string doctor_text(const Overview& overview) {
-  std::string text = overview.summary + "\n";
-  for (const Overview::Table& table : overview.tables) text += table_text(table);
-  text += overview.obstacles.empty() ? "\nNo obstacles.\n" : "\nObstacles\n";
-  for (const Overview::Obstacle& obstacle : overview.obstacles) {
-    text += fmt::format("{} {}: {}\n", mark_of(obstacle.mood), obstacle.where, obstacle.cause);
-    if (!obstacle.subjects.empty()) text += fmt::format("    at:  {}\n", obstacle.subjects);
-    if (!obstacle.fix.empty()) text += fmt::format("    fix: {}\n", obstacle.fix);
+  std::string text = fmt::format("{}\n{}\n", overview.summary, overview.verdict);
+  if (!overview.findings.empty()) text += "\nFindings\n";
+  for (const Finding& finding : overview.findings) {
+    text += fmt::format("! {} {}: {}\n    fix: {}\n", name_of(finding.severity()),
+                        finding.check->name, finding.message(), finding.fix);
+  }
+  for (const Overview::Table& table : overview.hardware) text += table_text(table);
+  text += table_text(overview.collectors);
+  if (!overview.problems.empty()) text += "\nWhat could not be read\n";
+  for (const Overview::ReadProblem& problem : overview.problems) {
+    text += fmt::format("{} {}: {}\n", mark_of(problem.mood), problem.where, problem.cause);
+    if (!problem.subjects.empty()) text += fmt::format("    at:  {}\n", problem.subjects);
+    if (!problem.fix.empty()) text += fmt::format("    fix: {}\n", problem.fix);
   }
   return text;
 }

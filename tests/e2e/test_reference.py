@@ -10,6 +10,7 @@ from harness.exporter import BINARY
 GENERATED = {
     "metrics": "docs/metrics.md",
     "matrix": "docs/counter-matrix.md",
+    "checks": "docs/checks.md",
     "settings": "docs/settings.md",
     "config": "config/hca-exporter.yml",
     "manual": "packaging/hca-exporter.1",

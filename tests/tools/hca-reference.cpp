@@ -11,6 +11,8 @@
 #include "exporter/admin/families.h"
 #include "exporter/config/schema.h"
 #include "exporter/exposition/metrics_page.h"
+#include "exporter/health/finding_metrics.h"
+#include "tests/tools/checks_page.h"
 #include "tests/tools/manual_page.h"
 
 namespace hca {
@@ -74,6 +76,7 @@ void print_families(std::span<const Family* const> families) {
 void print_metrics(std::span<const Collector> collectors) {
   fmt::print(kMetricsIntroduction);
   for (const Collector& collector : collectors) {
+    if (collector.families.empty()) continue;
     fmt::print("\n## `{}`\n\n{}.{}", collector.name, collector.help,
                collector.enabled_by_default ? "" : " Off by default.");
     if (collector.min_interval > Duration{}) {
@@ -82,6 +85,8 @@ void print_metrics(std::span<const Collector> collectors) {
     fmt::print("\n");
     print_families(collector.families);
   }
+  fmt::print("\n## Findings\n");
+  print_families(std::array{&kFinding, &kFindingCount});
   fmt::print("\n## The exporter\n");
   print_families(MetricsPage::families());
   fmt::print("\n## The admin API\n");
@@ -183,13 +188,11 @@ void print_config(std::span<const Collector> collectors) {
 
 int main(int argc, char** argv) try {
   const std::map<std::string_view, void (*)(std::span<const hca::Collector>)> pages{
-      {"metrics", hca::print_metrics},
-      {"matrix", hca::print_matrix},
-      {"settings", hca::print_settings},
-      {"config", hca::print_config},
-      {"manual", hca::print_manual_page}};
+      {"metrics", hca::print_metrics}, {"checks", hca::print_checks},
+      {"matrix", hca::print_matrix},   {"settings", hca::print_settings},
+      {"config", hca::print_config},   {"manual", hca::print_manual_page}};
   pages.at(argc == 2 ? argv[1] : "")(hca::all_collectors());
 } catch (const std::exception&) {
-  std::fputs("usage: hca-reference metrics|matrix|settings|config|manual\n", stderr);
+  std::fputs("usage: hca-reference metrics|checks|matrix|settings|config|manual\n", stderr);
   return 2;
 }

@@ -1,0 +1,46 @@
+#include "exporter/cli/check.h"
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "exporter/cli/flags.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/health/judge.h"
+#include "exporter/health/settings.h"
+#include "exporter/health/verdict.h"
+#include "exporter/status/doctor_text.h"
+
+namespace hca {
+namespace {
+
+bool wants_json(const Runtime& runtime) { return runtime.settings.text(flag::kFormat) == "json"; }
+
+std::string check_text(const Snapshot& snapshot, const Findings& findings) {
+  std::string text = verdict_line(Facts(snapshot), findings) + "\n";
+  for (const Finding& finding : findings) text += finding_line(finding) + "\n";
+  return text;
+}
+
+}  // namespace
+
+ExitCode check(Runtime& runtime) {
+  // A scheduler may take the first line of both outputs together for the reason.
+  if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();
+  const Snapshot snapshot = runtime.engine.scrape();
+  const Findings findings = findings_of(snapshot, runtime.policy);
+  const ExitCode printed = runtime.print(wants_json(runtime) ? json_text(verdict_json(findings))
+                                                             : check_text(snapshot, findings));
+  const bool fails =
+      !findings.empty() && (findings.front().severity() == Severity::kCritical ||
+                            runtime.settings.text(setting::kFailOn) == name_of(Severity::kWarning));
+  return fails ? kRunFailed : printed;
+}
+
+ExitCode doctor(Runtime& runtime) {
+  runtime.log.keep_only_errors();  // the report tells the same problems
+  const Snapshot snapshot = runtime.engine.scrape();
+  const Overview overview = overview_of(snapshot, findings_of(snapshot, runtime.policy));
+  return runtime.print(wants_json(runtime) ? doctor_json(overview) : doctor_text(overview));
+}
+
+}  // namespace hca

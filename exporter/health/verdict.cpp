@@ -1,0 +1,64 @@
+#include "exporter/health/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "exporter/health/words.h"
+
+namespace hca {
+namespace {
+
+constexpr size_t kLongestVerdict = 80;
+
+// It is cut between words where it can be, and never inside a character.
+std::string shortened(std::string text, size_t most) {
+  constexpr std::string_view kDots = "...";
+  if (text.size() <= most) return text;
+  size_t end = most - kDots.size();
+  if (const size_t space = text.rfind(' ', end); space != std::string::npos && space > end / 2) {
+    end = space;
+  }
+  while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+  return text.substr(0, end).append(kDots);
+}
+
+}  // namespace
+
+std::string verdict_line(const Facts& facts, const Findings& findings) {
+  if (findings.empty()) {
+    const auto active = std::ranges::count_if(facts.ports, &PortFacts::is_active);
+    return fmt::format("OK: {} active", counted(static_cast<double>(active), "port"));
+  }
+  const Finding& worst = findings.front();
+  const std::string level = worst.severity() == Severity::kCritical ? "CRITICAL: " : "WARNING: ";
+  const std::string more =
+      findings.size() > 1 ? fmt::format(" (+{} more)", findings.size() - 1) : "";
+  return shortened(level + worst.summary, kLongestVerdict - more.size()) + more;
+}
+
+std::string finding_line(const Finding& finding) {
+  return fmt::format("{} {}: {}. {}", name_of(finding.severity()), finding.check->name,
+                     finding.message(), finding.fix);
+}
+
+nlohmann::ordered_json verdict_json(const Findings& findings) {
+  auto list = nlohmann::ordered_json::array();
+  for (const Finding& finding : findings) {
+    list.push_back({{"check", finding.check->name},
+                    {"severity", name_of(finding.severity())},
+                    {"device", finding.device},
+                    {"port", finding.port},
+                    {"message", finding.message()},
+                    {"fix", finding.fix}});
+  }
+  return {{"status", findings.empty() ? "ok" : name_of(findings.front().severity())},
+          {"findings", list}};
+}
+
+std::string json_text(const nlohmann::ordered_json& json) {
+  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace hca

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "exporter/health/facts.h"
+#include "exporter/health/finding.h"
+
+namespace hca {
+
+// At most 80 characters, which is what schedulers keep of a reason:
+// "CRITICAL: mlx5_2/1 has 1 lane of 4 (+1 more)".
+std::string verdict_line(const Facts& facts, const Findings& findings);
+
+// "critical lanes_lost: mlx5_2/1 has 1 lane of 4. Reseat both ends of the cable."
+std::string finding_line(const Finding& finding);
+
+// The members "status" and "findings".
+nlohmann::ordered_json verdict_json(const Findings& findings);
+
+// Indented, with a newline at its end.
+std::string json_text(const nlohmann::ordered_json& json);
+
+}  // namespace hca

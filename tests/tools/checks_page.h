@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "base/text.h"
+#include "collectors/core/collector.h"
+#include "exporter/health/checks.h"
+
+namespace hca {
+
+inline void print_checks(std::span<const Collector> /*collectors*/) {
+  fmt::print(R"(# Checks
+
+<!-- Made by scripts/generate from the tables in the code. -->
+
+[Findings](findings.md) explains how to use these, and what "like ports" and "most" mean. So that one
+fault gives one finding, a check is left out where one in the last column stands for the same port or
+adapter.
+
+| Check | Severity | Finds | What to do | Left out beside |
+|---|---|---|---|---|
+)");
+  for (const Check& check : checks()) {
+    fmt::print("| `{}` | {} | {}. | {} | {} |\n", check.name, name_of(check.severity), check.finds,
+               check.fix, fmt::join(split(check.yields_to, " "), ", "));
+  }
+}
+
+}  // namespace hca
