@@ -137,6 +137,8 @@ collector:
     ## Link state, pause, discards and line errors of the wires under RoCE ports
     #enabled: true
     #min_interval: 0s
+    ## How often to ask for pause, discard and error counts, which can cost 40 firmware commands
+    #statistics_interval: 1m
   workloads:
     ## Verbs objects and registered memory by job, pod, unit or process name
     #enabled: false

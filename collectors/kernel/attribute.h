@@ -69,10 +69,12 @@ class Attribute {
   std::optional<std::string> text(Batch& batch);
 
   void end_backoff() { backoff_ = {}; }
+  void skip_next_read() { backoff_.skip_next(); }  // only while failing()
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string path() const { return directory_.path() + "/" + name_; }
   [[nodiscard]] bool failing() const { return backoff_.failing(); }
+  [[nodiscard]] bool refused() const { return backoff_.refused(); }
 
  private:
   using Page = std::array<char, 4096>;

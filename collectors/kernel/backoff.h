@@ -35,9 +35,22 @@ class Backoff {
     failed(batch, problem_from(std::move(subject), error));
   }
 
+  // Lets its problem, if it has one, stand in a read that does not come to the source.
+  void restate(Batch& batch) const {
+    if (state_) state_->report(batch);
+  }
+
   void succeeded() { state_.reset(); }
 
+  // Only while failing().
+  void skip_next() {
+    state_->skips_left = 1;
+    state_->retry = Clock::time_point::max();
+  }
+
   [[nodiscard]] bool failing() const { return state_ != nullptr; }
+  // Failing with an error from the kernel, and not with text that did not parse.
+  [[nodiscard]] bool refused() const { return state_ && state_->problem.reason != Reason::kParse; }
 
  private:
   static constexpr unsigned kLongestGap = 16;

@@ -72,6 +72,24 @@ CounterMapper::CounterMapper(const CounterOrigin& origin, std::span<const std::s
          .fails_as_zero = driver_->fails_as_zero || name->fails_as_zero,
          .may_be_unwritten = is_listed(origin.unwritten, names[i])});
   }
+  drop_unwanted(catalog);
+}
+
+void CounterMapper::drop_unwanted(const Catalog& catalog) {
+  const auto is_wanted = [&](const Counter& counter) { return catalog.wants(*counter.family); };
+  if (std::ranges::all_of(counters_, is_wanted)) return;
+  std::set<const std::optional<uint64_t>*> terms;
+  for (const CommonSum& sum : common_sums()) {
+    if (catalog.wants(sum.row->family)) terms.insert(sum.terms.begin(), sum.terms.end());
+  }
+  const bool any = !terms.empty() || std::ranges::any_of(counters_, is_wanted);
+  std::vector<Counter> kept;
+  for (const Counter& counter : counters_) {
+    const bool saves_commands = any && is_listed(driver_->read_first, counter.name);
+    if (is_wanted(counter) || terms.contains(&counter.value) || saves_commands)
+      kept.push_back(counter);
+  }
+  counters_ = std::move(kept);
 }
 
 void CounterMapper::take(Counter& counter, std::optional<uint64_t> value, Batch& batch) const {

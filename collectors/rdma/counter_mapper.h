@@ -54,6 +54,18 @@ struct CommonSum {
 // Turns a driver's named counters into series, whatever kind of file they came from.
 class CounterMapper {
  public:
+  struct Counter {
+    std::string name;
+    size_t position;
+    const Family* family;
+    Labels labels;
+    bool fails_as_zero;
+    bool may_be_unwritten;
+    ZeroGuard zero_guard{};
+    std::optional<uint64_t> value{};
+  };
+
+  // Counters that no wanted family needs are left out.
   CounterMapper(const CounterOrigin& origin, std::span<const std::string> names, Catalog& catalog);
 
   // Adds the series under the driver's own names. `value_of(i)` gives the value of name i if it
@@ -70,20 +82,11 @@ class CounterMapper {
   // After a reset, a fall to 0 is no sign of a failed query.
   void note_reset();
 
+  [[nodiscard]] const std::vector<Counter>& counters() const { return counters_; }
   [[nodiscard]] bool empty() const { return counters_.empty(); }
 
  private:
-  struct Counter {
-    std::string name;
-    size_t position;
-    const Family* family;
-    Labels labels;
-    bool fails_as_zero;
-    bool may_be_unwritten;
-    ZeroGuard zero_guard{};
-    std::optional<uint64_t> value{};
-  };
-
+  void drop_unwanted(const Catalog& catalog);
   void take(Counter& counter, std::optional<uint64_t> value, Batch& batch) const;
   [[nodiscard]] std::optional<CommonSum> find(const Driver& driver, const PortCounter& row) const;
 

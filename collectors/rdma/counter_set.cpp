@@ -42,6 +42,8 @@ HwCounters::HwCounters(const CounterOrigin& origin, const FileNames& listing,
 }
 
 void HwCounters::read(Batch& batch) {
+  group_.probe(
+      mapper_.counters(), [&](const auto& counter) { return &files_[counter.position]; }, batch);
   mapper_.add(batch, [&](size_t i) { return read_counter(files_[i], batch); });
 }
 
@@ -72,7 +74,7 @@ void PortCounters::plan_standard(const Device& device, uint32_t port, const Port
   const bool extended = has(listing.standard, "unicast_rcv_packets");
   standard_.reserve(listing.standard.size());
   for (const PortCounter& row : port_counters()) {
-    if (is_listed(driver_.false_files, row.file)) continue;
+    if (is_listed(driver_.false_files, row.file) || !context.catalog.wants(row.family)) continue;
     if (listing.only_traffic_is_real && !row.is_traffic()) continue;
     // The parent reports those, and a sum over the host should count them once.
     if (device.has_local_parent() && row.is_of_wire()) continue;
@@ -97,6 +99,11 @@ void PortCounters::plan_sums(const HwCounters& counters) {
 }
 
 void PortCounters::read(Batch& batch) {
+  // The standard's error counters come from one query, and those of traffic from another.
+  wire_group_.probe(
+      standard_, [](Standard& c) { return c.row->is_of_wire() ? &c.file : nullptr; }, batch);
+  traffic_group_.probe(
+      standard_, [](Standard& c) { return c.row->is_of_wire() ? nullptr : &c.file; }, batch);
   for (Standard& counter : standard_) {
     counter.value = read_counter(counter.file, batch);
     if (counter.value && driver_.fails_as_zero && !counter.zero_guard.believes(*counter.value)) {

@@ -6,7 +6,7 @@
 
 #include "collectors/core/collector.h"
 #include "collectors/core/zero_guard.h"
-#include "collectors/kernel/attribute.h"
+#include "collectors/kernel/query_group.h"
 #include "collectors/rdma/counter_mapper.h"
 
 namespace hca {
@@ -28,6 +28,7 @@ class HwCounters {
  private:
   CounterMapper mapper_;
   std::vector<Attribute> files_;
+  QueryGroup group_;
 };
 
 // What a port's directories hold.
@@ -76,6 +77,8 @@ class PortCounters {
   Labels labels_;
   HwCounters hw_;
   std::vector<Standard> standard_;
+  QueryGroup wire_group_;
+  QueryGroup traffic_group_;
   std::vector<CommonSum> sums_;
   TrafficSource& source_;
 };

@@ -23,6 +23,10 @@ constexpr Family kLinkDowned{"rdma_ethernet_link_downed_total", Type::kCounter,
 constexpr Family kDown{"rdma_ethernet_down_info", Type::kInfo, "device port interface reason",
                        "Why the driver says that the physical interface has no link."};
 
+constexpr Setting kStatisticsInterval{
+    "collector.ethernet.statistics-interval", SettingKind::kDuration, "1m",
+    "How often to ask for pause, discard and error counts, which can cost 40 firmware commands"};
+
 void add_series(const ethernet::Series& series, Labels labels, Integer value, Batch& batch) {
   if (!series.direction.empty()) labels = labels.with("direction", series.direction);
   if (!series.priority.empty()) labels = labels.with("priority", series.priority);
@@ -55,6 +59,8 @@ class EthernetReader : public Reader {
     Attribute state;
     Attribute link_downed;
     ethernet::CounterNames counters;
+    Periodic statistics_pace;
+    std::vector<Sample> statistics{};  // from the last time that they were asked for
     Backoff statistics_backoff{};
     Backoff fec_backoff{};
     Backoff reason_backoff{};
@@ -111,7 +117,17 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
     if (const auto count = interface->link_downed.number(batch)) {
       batch.add(kLinkDowned, interface->labels, *count);
     }
-    if (add_statistics(*interface, batch)) add_fec(*interface, batch);
+    if (interface->statistics_pace.due() || interface->statistics.empty()) {
+      const size_t before = batch.samples().size();
+      if (add_statistics(*interface, batch)) add_fec(*interface, batch);
+      const auto added = batch.samples().subspan(before);
+      interface->statistics.assign(added.begin(), added.end());
+    } else {
+      for (const Sample& sample : interface->statistics) {
+        batch.add(*sample.family, sample.labels, sample.value);
+      }
+      interface->fec_backoff.restate(batch);
+    }
   }
   if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
 }
@@ -154,7 +170,8 @@ std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t por
       .labels = Labels{{"device", device_->name}}.with("port", port).with("interface", name),
       .state = {directory, "operstate"},
       .link_downed = {directory, "carrier_down_count"},
-      .counters = ethernet::counter_names(driver)});
+      .counters = ethernet::counter_names(driver),
+      .statistics_pace = Periodic(context_.settings.duration(kStatisticsInterval))});
 }
 
 bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
@@ -218,6 +235,7 @@ Collector ethernet_collector() {
   return {
       .name = "ethernet",
       .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
+      .settings = {&kStatisticsInterval},
       .families = {&kUp, &kDown, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
                    &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
                    &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},

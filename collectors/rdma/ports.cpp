@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "base/periodic.h"
+#include "collectors/core/catalog.h"
 #include "collectors/drivers.h"
 #include "collectors/kernel/attribute.h"
 #include "collectors/kernel/kernel.h"
@@ -60,8 +61,8 @@ class Port {
         context_(context),
         labels_(Labels{{"device", device.name}}.with("port", number)),
         state_(directory, "state"),
-        physical_state_(directory, "phys_state"),
-        rate_(directory, "rate"),
+        physical_state_(directory, "phys_state", Attribute::Use::kSeldom),
+        rate_(directory, "rate", Attribute::Use::kSeldom),
         link_layer_(directory, "link_layer", Attribute::Use::kSeldom),
         node_type_(directory, "../../node_type", Attribute::Use::kSeldom),
         gid_(directory, "gids/0", Attribute::Use::kSeldom),
@@ -71,9 +72,15 @@ class Port {
   // Returns whether the port's state could be read.
   bool read(const Reading& reading, Batch& batch) {
     const auto state = state_.read(batch, parse_state);
-    const auto physical_state = physical_state_.read(batch, parse_state);
-    if (std::exchange(last_state_, state) != state) reread_.make_due();
+    // Each of the other files costs a whole port query, so they are read only when the link has
+    // changed, and once a minute.
+    if (std::exchange(last_state_, state) != state || has_flapped()) reread_.make_due();
     const bool due = reading.due(reread_);
+    if (due || !state || physical_state_.failing()) {
+      const auto now = physical_state_.read(batch, parse_state);
+      if (std::exchange(last_physical_state_, now) != now) last_rate_.reset();
+    }
+    const std::optional<uint64_t> physical_state = last_physical_state_;
     if (due || link_layer_.failing() || node_type_.failing() || gid_.failing()) {
       read_identity(reading, batch);
     }
@@ -85,8 +92,8 @@ class Port {
       batch.add(kState, labels_, *state);
     }
     if (physical_state) batch.add(kPhysicalState, labels_, *physical_state);
-    if (physical_state == kPhysicalLinkUp) read_rate(batch);
-    if (has_lids_) {
+    if (physical_state == kPhysicalLinkUp) add_rate(due, batch);
+    if (has_lids_ && (state || physical_state)) {
       read_lid(kLid, lid_, due, batch);
       read_lid(kManagerLid, manager_lid_, due, batch);
     }
@@ -94,7 +101,6 @@ class Port {
   }
 
  private:
-  // Each read costs a whole port query, so the value is kept.
   struct Lid {
     Attribute file;
     std::optional<uint64_t> value{};
@@ -113,11 +119,34 @@ class Port {
     is_representor_ = is_switchdev(reading.kernel, device_) &&
                       switch_role(reading, device_, netdev) == SwitchRole::kRepresentor;
     speed_.reset();
-    const std::string path = link_layer == "Ethernet" ? netdev_path(reading, device_, netdev) : "";
-    if (!path.empty()) speed_.emplace(SysfsDirectory(path, context_), "speed");
+    carrier_losses_.reset();
+    last_losses_.reset();
+    const std::string path = netdev_path(reading, device_, netdev);
+    if (path.empty()) return;
+    const SysfsDirectory interface(path, context_);
+    if (link_layer == "Ethernet") speed_.emplace(interface, "speed", Attribute::Use::kSeldom);
+    carrier_losses_.emplace(interface, "carrier_down_count");
+    last_losses_ = carrier_losses();
+    if (!last_losses_) carrier_losses_.reset();
   }
 
-  void read_rate(Batch& batch) {
+  std::optional<uint64_t> carrier_losses() {
+    Batch unreported;
+    return carrier_losses_ ? carrier_losses_->number(unreported) : std::nullopt;
+  }
+
+  // A link can go down and come back with fewer lanes between two scrapes. Its interface's count
+  // shows that without a firmware command.
+  bool has_flapped() { return carrier_losses() != last_losses_; }
+
+  void add_rate(bool due, Batch& batch) {
+    if (due || !last_rate_ || rate_.failing()) last_rate_ = read_rate(batch);
+    const Rate rate = last_rate_.value_or(Rate{});
+    if (rate.bytes_per_second > 0) batch.add(kRate, labels_, rate.bytes_per_second);
+    if (rate.lanes > 0) batch.add(kWidth, labels_, rate.lanes);
+  }
+
+  Rate read_rate(Batch& batch) {
     Rate rate = rate_.read(batch, parse_rate).value_or(Rate{});
     if (speed_) {
       // An interface with no speed gives an error or -1, which is no fault.
@@ -127,14 +156,14 @@ class Port {
       if (megabits > 0 && megabits < INT32_MAX) {
         rate.bytes_per_second = megabits * kBytesPerMegabit;
       } else if (placeholder) {
-        return;
+        return {};
       }
     }
-    if (rate.bytes_per_second > 0) batch.add(kRate, labels_, rate.bytes_per_second);
-    if (rate.lanes > 0) batch.add(kWidth, labels_, rate.lanes);
+    return rate;
   }
 
   void read_lid(const Family& family, Lid& lid, bool due, Batch& batch) {
+    if (!context_.catalog.wants(family)) return;
     if (due || !lid.value) lid.value = lid.file.number(batch);
     if (lid.value) batch.add(family, labels_, *lid.value);
   }
@@ -153,7 +182,11 @@ class Port {
   Lid lid_;
   Lid manager_lid_;
   std::optional<Attribute> speed_;
+  std::optional<Attribute> carrier_losses_;
   std::optional<uint64_t> last_state_;
+  std::optional<uint64_t> last_physical_state_;
+  std::optional<uint64_t> last_losses_;
+  std::optional<Rate> last_rate_;
   Periodic reread_;
   bool has_lids_ = false;
   bool is_representor_ = false;

@@ -32,6 +32,41 @@ def test_a_firmware_command_that_runs_for_the_first_time(host, before_and_after)
     assert after.value("rdma_mlx5_commands_total", command="NOP") == 3
 
 
+def test_a_rate_that_changes_with_no_other_sign(host, before_and_after):
+    adapter = host.add("mlx5")
+    scrapes = before_and_after(lambda: adapter.set("ports/1/rate", "50 Gb/sec (1X HDR)"))
+    assert [scrape.value("rdma_port_width_lanes") for scrape in scrapes] == [4, 1]
+
+
+def test_a_link_that_retrains_between_two_scrapes_shows_at_once(host, before_and_after):
+    adapter = host.add("mlx5")
+    losses = f"class/net/{adapter.port().netdev}/carrier_down_count"
+    host.set(losses, 0)
+
+    def change():
+        adapter.set("ports/1/rate", "50 Gb/sec (1X HDR)")
+        host.set(losses, 1)
+
+    assert before_and_after(change)[0].value("rdma_port_width_lanes") == 1
+
+
+def test_a_file_that_failed_for_long_is_tried_however_few_scrapes_there_are(
+    host, start_exporter, tmp_path
+):
+    adapter = host.add("mlx5")
+    adapter.set("ports/1/counters/symbol_error", "junk")
+    clock = FakeClock(tmp_path, monotonic=True)
+    exporter = start_exporter(host, env=clock.env)
+    for _ in range(17):
+        exporter.scrape()
+    adapter.set("ports/1/counters/symbol_error", 7)
+    assert not exporter.scrape().has("rdma_port_symbol_errors_total")
+    clock.set(60)
+    after = exporter.scrape()
+    clock.set(0)
+    assert after.value("rdma_port_symbol_errors_total") == 7
+
+
 def test_new_firmware_with_a_new_counter_and_a_new_subnet_manager(host, before_and_after):
     adapter = host.add("mlx5")
 

@@ -22,13 +22,13 @@ def warmed_up(fuse_host, start_exporter):
 
 
 @pytest.mark.parametrize("kind", ["mlx5", "mlx5-roce"])
-def test_an_mlx5_port_costs_at_most_45_firmware_commands(fuse_host, warmed_up, kind):
+def test_an_mlx5_port_costs_at_most_30_firmware_commands(fuse_host, warmed_up, kind):
     fuse_host.add(kind)
     exporter = warmed_up()
     for _ in range(3):
         fuse_host.forget()
         assert exporter.scrape().has("rdma_port_hw_out_of_buffer_total")
-        assert 21 + 3 <= fuse_host.firmware_commands() <= 45
+        assert 21 + 3 <= fuse_host.firmware_commands() <= 30
 
 
 def test_each_file_is_read_once_and_none_is_reopened(fuse_host, warmed_up):

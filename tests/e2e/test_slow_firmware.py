@@ -148,3 +148,36 @@ def test_one_cause_on_many_devices_is_one_log_line(fuse_host):
     for cause in ("debugfs is not mounted", "Input/output error"):
         (line,) = (line for line in log if cause in line)
         assert ",".join(names) in line
+
+
+def refuse_the_error_counters(host, adapter):
+    traffic = ("_data", "_packets")
+    files = adapter.directory.get("ports/1/counters").children
+    names = [name for name in files if not name.endswith(traffic)]
+    assert len(names) == 13
+    return {
+        name: host.fail(adapter.path(f"ports/1/counters/{name}"), errno.EINVAL) for name in names
+    }
+
+
+def test_a_refused_query_is_backed_off_from_as_one(fuse_host, start_exporter):
+    refusals = refuse_the_error_counters(fuse_host, fuse_host.add("mlx5"))
+    exporter = start_exporter(fuse_host)
+    for _ in range(17):
+        assert exporter.scrape().has(BYTES)
+    # All of them at the first scrape, and then one at scrapes 2, 3, 5, 9 and 17.
+    assert sum(refusal.hits for refusal in refusals.values()) == 13 + 5
+    assert "problem ended" not in exporter.log
+
+
+def test_one_file_that_stays_bad_does_not_hide_the_rest_of_its_group(fuse_host, start_exporter):
+    refusals = refuse_the_error_counters(fuse_host, fuse_host.add("mlx5"))
+    exporter = start_exporter(fuse_host)
+    exporter.scrape()
+    for name, refusal in refusals.items():
+        if name != "symbol_error":
+            refusal.release()
+    exporter.scrape()
+    scrape = exporter.scrape()
+    assert scrape.has("rdma_port_link_downed_total") and scrape.has("rdma_port_vl15_dropped_total")
+    assert not scrape.has("rdma_port_symbol_errors_total")

@@ -28,6 +28,7 @@ class Ethernet : public ::testing::Test {
         .file("class/net/eth0/operstate", "up\n")
         .file("class/net/eth0/carrier_down_count", "3\n")
         .link("class/net/eth0/device", sys_.directory(nic_.bus_name).path(nic_.bus_name));
+    around_.settings.set("collector.ethernet.statistics-interval", "0s");
     around_.kernel.on_ethtool = nic_.call();
     around_.kernel.on_netlink = fec_.transport();
     around_.host.paths.sysfs = sys_.root();
@@ -106,6 +107,15 @@ TEST_F(Ethernet, PauseThatMovesToAnotherPriorityIsFollowed) {
   read();
   nic_.statistics = {{"rx_prio5_pause", 2}};
   EXPECT_EQ(counters(), (Series{{"pause_frames_total,direction=receive,priority=5", 2}}));
+}
+
+TEST_F(Ethernet, StatisticsAreKeptBetweenTheTimesThatTheyAreAskedFor) {
+  around_.settings.set("collector.ethernet.statistics-interval", "1h");
+  bind("mlx5_core");
+  nic_.statistics = {{"rx_crc_errors_phy", 6}};
+  read();
+  nic_.before = [](uint32_t /*command*/) { return EIO; };
+  EXPECT_EQ(counters(), (Series{{"crc_errors_total", 6}}));
 }
 
 TEST_F(Ethernet, Broadcom) {
