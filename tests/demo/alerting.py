@@ -13,7 +13,7 @@ def start_prometheus(directory: Path, target: str, metrics_path: str) -> Prometh
     rules = directory / _RULES.name
     text = re.sub(r"(?m)^( +(?:for|interval)): \w+$", r"\1: 2s", _RULES.read_text())
     # The five minutes after a start, in which flaps are not counted.
-    rules.write_text(text.replace("< 300", "< 0"))
+    rules.write_text(text.replace("offset 5m", "offset 1ms"))
     targets = {target: {"instance": "synthetic-host"}}
     return Prometheus(directory, targets, [rules], "2s", {"metrics_path": metrics_path})
 

@@ -19,6 +19,7 @@ class Prometheus(Server):
         rule_files: Sequence[Path] = (),
         interval: str = "1s",
         job: Mapping[str, Any] | None = None,
+        flags: Sequence[str] = (),
         **options: Any,
     ) -> None:
         """`targets` are addresses, or a mapping from each to its labels. `job` adds to the scrape
@@ -40,6 +41,7 @@ class Prometheus(Server):
             f"--config.file={directory}/prometheus.yml",
             f"--storage.tsdb.path={directory}/data",
             f"--web.listen-address=127.0.0.1:{port}",
+            *flags,
         ]
         super().__init__(command, port, directory / "log", **options)
 

@@ -14,11 +14,15 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, class: nonfatal}
             exp_annotations:
               summary: mlx5_0 on a had 1 nonfatal PCIe errors in an hour
+              description: Host a, adapter mlx5_0.
               runbook: docs/alerts.md#rdmapcieerrors
+              runbook_url: http://localhost:9090/user/alerts.html#rdmapcieerrors
           - exp_labels: {severity: warning, instance: b, device: mlx5_0, class: correctable}
             exp_annotations:
               summary: mlx5_0 on b had 100 correctable PCIe errors in an hour
+              description: Host b, adapter mlx5_0.
               runbook: docs/alerts.md#rdmapcieerrors
+              runbook_url: http://localhost:9090/user/alerts.html#rdmapcieerrors
 
   - name: heat is judged against the sensor's own limit where it has one
     interval: 1m
@@ -37,10 +41,12 @@ tests:
             exp_annotations:
               summary: Sensor asic of mlx5_0 on a reads 72 °C
               runbook: docs/alerts.md#rdmaadapterhot
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaadapterhot
           - exp_labels: {severity: critical, instance: b, device: mlx5_0, sensor: asic}
             exp_annotations:
               summary: Sensor asic of mlx5_0 on b reads 96 °C
               runbook: docs/alerts.md#rdmaadapterhot
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaadapterhot
 
   - name: a command that keeps failing fires; rare refusals and a burst at driver load do not
     interval: 1m
@@ -59,6 +65,7 @@ tests:
             exp_annotations:
               summary: Firmware command CREATE_QP keeps failing on mlx5_0 of a
               runbook: docs/alerts.md#rdmafirmwarecommandsfailing
+              runbook_url: http://localhost:9090/user/alerts.html#rdmafirmwarecommandsfailing
 
   - name: resources fire at nine tenths of a known limit
     interval: 1m
@@ -76,6 +83,7 @@ tests:
             exp_annotations:
               summary: mlx5_0 on a uses 95% of its qp limit
               runbook: docs/alerts.md#rdmaresourcesnearlimit
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaresourcesnearlimit
 
   - name: a fault fires with no lease or past it, and not within one
     interval: 1m
@@ -94,10 +102,12 @@ tests:
             exp_annotations:
               summary: hfi1_0 on manual drops packets on purpose, with no lease or past its end
               runbook: docs/alerts.md#rdmafaultunattended
+              runbook_url: http://localhost:9090/user/alerts.html#rdmafaultunattended
           - exp_labels: {severity: critical, instance: overdue, device: hfi1_0}
             exp_annotations:
               summary: hfi1_0 on overdue drops packets on purpose, with no lease or past its end
               runbook: docs/alerts.md#rdmafaultunattended
+              runbook_url: http://localhost:9090/user/alerts.html#rdmafaultunattended
 
   - name: a collector that keeps failing fires, and one late read does not
     interval: 1m
@@ -113,10 +123,12 @@ tests:
             exp_annotations:
               summary: Collector counters fails on a for mlx5_0
               runbook: docs/alerts.md#hcaexportercollectorfailing
+              runbook_url: http://localhost:9090/user/alerts.html#hcaexportercollectorfailing
           - exp_labels: {severity: warning, instance: a, collector: hfi1_driver}
             exp_annotations:
               summary: Collector hfi1_driver fails on a
               runbook: docs/alerts.md#hcaexportercollectorfailing
+              runbook_url: http://localhost:9090/user/alerts.html#hcaexportercollectorfailing
 
   - name: a stuck listing fires, and a stuck read is left to its collector's alert
     interval: 1m
@@ -133,6 +145,7 @@ tests:
             exp_annotations:
               summary: hca-exporter on a is stuck listing the devices
               runbook: docs/alerts.md#hcaexporterlistingstuck
+              runbook_url: http://localhost:9090/user/alerts.html#hcaexporterlistingstuck
 
   - name: an unprivileged host is silent
     interval: 1m
@@ -161,6 +174,7 @@ tests:
             exp_annotations:
               summary: Prometheus cannot scrape hca-exporter on a
               runbook: docs/alerts.md#hcaexporterdown
+              runbook_url: http://localhost:9090/user/alerts.html#hcaexporterdown
 
   - name: a job with no targets fires
     interval: 1m
@@ -174,6 +188,7 @@ tests:
             exp_annotations:
               summary: Prometheus cannot scrape hca-exporter on any host
               runbook: docs/alerts.md#hcaexporterdown
+              runbook_url: http://localhost:9090/user/alerts.html#hcaexporterdown
 
   - name: a host's traffic is summed, and utilisation follows the busier direction
     interval: 1m
@@ -211,3 +226,43 @@ tests:
       - eval_time: 2m
         expr: sum by (device, port, measure) (link:rdma_degraded:ratio)
         exp_samples: [{labels: '{device="card", port="pcie", measure="width"}', value: 0.5}]
+
+  - name: a fault that was armed when the exporter fell silent fires from the end of its lease, until it is seen disarmed
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x4 0x24 1x5}
+      - {series: 'rdma_hfi1_fault_armed{instance="a", device="hfi1_0"}', values: 1x4 stale _x24 0x5}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="a", device="hfi1_0"}', values: 600x4 stale}
+      - {series: 'up{instance="blind", job="hca-exporter"}', values: 1x35}
+      - {series: 'rdma_hfi1_fault_armed{instance="blind", device="hfi1_0"}', values: 1x4 stale}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="blind", device="hfi1_0"}', values: 600x4 stale}
+      - {series: 'hca_exporter_collector_success{instance="blind", device="hfi1_0", collector="hfi1_fault"}', values: 1x4 0x30}
+      - {series: 'up{instance="disarmed", job="hca-exporter"}', values: 1x4 0x30}
+      - {series: 'rdma_hfi1_fault_armed{instance="disarmed", device="hfi1_0"}', values: 1x3 0 stale}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="disarmed", device="hfi1_0"}', values: 600x3 stale}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RdmaFaultUnattended, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 28m
+        expr: count by (instance) (ALERTS{alertname="RdmaFaultUnattended", alertstate="firing"})
+        exp_samples:
+          - {labels: '{instance="a"}', value: 1}
+          - {labels: '{instance="blind"}', value: 1}
+      - {eval_time: 33m, expr: 'ALERTS{alertname="RdmaFaultUnattended", instance="a"}', exp_samples: []}
+
+  - name: a collector that fails 9 scrapes in 10 fires, and one that fails 1 in 10 or for a few minutes does not
+    interval: 30s
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x30}
+      - {series: 'hca_exporter_collector_success{instance="a", device="mostly", collector="counters"}', values: 0x8 1 0x8 1 0x8 1 0x8 1 0x8 1}
+      - {series: 'hca_exporter_collector_success{instance="a", device="seldom", collector="counters"}', values: 1x8 0 1x8 0 1x8 0 1x8 0 1x8 0}
+      - {series: 'hca_exporter_collector_success{instance="a", device="briefly", collector="counters"}', values: 1x19 0x6 1x22}
+    promql_expr_test:
+      - eval_time: 24m
+        expr: count by (alertname, device) (last_over_time(ALERTS{alertstate="firing"}[24m]))
+        exp_samples:
+          - {labels: '{alertname="HcaExporterCollectorFailing", device="mostly"}', value: 1}
+      - eval_time: 24m
+        expr: count(count_over_time(ALERTS{alertstate="firing"}[9m30s]) == 10)
+        exp_samples:
+          - {labels: '{}', value: 1}

@@ -44,3 +44,15 @@ tests:
             exp_annotations:
               summary: mlx5_0 on a runs firmware 20.31, unlike most of its model
               runbook: docs/alerts.md#rdmafirmwarediffers
+              runbook_url: http://localhost:9090/user/alerts.html#rdmafirmwarediffers
+
+  - name: link losses add up though they are cleared every hour
+    interval: 4m
+    input_series:
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x90}
+      - {series: 'rdma_port_link_downed_total{instance="a", device="mlx5_0", port="1"}', values: 0x6 1x7 0x6 1x7 0x6 1x7 0x6 1x7 0x6 1x7 0x6 1x7}
+    promql_expr_test:
+      - eval_time: 6h
+        expr: count(count_over_time(ALERTS{alertname="RdmaPortFlapping"}[179m]) == 45)
+        exp_samples:
+          - {labels: '{}', value: 1}

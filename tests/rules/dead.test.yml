@@ -19,7 +19,9 @@ tests:
           - exp_labels: {severity: critical, instance: a, device: mlx5_0, port: 1, rack: r7}
             exp_annotations:
               summary: mlx5_0 port 1 on a was up and is down
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportdown
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportdown
       - {eval_time: 31m, alertname: RdmaPortDown, exp_alerts: []}
 
   - name: a reboot, with the port down on the way out and on the way in, fires nothing
@@ -114,6 +116,7 @@ tests:
             exp_annotations:
               summary: mlx5_0 has gone from a
               runbook: docs/alerts.md#rdmaadaptergone
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaadaptergone
       - {eval_time: 31m, alertname: RdmaAdapterGone, exp_alerts: []}
 
   - name: a rename, a new bond, new firmware and an unreadable adapter are not a missing card
@@ -149,6 +152,7 @@ tests:
             exp_annotations:
               summary: mlx5_0 has gone from a
               runbook: docs/alerts.md#rdmaadaptergone
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaadaptergone
 
   - name: retiring a port or a card lasts after the entry is removed, until it is next up
     interval: 1m
@@ -191,3 +195,35 @@ tests:
       - eval_time: 40m
         expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
         exp_samples: []
+
+  - name: a link's best width and a bond's members are remembered through an outage
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x4 stale _x39 1x15}
+      - {series: 'rdma_device_info{instance="a", device="mlx5_0", board_id="MT_1"}', values: 1x4 stale _x39 1x15}
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x4 stale _x39 1x15}
+      - {series: 'rdma_port_width_lanes{instance="a", device="mlx5_0", port="1"}', values: 4x4 stale _x39 1x15}
+      - {series: 'rdma_port_up{instance="a", device="bond", port="1"}', values: 1x4 stale _x39 1x15}
+      - {series: 'rdma_ethernet_up{instance="a", device="bond", port="1", interface="eth2"}', values: 1x4 stale _x39 0x15}
+    promql_expr_test:
+      - {eval_time: 40m, expr: 'link:rdma_best:remembered or interface:rdma_was_up:remembered', exp_samples: []}
+      - eval_time: 59m
+        expr: count by (alertname, device) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="RdmaPortDegraded", device="mlx5_0"}', value: 1}
+          - {labels: '{alertname="RdmaBondMemberDown", device="bond"}', value: 1}
+
+  - name: a device that only manages planes may come and go
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x20}
+      - {series: 'rdma_devices{instance="a"}', values: 1x20}
+      - {series: 'rdma_device_info{instance="a", device="smi0"}', values: 1x9 stale}
+      - {series: 'rdma_device_role{instance="a", device="smi0", role="planes"}', values: 1x9 stale}
+      - {series: 'rdma_device_info{instance="a", device="guest", pci_address="0000:00:05.0"}', values: 1x9 stale}
+      - {series: 'rdma_device_role{instance="a", device="guest", role="virtual"}', values: 1x9 stale}
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname, device) (last_over_time(ALERTS{alertstate="firing"}[20m]))
+        exp_samples:
+          - {labels: '{alertname="RdmaAdapterGone", device="guest"}', value: 1}

@@ -15,7 +15,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, counter: symbol_errors}
             exp_annotations:
               summary: mlx5_0 port 1 on a had 120 symbol errors in an hour
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmasymbolerrors
+              runbook_url: http://localhost:9090/user/alerts.html#rdmasymbolerrors
       - {eval_time: 75m, alertname: RdmaSymbolErrors, exp_alerts: []}
 
   - name: receive errors fire at 10 in an hour, and resolve an hour later
@@ -33,7 +35,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, counter: receive_errors}
             exp_annotations:
               summary: mlx5_0 port 1 on a received 10 bad packets in an hour
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmareceiveerrors
+              runbook_url: http://localhost:9090/user/alerts.html#rdmareceiveerrors
       - {eval_time: 75m, alertname: RdmaReceiveErrors, exp_alerts: []}
 
   - name: discards fire at 100 in an hour, and resolve an hour later
@@ -51,7 +55,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, counter: discards}
             exp_annotations:
               summary: mlx5_0 port 1 on a discarded 100 packets in an hour
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmadiscards
+              runbook_url: http://localhost:9090/user/alerts.html#rdmadiscards
       - {eval_time: 75m, alertname: RdmaDiscards, exp_alerts: []}
 
   - name: link recoveries fire at 3 in an hour, and resolve an hour later
@@ -69,7 +75,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, counter: link_recoveries}
             exp_annotations:
               summary: mlx5_0 port 1 on a retrained 3 times in an hour
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmalinkrecoveries
+              runbook_url: http://localhost:9090/user/alerts.html#rdmalinkrecoveries
       - {eval_time: 75m, alertname: RdmaLinkRecoveries, exp_alerts: []}
 
   - name: retries exceeded fire at 1 in an hour, and resolve an hour later
@@ -85,7 +93,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, counter: retries_exceeded}
             exp_annotations:
               summary: Connections on mlx5_0 port 1 of a ran out of retries
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaretriesexhausted
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaretriesexhausted
       - {eval_time: 75m, alertname: RdmaRetriesExhausted, exp_alerts: []}
 
   - name: a RoCE port's Ethernet counters feed the same alerts
@@ -148,7 +158,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, counter: symbol_errors}
             exp_annotations:
               summary: symbol_errors of mlx5_0 port 1 on a is full and hides new errors
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmacountersaturated
+              runbook_url: http://localhost:9090/user/alerts.html#rdmacountersaturated
       - {eval_time: 13m, alertname: RdmaCounterSaturated, exp_alerts: []}
     promql_expr_test:
       - eval_time: 8m
@@ -172,11 +184,15 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, interface: eth2, direction: receive, priority: 3}
             exp_annotations:
               summary: eth2 on a keeps pausing (receive, priority 3)
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmasustainedpause
+              runbook_url: http://localhost:9090/user/alerts.html#rdmasustainedpause
           - exp_labels: {severity: warning, instance: b, device: mlx5_0, port: 1, interface: eth2, direction: receive, priority: 3}
             exp_annotations:
               summary: eth2 on b keeps pausing (receive, priority 3)
+              description: Host b, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmasustainedpause
+              runbook_url: http://localhost:9090/user/alerts.html#rdmasustainedpause
 
   - name: congestion shows as notifications or as waiting, and not as a full wait counter
     interval: 1m
@@ -193,8 +209,12 @@ tests:
           - exp_labels: {severity: info, instance: a, device: mlx5_0, port: 1}
             exp_annotations:
               summary: The fabric keeps holding back mlx5_0 port 1 on a
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmasustainedcongestion
+              runbook_url: http://localhost:9090/user/alerts.html#rdmasustainedcongestion
           - exp_labels: {severity: info, instance: b, device: mlx5_0, port: 1}
             exp_annotations:
               summary: The fabric keeps holding back mlx5_0 port 1 on b
+              description: Host b, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmasustainedcongestion
+              runbook_url: http://localhost:9090/user/alerts.html#rdmasustainedcongestion

@@ -43,7 +43,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_bond_0, port: 1, interface: cut}
             exp_annotations:
               summary: cut under mlx5_bond_0 on a was up and is down
+              description: Host a, adapter mlx5_bond_0, port 1.
               runbook: docs/alerts.md#rdmabondmemberdown
+              runbook_url: http://localhost:9090/user/alerts.html#rdmabondmemberdown
       - {eval_time: 45m, alertname: RdmaBondMemberDown, exp_alerts: []}
 
   - name: an iWARP port in INIT is silent if it never had an address, and down if it lost one

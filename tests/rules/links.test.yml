@@ -15,7 +15,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1}
             exp_annotations:
               summary: mlx5_0 port 1 on a went down 2 times in a day
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportflapping
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportflapping
       - {eval_time: 20m, alertname: RdmaPortFlapping, exp_alerts: []}
 
   - name: a RoCE port flaps by its Ethernet counter, and a baseline resolves it until it flaps twice more
@@ -31,7 +33,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1}
             exp_annotations:
               summary: mlx5_0 port 1 on a went down 3 times in a day
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportflapping
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportflapping
       - {eval_time: 11m, alertname: RdmaPortFlapping, exp_alerts: []}
       - {eval_time: 22m, alertname: RdmaPortFlapping, exp_alerts: []}
       - eval_time: 26m
@@ -40,7 +44,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1}
             exp_annotations:
               summary: mlx5_0 port 1 on a went down 2 times in a day
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportflapping
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportflapping
 
   - name: a baseline hides no flaps once the counter has started again from zero
     interval: 1m
@@ -55,7 +61,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1}
             exp_annotations:
               summary: mlx5_0 port 1 on a went down 3 times in a day
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportflapping
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportflapping
 
   - name: the workloads on a flapping adapter are noted, and not earlier ones or its neighbour's
     interval: 1m
@@ -87,7 +95,9 @@ tests:
           - exp_labels: {severity: critical, instance: a, device: mlx5_0, port: 1}
             exp_annotations:
               summary: mlx5_0 port 1 on a has a link that no subnet manager has activated
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportstuckininit
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportstuckininit
       - {eval_time: 25m, alertname: RdmaPortDown, exp_alerts: []}
 
   - name: a link narrower or slower than it was fires once, until it is retired
@@ -112,11 +122,15 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, board_id: MT_1, measure: width}
             exp_annotations:
               summary: mlx5_0 port 1 on a has less width than it had
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportdegraded
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportdegraded
           - exp_labels: {severity: warning, instance: b, device: mlx5_0, port: 1, board_id: MT_1, measure: rate}
             exp_annotations:
               summary: mlx5_0 port 1 on b has less rate than it had
+              description: Host b, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportdegraded
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportdegraded
       - {eval_time: 45m, alertname: RdmaPortDegraded, exp_alerts: []}
 
   - name: a link that was always slower than its fellows fires, unless it is in a pool of its own
@@ -145,7 +159,9 @@ tests:
           - exp_labels: {severity: warning, instance: a, device: mlx5_0, port: 1, board_id: MT_1, measure: rate}
             exp_annotations:
               summary: mlx5_0 port 1 on a has less rate than on similar hosts
+              description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportbelowfellows
+              runbook_url: http://localhost:9090/user/alerts.html#rdmaportbelowfellows
 
   - name: two hosts are too few to say which is right
     interval: 1m
@@ -197,10 +213,12 @@ tests:
             exp_annotations:
               summary: a has fewer active ports (1) than similar hosts
               runbook: docs/alerts.md#rdmahostfewerports
+              runbook_url: http://localhost:9090/user/alerts.html#rdmahostfewerports
           - exp_labels: {severity: warning, instance: b, board_id: MT_1}
             exp_annotations:
               summary: b has fewer active ports (1) than similar hosts
               runbook: docs/alerts.md#rdmahostfewerports
+              runbook_url: http://localhost:9090/user/alerts.html#rdmahostfewerports
 
   - name: a port left uncabled everywhere, and a login node with one card, are silent
     interval: 1m
@@ -286,12 +304,18 @@ tests:
           - exp_labels: {severity: warning, instance: narrow, device: mlx5_0}
             exp_annotations:
               summary: The PCIe link of mlx5_0 on narrow is narrower or slower than it should be
+              description: Host narrow, adapter mlx5_0.
               runbook: docs/alerts.md#rdmapciedowngraded
+              runbook_url: http://localhost:9090/user/alerts.html#rdmapciedowngraded
           - exp_labels: {severity: warning, instance: fell, device: mlx5_0}
             exp_annotations:
               summary: The PCIe link of mlx5_0 on fell is narrower or slower than it should be
+              description: Host fell, adapter mlx5_0.
               runbook: docs/alerts.md#rdmapciedowngraded
+              runbook_url: http://localhost:9090/user/alerts.html#rdmapciedowngraded
           - exp_labels: {severity: warning, instance: starved, device: mlx5_0}
             exp_annotations:
               summary: The PCIe link of mlx5_0 on starved is narrower or slower than it should be
+              description: Host starved, adapter mlx5_0.
               runbook: docs/alerts.md#rdmapciedowngraded
+              runbook_url: http://localhost:9090/user/alerts.html#rdmapciedowngraded

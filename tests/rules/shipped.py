@@ -22,7 +22,6 @@ _HURRIED = {
     r"\bfor: \w+": "for: 0s",
     "interval: 1m": "interval: 1s",
     "offset 5m": "offset 2s",
-    "< 300": "< 2",
     r"(max_over_time\(rdma_port_up|last_over_time\(rdma_device_info)\[\dm\]": r"\1[4s]",
 }
 

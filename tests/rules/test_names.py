@@ -24,6 +24,10 @@ def metrics_in(expression):
 def known(host, scrape_once):
     Hfi1Debug(host.add("hfi1"))
     HnsDebug(host.add("hns"))
+    for kind in ("mlx5", "mlx4", "bnxt_re"):
+        host.add(kind)
+    # Kernels after 6.12 have this counter.
+    host.add("efa").set("ports/1/hw_counters/unresponsive_remote_events", 0)
     named_by_drivers = scrape_once(host).names
     recorded = {rule["record"] for rule in rules_in(RULES) if "record" in rule}
     return {*metric_table(), *named_by_drivers, *recorded, "rdma:retired", "up", "ALERTS"}
@@ -37,6 +41,12 @@ def test_metrics_are_told_from_the_rest_of_a_query():
 def test_rules_name_only_what_exists(known):
     rules = [rule for path in CONFIG.glob("*.rules.yml") for rule in rules_in(path)]
     assert set().union(*(metrics_in(rule["expr"]) for rule in rules)) - known == set()
+
+
+def test_annotations_look_up_only_what_exists(known):
+    texts = [text for rule in rules_in(RULES) for text in rule.get("annotations", {}).values()]
+    names = set(re.findall(r"\brdma[_:]\w+", " ".join(texts)))
+    assert "rdma_port_peer_info" in names and names - known == set()
 
 
 def test_dashboards_name_only_what_exists(known):

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from harness import PROJECT, require_tool, run
+from rules import runbook
 from rules.shipped import CONFIG, RULES, rules_in
 
 CASE_FILES = sorted(Path(__file__).parent.glob("*.test.yml"))
@@ -58,6 +59,10 @@ def test_the_runbook_has_every_alert_with_its_severity():
     assert entries == {rule["alert"]: rule["labels"]["severity"].title() for rule in ALERTS}
     for rule in ALERTS:
         assert rule["annotations"]["runbook"] == f"docs/alerts.md#{rule['alert'].lower()}"
+
+
+def test_the_runbook_page_is_made_from_the_manual():
+    assert runbook.PAGE.read_text() == runbook.render(), "run scripts/generate"
 
 
 def test_every_threshold_is_used_and_documented():
