@@ -5,6 +5,7 @@ import { datasource, type Panel } from "./panels.js";
 const titles = {
   "rdma-fleet": "Fleet",
   "rdma-host": "Host and port",
+  "rdma-workload": "Job or pod",
   "rdma-drivers": "Driver internals",
   "rdma-faults": "Fault experiments",
 };
@@ -34,6 +35,10 @@ export const anyOf = (label: string, series: string): dashboard.QueryVariableBui
     .includeAll(true)
     .allValue(".*")
     .current({ text: "All", value: "$__all" });
+
+/** A variable that picks several, where "All" stands for just the values that it lists. */
+export const allOf = (label: string, series: string): dashboard.QueryVariableBuilder =>
+  oneOf(label, series).multi(true).includeAll(true).current({ text: "All", value: "$__all" });
 
 const annotation = (name: string, color: string, expr: string): dashboard.AnnotationQueryBuilder =>
   new dashboard.AnnotationQueryBuilder()

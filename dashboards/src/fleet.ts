@@ -1,6 +1,6 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { anyOf, board, drillDown } from "./board.js";
-import { graph, stat, table } from "./panels.js";
+import { bySeverity, graph, severities, stat, table } from "./panels.js";
 
 const scope = 'cluster=~"$cluster"';
 const port = ["instance", "device", "port"];
@@ -14,7 +14,22 @@ const down = `(rdma_port_up{${scope}} == 0 and ${onPort} ${health} > 0) or ${hea
 const degraded = `link:rdma_degraded:ratio{${scope}}`;
 const alerts = (severity: string): string =>
   `ALERTS{alertname=~"Rdma.*|HcaExporter.*", alertstate="firing", severity="${severity}", ${scope}}`;
-const ranked = `3 * ${alerts("critical")} or 2 * ${alerts("warning")} or ${alerts("info")}`;
+const findings = (severity: string): string => `rdma_finding{severity="${severity}", ${scope}}`;
+
+const troubled = [
+  down,
+  degraded,
+  errors,
+  `port:rdma_flaps:increase1d{${scope}}`,
+  `rdma_finding{${scope}}`,
+];
+const troubledPeers = `rdma_port_peer_info{${scope}} and ${onPort} (${troubled.join(" or ")})`;
+
+const onOptic = "on (instance, device, port, interface)";
+const power = `min by (instance, device, port, interface) (rdma_transceiver_receive_power_watts{${scope}} > 0)`;
+const lowLimit = `rdma_transceiver_receive_power_limit_watts{bound="low", level="warning", ${scope}}`;
+const margin = `10 * log10(${power} / ${onOptic} (${lowLimit} > 0))`;
+const weakest = `bottomk(20, ${margin})`;
 
 const count = (series: string): string => `count(${series}) or vector(0)`;
 const countPorts = (series: string): string => count(`group by (${port.join(", ")}) (${series})`);
@@ -66,11 +81,18 @@ export const fleet = board({
         width: 24,
         labels: ["instance", "alertname", "device", "port"],
         values: {
-          Severity: {
-            expr: `topk(200, ${ranked})`,
-            words: { 3: "critical", 2: "warning", 1: "info" },
-          },
+          Severity: { expr: `topk(200, ${bySeverity(alerts)})`, words: severities },
         },
+        worst: { highest: "Severity" },
+        link,
+        empty: "None",
+      }),
+      table({
+        title: "Findings",
+        help: "The 200 most severe of what hca-exporter check finds on each host. A critical one means that the host is unfit for jobs.",
+        width: 24,
+        labels: ["instance", "check", "device", "port"],
+        values: { Severity: { expr: `topk(200, ${bySeverity(findings)})`, words: severities } },
         worst: { highest: "Severity" },
         link,
         empty: "None",
@@ -115,6 +137,31 @@ export const fleet = board({
         worst: { highest: "Errors" },
         link,
         empty: "None",
+      }),
+    ],
+    "Switches and optics": [
+      table({
+        title: "Troubled ports by switch",
+        help: "The 20 switches with the most ports that are down, degraded, erring, flapping or have a finding. Needs --collector.neighbors.",
+        width: 8,
+        labels: ["peer_name", "peer_guid"],
+        values: { Ports: { expr: `topk(20, count by (peer_name, peer_guid) (${troubledPeers}))` } },
+        worst: { highest: "Ports" },
+        empty: "None",
+      }),
+      table({
+        title: "Weakest optics",
+        help: "The 20 modules whose dimmest lit lane is nearest their own warning limit. Below 0 dB it is past it. Needs --collector.transceivers.",
+        width: 16,
+        labels: [...port, "interface", "serial_number"],
+        values: {
+          Margin: {
+            expr: `rdma_transceiver_info{${scope}} * ${onOptic} group_left () ${weakest}`,
+            unit: units.Decibel,
+          },
+        },
+        worst: { lowest: "Margin" },
+        link,
       }),
     ],
     Load: [

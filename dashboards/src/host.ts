@@ -1,6 +1,6 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { anyOf, board, drillDown, oneOf } from "./board.js";
-import { graph, rate, table } from "./panels.js";
+import { bySeverity, graph, rate, severities, table } from "./panels.js";
 
 const scope = 'instance="$instance", device=~"$device"';
 const ofDevice = (metric: string): string => `${metric}{${scope}}`;
@@ -18,6 +18,27 @@ const bothWays = (expr: (bytesPerSecond: string) => string): Record<string, stri
   [`${port} received`]: expr(rate(ofPort("rdma_port_receive_bytes_total"))),
   [`${port} sent`]: expr(rate(ofPort("rdma_port_transmit_bytes_total"))),
 });
+
+// A finding about the whole host has no device, and is shown whichever one is picked.
+const finding = (severity: string): string =>
+  `rdma_finding{instance="$instance", device=~"$device|", severity="${severity}"}`;
+
+const findings = [
+  table({
+    title: "Findings",
+    help: "What is wrong now. On the host, hca-exporter check explains each one and says what to do.",
+    labels: ["check", "device", "port"],
+    values: { Severity: { expr: bySeverity(finding), words: severities } },
+    worst: { highest: "Severity" },
+    empty: "None",
+  }),
+  graph({
+    title: "Findings over time",
+    help: "How many findings the whole host had. A critical one means that it was unfit for jobs.",
+    unit: units.Short,
+    lines: { "{{severity}}": 'rdma_findings{instance="$instance"}' },
+  }),
+];
 
 const identity = [
   table({
@@ -232,6 +253,91 @@ const card = [
       "{{device}} {{sensor}} limit": ofDevice("rdma_device_temperature_critical_celsius"),
     },
   }),
+  table({
+    title: "Health reporters",
+    help: "The driver's devlink reporters, with their errors and recoveries since it was loaded.",
+    width: 24,
+    labels: ["device", "reporter"],
+    values: {
+      State: { expr: ofDevice("rdma_device_health_up"), words: { 0: "error", 1: "healthy" } },
+      Errors: { expr: ofDevice("rdma_device_health_errors_total") },
+      Recoveries: { expr: ofDevice("rdma_device_health_recoveries_total") },
+    },
+    worst: { lowest: "State" },
+  }),
+];
+
+const cables = [
+  table({
+    title: "Switch ports",
+    help: "The far end of each InfiniBand link, kept while the link is down. Needs --collector.neighbors.",
+    labels: ["device", "port", "peer_name", "peer_port", "peer_guid"],
+    values: {
+      Link: {
+        expr: `${ofPort("rdma_port_peer_info")} * on (instance, device, port) group_left rdma_port_up`,
+        words: { 0: "down", 1: "active" },
+      },
+    },
+    worst: { lowest: "Link" },
+  }),
+  table({
+    title: "Cables",
+    help: "What is plugged in. Ethernet needs --collector.transceivers, and InfiniBand cables cannot be read.",
+    labels: ["device", "port", "interface", "vendor", "part_number", "serial_number", "type"],
+    values: {
+      Cable: {
+        expr: `${ofPort("rdma_transceiver_info")} or ${ofPort("rdma_hfi1_cable_info")}`,
+        words: { 1: "plugged in" },
+      },
+    },
+  }),
+  graph({
+    title: "Light received",
+    help: "Each lane of each optic, and the power below which the module warns. A slow fall is an ageing laser or a dirty connector.",
+    unit: units.Watt,
+    lines: {
+      "{{interface}} lane {{lane}}": ofPort("rdma_transceiver_receive_power_watts"),
+      "{{interface}} limit": `rdma_transceiver_receive_power_limit_watts{${scope}, port=~"$port", bound="low", level="warning"}`,
+    },
+  }),
+  graph({
+    title: "Bit errors",
+    help: "What forward error correction repaired, which is normal on fast links, and what it could not.",
+    unit: units.CountsPerSecond,
+    lines: {
+      ...rates(port, {
+        corrected: "rdma_port_fec_corrected_bits_total",
+        failed: "rdma_port_fec_failures_total",
+      }),
+      ...rates("{{interface}}", {
+        corrected: "rdma_ethernet_fec_corrections_total",
+        failed: "rdma_ethernet_fec_failures_total",
+      }),
+    },
+  }),
+  table({
+    title: "Nearest GPUs",
+    help: "The GPUs that suffer when this adapter does. The distance is in the terms of nvidia-smi topo.",
+    labels: ["device", "gpu_pci_address", "gpu_uuid", "distance"],
+    values: { GPU: { expr: ofDevice("rdma_device_gpu_info"), words: { 1: "nearest" } } },
+    empty: "None",
+  }),
+  table({
+    title: "PCIe path",
+    help: "The narrowest link between the adapter and the CPU, beside the best that the path allows.",
+    labels: ["device"],
+    values: {
+      Now: {
+        expr: `8 * ${ofDevice("rdma_pcie_path_bytes_per_second")}`,
+        unit: units.BitsPerSecondSI,
+      },
+      Best: {
+        expr: `8 * ${ofDevice("rdma_pcie_path_max_bytes_per_second")}`,
+        unit: units.BitsPerSecondSI,
+      },
+    },
+    worst: { lowest: "Now" },
+  }),
 ];
 
 const use = [
@@ -252,7 +358,7 @@ const use = [
   table({
     title: "Workloads at a flap",
     help: "Who was on an adapter when its link went down, within the time range.",
-    labels: ["device", "kind", "workload"],
+    labels: ["workload", "kind", "device"],
     values: {
       When: {
         expr: `1000 * last_over_time(${ofDevice("workload:rdma_flap:timestamp")}[$__range])`,
@@ -260,6 +366,7 @@ const use = [
       },
     },
     worst: { highest: "When" },
+    link: drillDown("rdma-workload", "kind", "workload"),
     empty: "None",
   }),
   table({
@@ -288,11 +395,13 @@ export const host = board({
   from: "now-3h",
   refresh: "30s",
   rows: {
+    Findings: findings,
     Identity: identity,
     Traffic: traffic,
     Errors: errors,
     "Congestion and pause": congestion,
     "PCIe and temperature": card,
+    "Cables and topology": cables,
     Use: use,
   },
 });

@@ -5,13 +5,14 @@ import { faults } from "./faults.js";
 import { fleet } from "./fleet.js";
 import { host } from "./host.js";
 import { problemsOf } from "./validate.js";
+import { workload } from "./workload.js";
 
 // Defaults that the SDK writes and Grafana's schema does not have.
 const strays = new Set(["auto", "auto_count", "auto_min", "footer"]);
 const withoutStrays = (key: string, value: unknown): unknown =>
   strays.has(key) ? undefined : value;
 
-for (const board of [fleet, host, drivers, faults]) {
+for (const board of [fleet, host, workload, drivers, faults]) {
   const file = `${board.uid}.json`;
   const json = `${JSON.stringify(board, withoutStrays, 2)}\n`;
   if (process.argv[2] === "write") {

@@ -29,6 +29,11 @@ interface Column {
 
 export const rate = (series: string): string => `rate(${series}[$__rate_interval])`;
 
+/** Ranks series by their severity label, for a column that `severities` puts back into words. */
+export const bySeverity = (withSeverity: (severity: string) => string): string =>
+  `3 * ${withSeverity("critical")} or 2 * ${withSeverity("warning")} or ${withSeverity("info")}`;
+export const severities = { 3: "critical", 2: "warning", 1: "info" };
+
 const refId = (index: number): string => String.fromCharCode("A".charCodeAt(0) + index);
 
 const query = (expr: string, index: number): DataqueryBuilder =>
@@ -39,6 +44,9 @@ function described<T extends Panel>(panel: T, { title, help }: Basics): T {
   return panel;
 }
 
+// A rate over less than a few of their reads would be all spikes.
+const readOnceAMinute = /rate\(rdma_(ethernet|port_fec)_/;
+
 /** `lines` maps each legend to its query. */
 export function graph(spec: Basics & { unit: string; lines: Record<string, string> }): Panel {
   const legend = new common.VizLegendOptionsBuilder()
@@ -48,9 +56,10 @@ export function graph(spec: Basics & { unit: string; lines: Record<string, strin
   const tooltip = new common.VizTooltipOptionsBuilder()
     .mode(common.TooltipDisplayMode.Multi)
     .sort(common.SortOrder.Descending);
-  const targets = Object.entries(spec.lines).map(([name, expr], index) =>
-    query(expr, index).range().legendFormat(name),
-  );
+  const targets = Object.entries(spec.lines).map(([name, expr], index) => {
+    const line = query(expr, index).range().legendFormat(name);
+    return readOnceAMinute.test(expr) ? line.interval("1m") : line;
+  });
   return described(new timeseriesPanel.PanelBuilder(), spec)
     .span(spec.width ?? 12)
     .height(8)

@@ -3,44 +3,29 @@
 import contextlib
 import json
 import re
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from harness import fetch, free_port, wait_until
-from rules.shipped import DASHBOARDS, hurried_rules, metric_table, targets
+from harness.cable_replies import add_health, add_module, add_peer
+from harness.recording import Recording
+from harness.replies import Holder, add_statistics, add_verbs
+from rules.shipped import DASHBOARDS, hurried_rules, targets
+from simulator import modules
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx5Debug
+from simulator.topology import root_port
 
 TOKEN = "a-token-for-the-dashboards"
 BUILT_IN = {"__rate_interval": "5s", "__range": "10m"}
-LIVE_HOST_ONLY = ("rdma_ethernet_", "rdma_device_resource", "rdma_workload_")
-
-
-class LiveHostSeries(BaseHTTPRequestHandler):
-    """Rising series for the collectors that cannot read a simulated host, from the metric table."""
-
-    def do_GET(self):
-        port = {"device": "mlx5_1", "port": "1"}
-        self.send_response(200)
-        self.send_header("Content-Type", "text/plain; version=0.0.4")
-        self.end_headers()
-        for name, labels in metric_table().items():
-            if name.startswith(LIVE_HOST_ONLY):
-                pairs = ",".join(f'{label}="{port.get(label, "any")}"' for label in labels)
-                self.wfile.write(f"{name}{{{pairs}}} {time.monotonic()}\n".encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def live_host_series():
-    with HTTPServer(("127.0.0.1", 0), LiveHostSeries) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}"
-        server.shutdown()
+STATISTICS = """rx_prio3_pause rx_prio3_pause_duration tx_pause_storm_warning_events rx_discards_phy
+    rx_crc_errors_phy rx_corrected_bits_phy rx_pcs_symbol_err_phy outbound_pci_stalled_rd_events"""
+LIVE_ONLY = "ethernet|device_resource|device_health|workload|port_fec|port_peer|transceiver"
+# The replaying exporter adds only the series that the simulated host cannot give.
+KEEP = {
+    "source_labels": ["job", "__name__"],
+    "regex": f"hca-exporter;.*|replayed;rdma_({LIVE_ONLY}).*",
+    "action": "keep",
+}
 
 
 @pytest.fixture
@@ -60,7 +45,26 @@ def admin(tmp_path):
     return [*flags, "--admin.allow=reset,fault"], post
 
 
+def record_live_host(host, adapters, path):
+    """The flag that replays the host with what only a running kernel can answer."""
+    flags = [f"--collector.{name}" for name in ("workloads", "transceivers", "neighbors")]
+    recording = Recording.of(host, path, *flags)
+    for adapter in adapters:
+        recording.set_file(
+            f"{host.sysfs}/class/net/{adapter.port().netdev}/carrier_down_count", "1"
+        )
+        statistics = dict.fromkeys(STATISTICS.split(), 7)
+        add_statistics(recording, adapter.port().netdev, adapter.bus_address, statistics)
+        add_module(recording, adapter.port().netdev, modules.qsfp())
+        add_peer(recording, adapter.name, b"leaf-7", 7, 12)
+    add_health(recording, [(adapters[0].bus_address, "fw", True, 2, 2)])
+    job = Holder(300, "/system.slice/slurmstepd.scope/job_42/step_0")
+    add_verbs(recording, {adapter.name: [job] for adapter in adapters})
+    return recording.save()
+
+
 def fill_in(query, variables):
+    query = query.replace(":1m]", ":1s]")  # The hurried rules record every second.
     return re.sub(r"\$([a-z_]+)", lambda name: variables[name[1]], query)
 
 
@@ -97,9 +101,13 @@ def without_data(prometheus, waiting):
 
 
 def test_every_query_returns_data_with_its_labels(
-    host, start_exporter, start_prometheus, live_host_series, admin, tmp_path
+    host, start_exporter, start_prometheus, admin, tmp_path
 ):
-    ailing, _, cut = host.add("mlx5"), host.add("mlx5-roce"), host.add("mlx5")
+    switch = root_port(host.root).switch(2)
+    switch.slots[1].gpu(tmp_path / "proc")
+    ailing = host.add("mlx5", under=switch.slots[0])
+    roce, cut = host.add("mlx5-roce"), host.add("mlx5")
+    replay = record_live_host(host, [ailing, roce, cut], tmp_path / "host.json")
     commands = Mlx5Debug(ailing, commands=["CREATE_QP"])
     Hfi1Fault(Hfi1Debug(host.add("hfi1")))
     HnsDebug(host.add("hns"))
@@ -108,24 +116,29 @@ def test_every_query_returns_data_with_its_labels(
     exporter = start_exporter(
         host,
         *flags,
+        f"--path.procfs={tmp_path}/proc",
         "--collector.hfi1_qps",
         "--collector.hfi1_sdma",
         "--collector.hfi1_counters.min-interval=0s",
     )
+    replayed = start_exporter(host, replay)
     node = {"instance": "node1", "cluster": "east"}
     prometheus = start_prometheus(
         {
             exporter.address: node,
-            live_host_series: {**node, "job": "live-host"},
+            replayed.address: {**node, "job": "replayed"},
             f"127.0.0.1:{free_port()}": {"instance": "switched-off"},
         },
         rule_files=[hurried_rules(tmp_path)],
+        job={"metric_relabel_configs": [KEEP]},
     )
 
     prometheus.wait_for('link:rdma_best:remembered{device="mlx5_0", measure="width"}')
     prometheus.wait_for('port:rdma_health:remembered{device="mlx5_2"}')
     prometheus.wait_for('rdma_port_symbol_errors_total{device="mlx5_0"}')
     prometheus.wait_for("rdma_hfi1_fault_armed")
+    prometheus.wait_for("rdma_workload_resources")
+    prometheus.wait_for("instance:rdma_settled:present")
     cut.port().set_link("down")
     ailing.set("ports/1/rate", "100 Gb/sec (2X HDR)")
     ailing.set("ports/1/counters/symbol_error", 65535)
@@ -146,7 +159,7 @@ def test_every_query_returns_data_with_its_labels(
     assert [rule for rule in rules if rule.get("lastError")] == []
 
 
-@pytest.mark.parametrize("uid", ["rdma-fleet", "rdma-host", "rdma-drivers", "rdma-faults"])
+@pytest.mark.parametrize("uid", DASHBOARDS)
 def test_links_lead_to_a_dashboard_and_its_variables(uid):
     links = re.findall(r'"/d/([\w-]+)([^"]*)"', json.dumps(DASHBOARDS[uid]))
     assert {target for target, _ in links} == DASHBOARDS.keys() - {uid}
