@@ -36,6 +36,9 @@ constexpr Family kManagerLid{"rdma_port_sm_lid", Type::kGauge, "device port",
 constexpr Family kRepresentor{
     "rdma_port_representor", Type::kGauge, "device port",
     "1, present on a switchdev port that stands for a virtual function and has no wire."};
+// This serves expect.interface-up, and is not exported.
+constexpr Family kInterfaceUp{"__port_interface_up", Type::kGauge, "device port",
+                              "1 if the port's network interface is up."};
 
 constexpr uint64_t kBytesPerMegabit = 125'000;
 
@@ -93,6 +96,7 @@ class Port {
     }
     if (physical_state) batch.add(kPhysicalState, labels_, *physical_state);
     if (physical_state == kPhysicalLinkUp) add_rate(due, batch);
+    add_interface_state(due, batch);
     if (has_lids_ && (state || physical_state)) {
       read_lid(kLid, lid_, due, batch);
       read_lid(kManagerLid, manager_lid_, due, batch);
@@ -119,12 +123,14 @@ class Port {
     is_representor_ = is_switchdev(reading.kernel, device_) &&
                       switch_role(reading, device_, netdev) == SwitchRole::kRepresentor;
     speed_.reset();
+    interface_state_.reset();
     carrier_losses_.reset();
     last_losses_.reset();
     const std::string path = netdev_path(reading, device_, netdev);
     if (path.empty()) return;
     const SysfsDirectory interface(path, context_);
     if (link_layer == "Ethernet") speed_.emplace(interface, "speed", Attribute::Use::kSeldom);
+    interface_state_.emplace(interface, "operstate", Attribute::Use::kSeldom);
     carrier_losses_.emplace(interface, "carrier_down_count");
     last_losses_ = carrier_losses();
     if (!last_losses_) carrier_losses_.reset();
@@ -138,6 +144,18 @@ class Port {
   // A link can go down and come back with fewer lanes between two scrapes. Its interface's count
   // shows that without a firmware command.
   bool has_flapped() { return carrier_losses() != last_losses_; }
+
+  // An interface that goes down counts as a flap, but nothing tells when it comes back.
+  void add_interface_state(bool due, Batch& batch) {
+    if (!interface_state_) return;
+    if (due || (is_interface_up_ == false && last_state_ == kPortActive)) {
+      Batch unreported;
+      const auto state = interface_state_->text(unreported);
+      // Drivers that do not track their state say `unknown`, which the kernel treats as up.
+      is_interface_up_ = state ? std::optional(state == "up" || state == "unknown") : std::nullopt;
+    }
+    if (is_interface_up_) batch.add(kInterfaceUp, labels_, *is_interface_up_);
+  }
 
   void add_rate(bool due, Batch& batch) {
     if (due || !last_rate_ || rate_.failing()) last_rate_ = read_rate(batch);
@@ -183,6 +201,8 @@ class Port {
   Lid manager_lid_;
   std::optional<Attribute> speed_;
   std::optional<Attribute> carrier_losses_;
+  std::optional<Attribute> interface_state_;
+  std::optional<bool> is_interface_up_;
   std::optional<uint64_t> last_state_;
   std::optional<uint64_t> last_physical_state_;
   std::optional<uint64_t> last_losses_;

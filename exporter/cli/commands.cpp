@@ -38,7 +38,8 @@ std::span<const Command> commands() {
                   "settings.",
        .example = "check --expect.ports=8 --expect.rate=400Gb/s",
        .flags = {&flag::kFormat, &flag::kReplay},
-       .settings = "path.sysfs path.procfs device. scrape.timeout check. expect.",
+       .settings =
+           "path.sysfs path.procfs device. scrape.timeout check.fail-on check.ignore expect.",
        .run = check},
       {.name = "measure",
        .summary = "Run a command, then report the traffic and errors during it",

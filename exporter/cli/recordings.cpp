@@ -19,6 +19,7 @@
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/recorded_settings.h"
+#include "exporter/health/judge.h"
 
 namespace hca {
 namespace {
@@ -30,8 +31,15 @@ Result<Recording> load_recording(const std::string& path) {
 }
 
 // A slow adapter is waited for as long as it keeps answering. A hung one is not.
-KernelAnswers read_once_through(const RecordingKernel& kernel, Runtime& runtime) {
-  runtime.engine.scrape();
+KernelAnswers read_once_through(const RecordingKernel& kernel, Runtime& runtime,
+                                RecordedSettings& settings) {
+  // While a fault is armed, a check also reads the journal.
+  Policy policy = runtime.policy;
+  policy.leases = [&] {
+    record_journal(runtime.settings, settings);
+    return runtime.policy.leases();
+  };
+  findings_of(runtime.engine.scrape(), policy);
   const Duration timeout = runtime.settings.duration(setting::kScrapeTimeout);
   while (!runtime.engine.settle(Duration(50)) && Clock::now() - kernel.last_call() < timeout) {
   }
@@ -87,10 +95,11 @@ ExitCode record(Runtime& runtime) {
     return runtime.refuse(kBadSettings, {.message = "record needs --output=FILE"});
   }
   const bool redacting = runtime.settings.enabled(kRedact);
-  Recording recording{
-      .origin = origin(runtime.settings),
-      .settings = settings_to_record(runtime.settings, runtime.schema),
-      .answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime)};
+  Recording recording{.origin = origin(runtime.settings),
+                      .settings = settings_to_record(runtime.settings, runtime.schema),
+                      .answers = {}};
+  recording.answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime,
+                                        recording.settings);
   if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs));
   if (const auto saved = save(path, print_recording(recording)); !saved) {
     return runtime.refuse(kRunFailed, failure_in(clean_text(path), saved.error()).value());

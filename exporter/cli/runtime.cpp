@@ -7,6 +7,7 @@
 #include "exporter/admin/faults/journal.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
+#include "exporter/config/recorded_settings.h"
 #include "exporter/health/finding_metrics.h"
 #include "exporter/scrape/host_settings.h"
 
@@ -47,7 +48,7 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
              {settings, catalog, descriptors, *kernel}, log),
       own_metrics(catalog),
       page(engine, own_metrics, log, metric_filter_from(settings), version()),
-      policy(settings, [this] { return devices_in_journal(setting::state_directory(settings)); }) {}
+      policy(settings, [this] { return devices_in_journal(*kernel, journal_to_read(settings)); }) {}
 
 ExitCode Runtime::print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {

@@ -18,4 +18,10 @@ RecordedSettings settings_to_record(const Settings& settings, const Schema& sche
 Result<void> adopt_recorded_settings(const RecordedSettings& recorded, const Schema& schema,
                                      Settings& settings);
 
+// The directory of the fault journal, on the recorded host if this is a replay.
+std::string journal_to_read(const Settings& settings);
+
+// Notes that directory, for a recording in which it was read.
+void record_journal(const Settings& settings, RecordedSettings& recorded);
+
 }  // namespace hca

@@ -47,7 +47,7 @@ constexpr auto kInputs = std::to_array<Input>({
     {"rdma_port_rate_bytes_per_second", &PortFacts::rate},
     {"rdma_port_width_lanes", &PortFacts::lanes},
     {"rdma_port_representor", &PortFacts::is_representor},
-    {"rdma_port_interface_up", &PortFacts::interface_up},
+    {"__port_interface_up", &PortFacts::interface_up},
     {"rdma_port_mtu_bytes", &PortFacts::mtu},
     {"rdma_port_roce_gid_index", &PortFacts::gids},
     {"rdma_port_receive_bytes_total", &PortFacts::received_bytes},
@@ -193,11 +193,10 @@ void Facts::choose_ports() {
   for (DeviceFacts& device : devices) {
     if (device.device->role == Role::kPlanes || device.device->has_local_parent()) continue;
     adapters.push_back(&device);
-    const bool is_switch = std::ranges::any_of(
-        device.ports, [](const PortFacts& port) { return port.is_representor.has_value(); });
     for (PortFacts& port : device.ports) {
-      // Beside its representors and its uplink, such a device has ports that are never used.
-      const bool is_unused = is_switch && port.state == 1 && port.label("netdev").empty();
+      // An embedded switch has ports that are never used. They are down and have no interface.
+      const bool is_unused = device.ports.size() > 1 && port.state == 1 &&
+                             port.label("link_layer") == "Ethernet" && port.label("netdev").empty();
       port.has_link = !port.is_representor && !is_unused;
       if (!port.has_link) continue;
       ports.push_back(&port);

@@ -58,7 +58,7 @@ struct Facts {
   Facts(const Facts&) = delete;
   Facts& operator=(const Facts&) = delete;
 
-  // Whether the checks need this exported family.
+  // Whether the checks need this family.
   static bool reads(std::string_view family);
 
   // What the `device` collector says of cards or paths that give no device. It may be null.

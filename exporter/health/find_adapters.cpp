@@ -83,7 +83,7 @@ void pcie_path_degraded(const Facts& facts, const Policy& /*policy*/, Found& fou
   for (const DeviceFacts* device : facts.adapters) {
     if (!has_own_pcie_link(*device) || !device->pcie_path) continue;
     if (device->pcie_path >= device->pcie_best_path) continue;
-    std::string what = fmt::format("has a PCIe path that carries {:.0f} Gb/s of a possible {:.0f}",
+    std::string what = fmt::format("has a degraded PCIe path: {:.0f} Gb/s of {:.0f}",
                                    *device->pcie_path / 125e6, *device->pcie_best_path / 125e6);
     if (const Sample* link = device->pcie_bottleneck) {
       what +=

@@ -34,12 +34,14 @@ bool counts_traffic(std::string_view counter) {
          counter.ends_with("_packets");
 }
 
-// Whether counter_saturated already tells of this port's bad link.
+// Whether counter_saturated already tells of this port's bad link. The other counters that can fill
+// up count packets that were dropped on purpose, or damaged elsewhere.
 bool has_full_link_counter(const PortFacts& port) {
-  return port.is_active() && std::ranges::any_of(port.full_counters, [](const Sample* full) {
-           const std::string_view counter = full->labels["counter"];
-           return counter.find("link_") != std::string_view::npos || counter == "symbol_errors" ||
-                  counter == "receive_errors";
+  constexpr auto kOfLink = std::to_array<std::string_view>(
+      {"link_downed", "link_error_recoveries", "symbol_errors", "receive_errors",
+       "local_link_integrity_errors", "excessive_buffer_overrun_errors"});
+  return port.is_active() && std::ranges::any_of(port.full_counters, [&](const Sample* full) {
+           return std::ranges::count(kOfLink, full->labels["counter"]) > 0;
          });
 }
 
@@ -52,8 +54,10 @@ void counter_saturated(const Facts& facts, const Policy& /*policy*/, Found& foun
       if (!counts_traffic(full->labels["counter"])) names.push_back(full->labels["counter"]);
     }
     if (names.empty() || !port->is_active()) continue;
-    found.add(*port, fmt::format("has saturated its {} counter{}", fmt::join(names, ", "),
-                                 names.size() > 1 ? "s" : ""));
+    found
+        .add(*port, fmt::format("has saturated its {} counter{}", fmt::join(names, ", "),
+                                names.size() > 1 ? "s" : ""))
+        .extent = static_cast<double>(names.size());
   }
 }
 
@@ -69,8 +73,8 @@ void link_losses(const Facts& facts, const Policy& policy, Found& found) {
     const Number losses = port->link_losses ? port->link_losses : port->carrier_losses;
     if (losses <= (policy.boot_link_losses + daily) * static_cast<double>(wires)) continue;
     if (has_full_link_counter(*port) || spares.has(*port)) continue;
-    found.add(*port,
-              fmt::format("went down {} in {}", counted(*losses, "time"), time_text(uptime)));
+    found.add(*port, fmt::format("went down {} in {}", counted(*losses, "time"), time_text(uptime)))
+        .extent = *losses;
   }
 }
 
@@ -80,8 +84,10 @@ void link_recoveries(const Facts& facts, const Policy& policy, Found& found) {
   const double allowed = policy.boot_link_losses + policy.recoveries_per_day * uptime / kDay;
   for (const PortFacts* port : facts.ports) {
     if (port->recoveries <= allowed || !port->is_active() || has_full_link_counter(*port)) continue;
-    found.add(*port, fmt::format("retrained {} in {}", counted(*port->recoveries, "time"),
-                                 time_text(uptime)));
+    found
+        .add(*port, fmt::format("retrained {} in {}", counted(*port->recoveries, "time"),
+                                time_text(uptime)))
+        .extent = *port->recoveries;
   }
 }
 
@@ -94,7 +100,8 @@ void link_errors(const Facts& facts, const Policy& policy, Found& found) {
     for (const LinkError& error : kLinkErrors) {
       const Number count = port->*error.count;
       if (count <= policy.*error.per_hour * hours) continue;
-      found.add(*port, fmt::format("had {} in {}", counted(*count, error.noun), time_text(uptime)));
+      found.add(*port, fmt::format("had {} in {}", counted(*count, error.noun), time_text(uptime)))
+          .extent = *count;
       break;
     }
   }

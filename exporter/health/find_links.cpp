@@ -59,7 +59,8 @@ void lanes_lost(const Facts& facts, const Policy& /*policy*/, Found& found) {
       // Two fast lanes can carry as much as four slow ones, and then nothing is lost.
       const bool is_as_fast = rate && port->rate >= rate;
       if (port->is_active() && is_below(port->lanes, lanes) && !is_as_fast) {
-        found.add(*port, fmt::format("has {} of {}", counted(*port->lanes, "lane"), *lanes));
+        found.add(*port, fmt::format("has {} of {}", counted(*port->lanes, "lane"), *lanes))
+            .extent = *lanes / *port->lanes;
       }
     }
   }
@@ -72,8 +73,10 @@ void rate_low(const Facts& facts, const Policy& /*policy*/, Found& found) {
     for (const PortFacts* port : like) {
       const bool has_other_lanes = port->lanes && lanes && port->lanes != lanes;
       if (port->is_active() && is_below(port->rate, rate) && !has_other_lanes) {
-        found.add(*port, fmt::format("runs at {} while most like ports reach {}",
-                                     rate_text(*port->rate), rate_text(*rate)));
+        found
+            .add(*port, fmt::format("runs at {} while most like ports reach {}",
+                                    rate_text(*port->rate), rate_text(*rate)))
+            .extent = *rate / *port->rate;
       }
     }
   }

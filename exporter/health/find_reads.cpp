@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <string>
 
 #include "exporter/health/finders.h"
 #include "exporter/health/words.h"
@@ -28,6 +30,12 @@ const Problem* first_problem(const Report& report, bool (*wanted)(const Problem&
   return found == problems.end() ? nullptr : &*found;
 }
 
+std::string as_sentence(std::string text) {
+  if (text.starts_with("sudo ")) text.insert(0, "run ");
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text + ".";
+}
+
 bool reads_debug_files(const Report& report) { return !report.collector->debug_root.empty(); }
 
 }  // namespace
@@ -40,7 +48,7 @@ void no_adapters(const Facts& facts, const Policy& /*policy*/, Found& found) {
   } else if (const Problem* why = facts.why_no_devices()) {
     const bool is_path = why->reason == Reason::kNotMounted;
     found.add_for_host(is_path ? why->subject + ": " + why->cause : why->cause).fix =
-        printable(why->fix);
+        as_sentence(printable(why->fix));
   } else {
     found.add_for_host("the host has no RDMA adapters");
   }

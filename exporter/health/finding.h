@@ -41,6 +41,7 @@ struct Finding {
   std::string summary;  // "mlx5_2/1 has 1 lane of 4"
   std::string place;    // the switch port, the cable and the GPU, where they are known
   std::string fix;
+  double extent = 0;             // among the findings of one check, the greatest is the worst
   std::string_view collector{};  // set if it is about how one collector's read went
   std::optional<std::chrono::system_clock::time_point> since{};  // only the daemon knows
 

@@ -68,6 +68,8 @@ Findings sift(Findings found, const Policy& policy) {
       kept.back().summary += "; " + finding.summary;
     }
   }
+  std::ranges::stable_sort(
+      kept, {}, [](const Finding& finding) { return std::pair(finding.check, -finding.extent); });
   return kept;
 }
 

@@ -26,7 +26,7 @@ h1 { font-size: 1.5rem; margin-bottom: .25rem; overflow-wrap: anywhere }
 h2 { font-size: 1.1rem; margin: 1.75rem 0 .5rem }
 h3 { font-size: 1em; margin: .2rem 0 }
 a { color: var(--link) } small, th, .neutral { color: var(--dim) } small { font-weight: 400 }
-.scroll { overflow-x: auto }
+time { white-space: nowrap } .scroll { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid var(--line);
   white-space: nowrap; unicode-bidi: plaintext }

@@ -84,11 +84,15 @@ def _exporter(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
 
 def _introduce(options: dict[str, str], token: Path) -> None:
     web, admin = (_local(options[f"{which}.listen-address"]) for which in ("web", "admin"))
+    paths = " ".join(f"--{name}={value}" for name, value in options.items() if "path." in name)
     _say(
         f"""
 Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
   Status   http://{web}/
   Metrics  http://{web}{options["web.telemetry-path"]}
+
+In another terminal, ask whether it is fit for a job. Try top or doctor in place of check, too:
+  {BINARY} check {paths}
 
 To drop 1% of hfi1_0's RDMA writes for 30 s, and see them in rdma_hfi1_faults_injected_total:
   curl -sS -H "Authorization: Bearer $(cat {token})" \\
@@ -137,6 +141,7 @@ def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.
         if name.endswith("listen-address") and value.endswith(":0"):
             settings[name] = f"{value[:-1]}{free_port()}"
     paths = {"path.sysfs": "sys", "path.state": "state", "admin.token-file": token.name}
+    paths["path.procfs"] = scene.procfs.name
     settings |= {name: str(directory / file) for name, file in paths.items()}
     flags = [f"--{name}={value}" for name, value in settings.items()]
     exporter = running.enter_context(_exporter([*flags, *passed_on]))

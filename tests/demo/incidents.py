@@ -31,6 +31,11 @@ def _narrow_pcie(scene: Scene) -> Iterator[None]:
     yield
 
 
+def _narrow_pcie_path(scene: Scene) -> Iterator[None]:
+    scene.switches[0].set_uplink((16, 8))
+    yield
+
+
 def _hang(scene: Scene) -> Iterator[None]:
     # Opening a FIFO that nobody writes to never returns. It takes the place of a debugfs file,
     # because the exporter opens those at every scrape.
@@ -44,5 +49,8 @@ INCIDENTS = {
     "flap": Incident("the link of mlx5_0 drops twice a minute", _flap),
     "saturation": Incident("the symbol error counter of mlx4_0 is full", _saturate),
     "pcie": Incident("hns_0 falls from 16 PCIe lanes to 4", _narrow_pcie),
+    "pcie-path": Incident(
+        "the PCIe switch of mlx5_0 and its GPU loses half its lanes to the CPU", _narrow_pcie_path
+    ),
     "hang": Incident("mlx5_1 stops answering", _hang),
 }

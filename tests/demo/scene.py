@@ -1,10 +1,11 @@
-"""The demo's host: what is plugged in, and how its traffic moves."""
+"""The demo's GPU host: what is plugged in, and how its traffic moves."""
 
 import math
 
 from simulator import Adapter, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx4Diag, Mlx5Debug
 from simulator.debugfs.mlx5 import ACTIVE_COMMANDS
+from simulator.topology import Slot, Switch, root_port
 
 # The plain front polls every file that takes writes, so leave out most of the idle commands.
 _COMMANDS = [*ACTIVE_COMMANDS, "NOP", "CREATE_DCT"]
@@ -14,8 +15,12 @@ _WAVE_SECONDS = 120
 class Scene:
     def __init__(self, host: PlainHost) -> None:
         self.host = host
-        self.infiniband = Mlx5Debug(self._add("mlx5"), commands=_COMMANDS)
-        self.roce = Mlx5Debug(self._add("mlx5-roce"), commands=_COMMANDS)
+        self.procfs = host.sysfs.parent / "proc"
+        self._add_procfs()
+        self.switches = [self._add_gpu(numa_node) for numa_node in range(2)]
+        first, second = (switch.slots[0] for switch in self.switches)
+        self.infiniband = Mlx5Debug(self._add("mlx5", under=first), commands=_COMMANDS)
+        self.roce = Mlx5Debug(self._add("mlx5-roce", under=second), commands=_COMMANDS)
         self.mlx4 = Mlx4Diag(self._add("mlx4-diag", ports=1))
         self.hns = HnsDebug(self._add("hns"))
         self.omni_path = Hfi1Debug(self._add("hfi1"))
@@ -30,10 +35,21 @@ class Scene:
             share = 0.3 + 0.2 * math.sin(2 * math.pi * seconds / _WAVE_SECONDS + adapter.slot)
             adapter.port().set_traffic(capacity * share, capacity * share * 0.6)
 
-    def _add(self, kind: str, ports: int | None = None) -> Adapter:
-        adapter = self.host.add(kind, ports=ports)
+    def _add(self, kind: str, ports: int | None = None, under: Slot | None = None) -> Adapter:
+        adapter = self.host.add(kind, ports=ports, under=under)
         adapter.set("board_id", f"synthetic-{kind}")
         return adapter
+
+    def _add_procfs(self) -> None:
+        (self.procfs / "sys/kernel").mkdir(parents=True, exist_ok=True)
+        (self.procfs / "sys/kernel/hostname").write_text("synthetic-gpu-host\n")
+        (self.procfs / "uptime").write_text("7200.00 0.00\n")
+
+    def _add_gpu(self, numa_node: int) -> Switch:
+        """A PCIe switch with a GPU in its second slot."""
+        switch = root_port(self.host.root, numa_node).switch(2)
+        switch.slots[1].gpu(self.procfs)
+        return switch
 
     def _add_congestion(self) -> None:
         """A little, as a healthy fabric has."""

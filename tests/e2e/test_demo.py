@@ -102,6 +102,7 @@ def test_the_incidents_fire_in_prometheus_and_ctrl_c_leaves_nothing(start_demo, 
         "RdmaPortFlapping mlx5_0",
         "RdmaCounterSaturated mlx4_0",
         "RdmaPcieDowngraded hns_0",
+        "RdmaWarningFinding mlx5_0",
         "HcaExporterCollectorFailing mlx5_1",
     }
     wait_until(lambda: expected <= set(re.findall("Firing: (.*)", demo.log)), str(expected), 120)
@@ -124,6 +125,15 @@ def test_one_incident_can_be_staged_alone(start_demo):
     assert not scrape(demo).has("rdma_port_counters_saturated")
     assert demo.stop() == 0
     assert not is_listening(demo.port)
+
+
+def test_the_printed_check_line_names_the_gpu_behind_a_degraded_path(start_demo):
+    demo = start_demo("--incident=pcie-path")
+    line = re.search(r"\S+ check --.*", demo.log)[0]
+    wait_until(lambda: "pcie_path_degraded" in run("bash", "-c", line).stdout)
+    gpu = scrape(demo).one("rdma_device_gpu_info", device="mlx5_0").labels["gpu_pci_address"]
+    verdict, finding = run("bash", "-c", line).stdout.splitlines()
+    assert verdict.startswith("WARNING: mlx5_0 ") and f"GPU {gpu}" in finding
 
 
 def test_without_an_adapter_it_says_so_and_simulates_one(environment):

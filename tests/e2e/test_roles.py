@@ -177,7 +177,7 @@ def test_doctor_names_adapters_that_are_not_covered(host):
     add_slingshot(host, "cxi1")
     text = doctor(host)
     assert all(word in text for word in ("Slingshot", "cxi0", "cxi1", "not cover"))
-    assert "modprobe" not in text
+    assert "modprobe" not in text and "load its" not in text and "No RDMA adapters" not in text
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+from datetime import datetime
 
 import pytest
 from selenium import webdriver
@@ -10,6 +11,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 from harness import require_tool, run_exporter
+from harness.clock import FakeClock
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, Mlx5Debug, forbid, lock_down
 
 HOSTILE = "</td><img src=x onerror=alert(1)>&lt;\"'"
@@ -88,6 +90,32 @@ def test_what_needs_attention_comes_first(browser, troubled, start_exporter):
     assert table(browser, "Ports")[1]["Full counters"] == "symbol_errors"
     first = table(browser, "Adapters")[0]
     assert first["Device"] == "mlx5_4" and first["PCIe link"].startswith("x4 ")
+
+
+def test_findings_come_first_and_keep_their_since(browser, troubled, start_exporter, tmp_path):
+    (tmp_path / "sys/kernel").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "sys/kernel/hostname").write_text("gpu001<b>\n")
+    clock = FakeClock(tmp_path, monotonic=False)
+    exporter = start_exporter(troubled, f"--path.procfs={tmp_path}", env=clock.env)
+    exporter.scrape()
+    clock.set(3600)
+    visit(browser, exporter)
+    assert browser.title.startswith("gpu001<b>")
+    assert browser.find_element(By.TAG_NAME, "h2").text == "Findings"
+    worst = browser.find_element(By.TAG_NAME, "article").text
+    assert worst.startswith("mlx5_4/1 is in INIT") and "sminfo" in worst
+    times = browser.find_elements(By.TAG_NAME, "time")
+    now, since, *_ = (datetime.fromisoformat(time.get_attribute("datetime")) for time in times)
+    assert 3600 <= (now - since).total_seconds() < 3900
+
+
+def test_each_port_shows_its_traffic_and_errors(browser, host, start_exporter):
+    adapter = host.add("mlx5")
+    adapter.set("ports/1/counters/symbol_error", 7)
+    visit(browser, start_exporter(host))
+    (row,) = table(browser, "Ports")
+    assert (row["Received"], row["Sent"], row["Errors"]) == ("512 GB", "1.02 TB", "symbol 7")
+    assert "OK: 1 port active" in browser.find_element(By.TAG_NAME, "body").text
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

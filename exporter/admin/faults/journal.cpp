@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "collectors/kernel/kernel.h"
 #include "exporter/admin/json.h"
 
 namespace hca {
@@ -39,6 +40,24 @@ bool is_at(const Fd& directory, const std::string& path) {
          held.st_dev == found.st_dev && held.st_ino == found.st_ino;
 }
 
+template <class ReadFile>
+Result<std::vector<Journal::File>> read_files(const std::string& directory,
+                                              const Result<std::vector<DirectoryEntry>>& entries,
+                                              ReadFile read_file) {
+  std::vector<Journal::File> files;
+  if (!entries) {
+    if (entries.error().code == ENOENT || entries.error().code == ENOTDIR) return files;
+    return failure_in(directory, entries.error());
+  }
+  for (const auto& [name, inode, kind] : *entries) {
+    if (!name.starts_with(kPrefix) || !name.ends_with(kSuffix)) continue;
+    const auto text = read_file((directory + "/").append(name));
+    if (!text && text.error().code == ENOENT) continue;  // its lease has just ended
+    files.push_back({name, text.and_then(parse_journal_entry)});
+  }
+  return files;
+}
+
 }  // namespace
 
 Result<JournalEntry> parse_journal_entry(std::string_view text) {
@@ -51,8 +70,10 @@ Result<JournalEntry> parse_journal_entry(std::string_view text) {
   return fields->status().map([&] { return entry; });
 }
 
-Result<std::set<std::string>> devices_in_journal(const std::string& directory) {
-  const auto files = Journal(directory).read();
+Result<std::set<std::string>> devices_in_journal(Kernel& kernel, const std::string& directory) {
+  const auto files = read_files(directory, kernel.list(directory), [&](const std::string& path) {
+    return kernel.read_all(path, kLargestEntry, 0);
+  });
   if (!files) return failure(files.error());
   std::set<std::string> devices;
   for (const auto& [name, entry] : *files) {
@@ -100,19 +121,8 @@ Fd Journal::locked_directory() {
 }
 
 Result<std::vector<Journal::File>> Journal::read() const {
-  std::vector<File> files;
-  const auto entries = list_directory(directory_);
-  if (!entries) {
-    if (entries.error().code == ENOENT || entries.error().code == ENOTDIR) return files;
-    return failure_in(directory_, entries.error());
-  }
-  for (const auto& [name, inode, kind] : *entries) {
-    if (!name.starts_with(kPrefix) || !name.ends_with(kSuffix)) continue;
-    const auto text = read_all(directory_ + "/" + name, kLargestEntry);
-    if (!text && text.error().code == ENOENT) continue;  // its lease has just ended
-    files.push_back({name, text.and_then(parse_journal_entry)});
-  }
-  return files;
+  return read_files(directory_, list_directory(directory_),
+                    [](const std::string& path) { return read_all(path, kLargestEntry); });
 }
 
 Result<void> Journal::write(const Fd& directory, const std::string& name,

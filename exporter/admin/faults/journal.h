@@ -12,6 +12,8 @@
 
 namespace hca {
 
+class Kernel;
+
 struct JournalEntry {
   std::string control;
   std::string directory;
@@ -23,8 +25,8 @@ struct JournalEntry {
 Result<JournalEntry> parse_journal_entry(std::string_view text);
 
 // The devices that have an entry, under their names when they were armed. It only reads, and fails
-// if any entry cannot be read.
-Result<std::set<std::string>> devices_in_journal(const std::string& directory);
+// if any entry cannot be read. It asks the Kernel, so that a recording holds the answer.
+Result<std::set<std::string>> devices_in_journal(Kernel& kernel, const std::string& directory);
 
 // The faults that may be armed, a file each, so that removing one needs no free space. Anyone may
 // read it; only the holder of the directory's lock changes it. Thread-safe.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "collectors/control/refusal.h"
+#include "tests/unit/support/kernel.h"
 #include "tests/unit/support/tree.h"
 
 namespace hca {
@@ -45,11 +46,12 @@ TEST_F(JournalTest, ADeletedDirectoryIsLockedAnew) {
 }
 
 TEST_F(JournalTest, AnyoneCanAskWhichDevicesHaveAnEntry) {
-  EXPECT_EQ(devices_in_journal(journal_.directory()), std::set<std::string>());
+  testing::FakeKernel kernel;
+  EXPECT_EQ(devices_in_journal(kernel, journal_.directory()), std::set<std::string>());
   ASSERT_TRUE(journal_.create() && journal_.lock() && journal_.record(entry_));
-  EXPECT_EQ(devices_in_journal(journal_.directory()), std::set<std::string>{"opap59s0"});
+  EXPECT_EQ(devices_in_journal(kernel, journal_.directory()), std::set<std::string>{"opap59s0"});
   tree_.file("var/state/fault-hfi1-hfi1_1.json", "{");
-  EXPECT_FALSE(devices_in_journal(journal_.directory()));
+  EXPECT_FALSE(devices_in_journal(kernel, journal_.directory()));
 }
 
 TEST_F(JournalTest, DraftsAndStrangersAreNotEntries) {

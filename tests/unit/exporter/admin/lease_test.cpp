@@ -86,7 +86,10 @@ class LeaseTest : public ::testing::Test {
     return ended_.get_future().get();
   }
 
-  bool is_in_journal() { return devices_in_journal(tree_.path("state"))->contains("a"); }
+  bool is_in_journal() {
+    testing::FakeKernel files;
+    return devices_in_journal(files, tree_.path("state"))->contains("a");
+  }
 
   testing::Tree tree_;
   ManualTimer timer_;

@@ -1,0 +1,99 @@
+"""The Slurm and node-problem-detector scripts, with the real program and stand-ins for Slurm's."""
+
+import json
+import os
+
+import pytest
+
+from harness import PROJECT, run
+from harness.exporter import BINARY
+
+SLURM = PROJECT / "config/slurm/hca-check"
+DETECTOR = PROJECT / "config/node-problem-detector"
+VERDICT = "CRITICAL: mlx5_0/1 is in INIT: no subnet manager has activated it"
+
+
+class Node:
+    def __init__(self, host, folder):
+        self.port = host.add("mlx5").port()
+        self.state_file = host.sysfs / self.port.adapter.path("ports/1/state")
+        self.settings = folder / "settings.yml"
+        self.settings.write_text(f"path: {{sysfs: {host.sysfs}}}\nscrape: {{timeout: 30s}}\n")
+        self.programs, self.calls = folder / "bin", folder / "calls"
+        self.programs.mkdir()
+        self.calls.touch()
+        (self.programs / "hca-exporter").symlink_to(BINARY)
+        for name in ("scontrol", "sleep", "logger"):
+            self.stand_in(name)
+        self.stand_in("sinfo", "echo idle")
+
+    def stand_in(self, name, body=""):
+        note = f"(IFS='|'; echo \"{name}|$*\") >>{self.calls}"
+        (self.programs / name).write_text(f"#!/bin/sh\n{note}\n{body}\n")
+        (self.programs / name).chmod(0o755)
+
+    def called(self, name):
+        calls = [line.split("|") for line in self.calls.read_text().splitlines()]
+        return [arguments for program, *arguments in calls if program == name]
+
+    def environment(self, **variables):
+        sanitizers = {name: value for name, value in os.environ.items() if "SAN_" in name}
+        return sanitizers | variables
+
+    def run_for_slurm(self):
+        path = f"{self.programs}:/usr/bin:/bin"
+        variables = {"HCA_PATH": path, "HCA_SETTINGS": self.settings, "SLURMD_NODENAME": "gpu001"}
+        return run(SLURM, env=self.environment(**variables))
+
+    def run_for_detector(self):
+        environment = self.environment(PATH=f"{self.programs}:/usr/bin:/bin")
+        return run(DETECTOR / "hca-check", f"--config.file={self.settings}", env=environment)
+
+
+@pytest.fixture
+def node(host, tmp_path):
+    return Node(host, tmp_path)
+
+
+def test_slurm_drains_after_three_tries_with_the_verdict_as_the_reason(node):
+    assert node.run_for_slurm().returncode == 0 and not node.called("sleep")
+    node.port.set_link("init")
+    assert node.run_for_slurm().returncode == 1
+    assert len(node.called("sleep")) == 2
+    drain = ["update", "NodeName=gpu001", "State=DRAIN", f"Reason={VERDICT}"]
+    assert node.called("scontrol") == [drain]
+
+
+@pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
+def test_a_link_that_comes_back_drains_nothing(node, script):
+    node.port.set_link("init")
+    node.stand_in("sleep", f"echo '4: ACTIVE' >{node.state_file}")
+    assert script(node).returncode == 0
+    assert len(node.called("sleep")) == 1 and not node.called("scontrol")
+
+
+def test_slurm_keeps_an_earlier_reason(node):
+    node.port.set_link("init")
+    node.stand_in("sinfo", "echo draining")
+    assert node.run_for_slurm().returncode == 1 and not node.called("scontrol")
+
+
+def test_bad_settings_drain_nothing(node):
+    node.settings.write_text("expect: {rate: 400}\n")
+    slurm = node.run_for_slurm()
+    assert slurm.returncode == 0 and "expect.rate" in slurm.stderr
+    assert not node.called("scontrol") and node.called("logger")
+    assert node.run_for_detector().returncode == 2
+
+
+def test_the_detector_gets_one_line_that_fits_its_limit(node):
+    healthy = node.run_for_detector()
+    assert (healthy.returncode, healthy.stdout) == (0, "OK: 1 port active\n")
+    node.port.set_link("init")
+    sick = node.run_for_detector()
+    assert (sick.returncode, sick.stdout) == (1, VERDICT + "\n")
+
+    monitor = json.loads((DETECTOR / "monitor.json").read_text())
+    (rule,), (condition,) = monitor["rules"], monitor["conditions"]
+    assert monitor["pluginConfig"]["max_output_length"] >= 80
+    assert rule["condition"] == condition["type"] and rule["path"].endswith("/hca-check")
