@@ -29,6 +29,8 @@ device:
 metric:
   ## Leave out the metrics whose name matches
   #exclude: ""
+  ## With minimal, read and export only what the findings, the shipped alerts and the fleet dashboard need: default, minimal
+  #profile: default
 
 scrape:
   ## Reply with what is ready after this long, or sooner if Prometheus needs it

@@ -1,6 +1,7 @@
 // The `mlx5_commands` collector: commands/, the statistics of each firmware command.
 #include <map>
 
+#include "collectors/core/profile.h"
 #include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/mlx5/mlx5_collectors.h"
@@ -47,6 +48,19 @@ class Command {
     return true;
   }
 
+  // The same for the minimal profile, which has only the commands that have been seen to fail.
+  bool read_if_failed(const Fd* directory, Batch& batch) {
+    const auto failures = failures_.value(batch, parse_decimal, directory);
+    has_answered_ = has_answered_ || failures;
+    has_run_ = has_run_ || failures > 0U;
+    if (!has_run_) return false;
+    if (failures) batch.add(kFailures, labels_, *failures);
+    if (const auto completed = completed_.value(batch, parse_decimal, directory)) {
+      batch.add(kCompleted, labels_, *completed);
+    }
+    return true;
+  }
+
   [[nodiscard]] bool failing() const { return completed_.failing() || failures_.failing(); }
   [[nodiscard]] bool has_answered() const { return has_answered_; }
 
@@ -65,7 +79,8 @@ class CommandsReader : public Reader {
       : kernel_(context.kernel),
         path_(target.path + "/commands"),
         slots_(kernel_, path_, "slots_inuse"),
-        labels_{{"device", target.device}} {}
+        labels_{{"device", target.device}},
+        minimal_(is_minimal(context.settings)) {}
 
   void read(const Reading& reading, Batch& batch) override {
     const auto directory = kernel_.open_directory(path_);
@@ -79,7 +94,8 @@ class CommandsReader : public Reader {
 
  private:
   bool read_command(Command& command, const Fd* directory, Batch& batch) {
-    const bool has_run = command.read(directory, batch);
+    const bool has_run =
+        minimal_ ? command.read_if_failed(directory, batch) : command.read(directory, batch);
     any_answered_ = any_answered_ || command.has_answered();
     return has_run;
   }
@@ -117,6 +133,7 @@ class CommandsReader : public Reader {
   std::string path_;
   DebugFile slots_;
   Labels labels_;
+  bool minimal_;
   std::map<std::string, Command> watched_;
   Periodic search_;
   bool any_answered_ = false;

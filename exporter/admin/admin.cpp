@@ -29,6 +29,7 @@ Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetric
              Log& log)
     : enabled(!settings.text(setting::kAdminTokenFile).empty()),
       inventory(kernel, all_controls(), settings),
+      baselines(!is_minimal(settings)),
       faults(inventory, setting::state_directory(settings),
              enabled && std::ranges::count(settings.list(setting::kAdminAllow), "fault") > 0,
              audit_to(log)),

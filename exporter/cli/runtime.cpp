@@ -7,12 +7,27 @@
 #include "exporter/admin/faults/journal.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
+#include "exporter/config/pattern.h"
 #include "exporter/config/recorded_settings.h"
+#include "exporter/exposition/minimal_profile.h"
+#include "exporter/health/facts.h"
 #include "exporter/health/finding_metrics.h"
 #include "exporter/scrape/host_settings.h"
 
 namespace hca {
 namespace {
+
+bool minimal_profile_reads(std::string_view family) {
+  return in_minimal_profile(family) || Facts::reads(family);
+}
+
+Writer::Filter metric_filter_from(const Settings& settings) {
+  return
+      [minimal = is_minimal(settings),
+       exclude = *Pattern::compile(settings.text(setting::kMetricExclude))](std::string_view name) {
+        return (!minimal || in_minimal_profile(name)) && !exclude.matches(name);
+      };
+}
 
 Engine::Options engine_options(std::span<const Collector> collectors, const Schema& schema,
                                const Settings& settings, Kernel& kernel) {
@@ -20,6 +35,9 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
   std::vector<const Collector*> enabled;
   for (const Collector& collector : collectors) {
     if (!settings.enabled(schema.of(collector).enabled)) continue;
+    if (is_minimal(settings) &&
+        std::ranges::none_of(collector.families, minimal_profile_reads, &Family::name))
+      continue;
     enabled.push_back(&collector);
     options.collectors.push_back(
         {&collector, std::max(settings.duration(schema.of(collector).min_interval),
@@ -48,7 +66,9 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
              {settings, catalog, descriptors, *kernel}, log),
       own_metrics(catalog),
       page(engine, own_metrics, log, metric_filter_from(settings), version()),
-      policy(settings, [this] { return devices_in_journal(*kernel, journal_to_read(settings)); }) {}
+      policy(settings, [this] { return devices_in_journal(*kernel, journal_to_read(settings)); }) {
+  if (is_minimal(settings)) catalog.want_only(minimal_profile_reads);
+}
 
 ExitCode Runtime::print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/settings.h"
+#include "collectors/core/profile.h"
 
 // The daemon's own settings. Collectors declare theirs beside their code.
 namespace hca::setting {
@@ -72,11 +73,27 @@ inline constexpr Setting kMaxFaultDuration{.name = "admin.max-fault-duration",
                                            .help = "The longest that a fault may be armed for",
                                            .check = check_above_zero};
 
-inline constexpr std::array kAll{
-    &kListenAddress, &kTelemetryPath,  &kWebConfigFile,      &kSysfs,         &kDebugfs,
-    &kProcfs,        &kState,          &kDeviceInclude,      &kDeviceExclude, &kMetricExclude,
-    &kScrapeTimeout, &kScrapeMaxAge,   &kScrapeMinInterval,  &kMaxOpenFiles,  &kLogLevel,
-    &kLogFormat,     &kAdminTokenFile, &kAdminListenAddress, &kAdminAllow,    &kMaxFaultDuration};
+inline constexpr std::array kAll{&kListenAddress,
+                                 &kTelemetryPath,
+                                 &kWebConfigFile,
+                                 &kSysfs,
+                                 &kDebugfs,
+                                 &kProcfs,
+                                 &kState,
+                                 &kDeviceInclude,
+                                 &kDeviceExclude,
+                                 &kMetricExclude,
+                                 &kMetricProfile,
+                                 &kScrapeTimeout,
+                                 &kScrapeMaxAge,
+                                 &kScrapeMinInterval,
+                                 &kMaxOpenFiles,
+                                 &kLogLevel,
+                                 &kLogFormat,
+                                 &kAdminTokenFile,
+                                 &kAdminListenAddress,
+                                 &kAdminAllow,
+                                 &kMaxFaultDuration};
 
 // kState with its defaults applied.
 std::string state_directory(const Settings& settings);

@@ -22,11 +22,6 @@ Surveyor::Filter device_filter_from(const Settings& settings) {
   };
 }
 
-std::function<bool(std::string_view name)> metric_filter_from(const Settings& settings) {
-  return [exclude = *Pattern::compile(settings.text(setting::kMetricExclude))](
-             std::string_view name) { return !exclude.matches(name); };
-}
-
 Surveyor surveyor_from(Kernel& kernel, const Settings& settings,
                        std::span<const Collector* const> collectors) {
   std::set<std::string> debug_roots;

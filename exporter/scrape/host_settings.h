@@ -13,9 +13,6 @@ Paths paths_from(const Settings& settings);
 
 Surveyor::Filter device_filter_from(const Settings& settings);
 
-// Which metrics are on the page.
-std::function<bool(std::string_view name)> metric_filter_from(const Settings& settings);
-
 // Lists the debugfs directories of these collectors.
 Surveyor surveyor_from(Kernel& kernel, const Settings& settings,
                        std::span<const Collector* const> collectors);

@@ -11,6 +11,7 @@
 #include "exporter/admin/families.h"
 #include "exporter/config/schema.h"
 #include "exporter/exposition/metrics_page.h"
+#include "exporter/exposition/minimal_profile.h"
 #include "exporter/health/finding_metrics.h"
 #include "tests/tools/checks_page.h"
 #include "tests/tools/manual_page.h"
@@ -91,6 +92,13 @@ void print_metrics(std::span<const Collector> collectors) {
   print_families(MetricsPage::families());
   fmt::print("\n## The admin API\n");
   print_families(kAdminFamilies);
+  fmt::print(
+      "\n## The minimal profile\n\nWith `--metric.profile=minimal` the page has only these, where "
+      "`*` stands for any text.\n"
+      "A firmware command appears once it has failed. The findings are the same in both "
+      "profiles.\n\n");
+  for (const std::string_view pattern : split(minimal_profile(), " "))
+    fmt::print("- `{}`\n", pattern);
 }
 
 std::string matrix_cell(const Driver& driver, const PortCounter& counter) {

@@ -48,7 +48,8 @@ Result<Readings> Baselines::take(const std::string& device, const Snapshot& fres
     const Batch& batch = report->batch;
     const bool ok = report->outcome == Outcome::kOk;
     if (!ok && batch.failure_reason() == Reason::kTimeout) return late;
-    const bool is_whole = ok && batch.problems().empty() && report->finished >= asked;
+    const bool is_whole =
+        every_series_ && ok && batch.problems().empty() && report->finished >= asked;
     Baseline& baseline = baselines[report->collector];
     baseline = {report->started, report->started, is_whole && report->collector->omits_zeros};
     for (const auto& [value, family, labels] : batch.samples()) {

@@ -13,6 +13,9 @@ namespace hca {
 // Devices' counters at chosen moments, for /metrics?since=baseline. Thread-safe.
 class Baselines {
  public:
+  // Without `every_series`, a counter that was missing at the baseline may have been counting.
+  explicit Baselines(bool every_series = true) : every_series_(every_series) {}
+
   // Replaces the device's baseline with its counters in `fresh`, and returns them. It fails if they
   // were read before `asked`.
   Result<Readings> take(const std::string& device, const Snapshot& fresh, Clock::time_point asked);
@@ -44,6 +47,7 @@ class Baselines {
 
   Baseline* baseline_of(const Snapshot& snapshot, const Report& report);
 
+  bool every_series_;
   std::mutex mutex_;
   std::map<std::string, std::map<const Collector*, Baseline>> by_identity_;
 };
