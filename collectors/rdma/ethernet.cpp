@@ -55,6 +55,7 @@ class EthernetReader : public Reader {
   struct Interface {
     std::string name;
     std::string bus_name;
+    bool is_card;  // and not software, or a guest's virtual function
     Labels labels;
     Attribute state;
     Attribute link_downed;
@@ -119,7 +120,10 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
     }
     if (interface->statistics_pace.due() || interface->statistics.empty()) {
       const size_t before = batch.samples().size();
-      if (add_statistics(*interface, batch)) add_fec(*interface, batch);
+      // FEC counts have a common form, so they need no table for the driver.
+      const bool answers =
+          interface->counters.empty() ? interface->is_card : add_statistics(*interface, batch);
+      if (answers) add_fec(*interface, batch);
       const auto added = batch.samples().subspan(before);
       interface->statistics.assign(added.begin(), added.end());
     } else {
@@ -167,6 +171,7 @@ std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t por
   return std::make_unique<Interface>(Interface{
       .name = name,
       .bus_name = function.bus_name,
+      .is_card = function.role != Role::kVirtual && !function.bus_name.empty(),
       .labels = Labels{{"device", device_->name}}.with("port", port).with("interface", name),
       .state = {directory, "operstate"},
       .link_downed = {directory, "carrier_down_count"},
@@ -175,7 +180,7 @@ std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t por
 }
 
 bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
-  if (interface.counters.empty() || interface.statistics_backoff.skip(batch)) return false;
+  if (interface.statistics_backoff.skip(batch)) return false;
   std::map<ethernet::Series, Integer> sums;
   bool filled_in = false;
   const auto take = [&](std::string_view name, uint64_t value) {

@@ -9,7 +9,9 @@ import yaml
 from harness import PROJECT, Scrape, require_tool, wait_until
 from kernel.guest import REPLY_SECONDS, Guest
 from kernel.service import DROP_INS, SETTINGS, Service
+from kernel.standins import loaded
 from package.building import build_package
+from simulator import modules
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
 
 SLOW = "scrape: {timeout: 2m}\n"
@@ -94,6 +96,35 @@ def test_verbs_devices_can_be_opened_when_their_module_comes_after_the_service(s
     service.restart()
     service.run("modprobe rdma_rxe; rdma link add rxe0 type rxe netdev dummy0")
     assert service.scrape().value("rdma_device_resource_limit", device="rxe0", type="qp") > 0
+
+
+def test_each_collectors_drop_in_adds_what_it_needs_and_no_more(service):
+    def with_drop_in(name, capability):
+        service.run(f"rm -rf {DROP_INS}")
+        service.run(f"install -D -m 644 /usr/share/hca-exporter/{name} {DROP_INS}/{name}")
+        service.restart()
+        status = service.run(f"cat /proc/{service.show('MainPID')}/status")
+        assert f"CapEff:\t{1 << 2 | 1 << capability:016x}" in status
+        scrape = service.scrape()
+        names = ("transceivers", "kernel_log")
+        return [scrape.value("hca_exporter_collector_success", collector=name) for name in names]
+
+    def can_open_umad():
+        return "/opened" in service.probe("echo /; : <>/dev/infiniband/umad0 && echo /opened")
+
+    on = "collector: {transceivers: {enabled: true}, kernel_log: {enabled: true}}"
+    service.write(SETTINGS, SLOW + on + "\ndevice: {include: rxe1}")
+    with loaded(service.guest, "cabled"):
+        service.guest.write("/sys/bus/platform/devices/0000:5e:00.0/module", modules.sfp().hex())
+        service.run("modprobe ib_umad; ip link set cable0 up")
+        service.run("rdma link add rxe1 type rxe netdev cable0")
+        assert with_drop_in("transceivers.conf", 12) == [1, 0]
+        assert "kernel-log.conf" in service.curl("http://127.0.0.1:9791/")
+        assert with_drop_in("kernel-log.conf", 34) == [0, 1]
+        assert not can_open_umad()
+        with_drop_in("neighbors.conf", 1)
+        assert can_open_umad()
+        service.run("rdma link delete rxe1")
 
 
 def test_bad_settings_are_named_and_not_retried(service):

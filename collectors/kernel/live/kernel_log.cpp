@@ -22,7 +22,8 @@ Result<Datagrams> LiveKernel::kernel_log(RecordFilter wanted) {
   if (auto own = expect_own_sysfs(); !own) return failure(own.error());
   const auto log = std::make_shared<OpenLog>();
   log->file = Fd(::open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (!log->file) return system_failure(errno);
+  // systemd's ProtectKernelLogs puts a dead device in its place.
+  if (!log->file) return system_failure(errno == ENXIO ? EACCES : errno);
   return [log, wanted = std::move(wanted)]() -> Result<std::string_view> {
     for (int skipped = 0; skipped < kMostSkipped; ++skipped) {
       const ssize_t size = ::read(log->file.get(), log->record.data(), log->record.size());
