@@ -42,6 +42,7 @@ std::shared_ptr<const Host> Surveyor::survey() {
   Host host = list_sysfs();
   if (!debug_roots_.empty()) find_debug_roots(host);
   if (const auto whole = kernel_->end_breakdown(); !whole) {
+    stuck_ = whole.error().code == kNeverReturned;
     // What was learnt without descriptors may be wrong, so it is learnt again.
     std::erase_if(known_, [&](const auto& known) {
       return !last_ || std::ranges::count(last_->devices, known.second.device) == 0;
@@ -56,6 +57,7 @@ std::shared_ptr<const Host> Surveyor::survey() {
 
 std::shared_ptr<const Host> Surveyor::survey_sysfs() {
   Host host = list_sysfs();
+  stuck_ = host.listing_error && host.listing_error->code == kNeverReturned;
   host.debugfs = DebugfsState::kMounted;
   for (const std::string& name : debug_roots_) {
     host.debug_roots.push_back({name, paths_.debugfs + "/" + name, ETIMEDOUT, {}});

@@ -30,6 +30,9 @@ class Surveyor {
   // blocks the listing of its debugfs directory, which need not cost what sysfs has.
   std::shared_ptr<const Host> survey_sysfs();
 
+  // Under replay: whether a survey has met a call that had not returned on the recorded host.
+  [[nodiscard]] bool stuck() const { return stuck_; }
+
  private:
   struct Known {
     FileStatus stamp;
@@ -46,6 +49,7 @@ class Surveyor {
   std::vector<std::string> debug_roots_;
   std::map<std::string, Known> known_;
   std::shared_ptr<const Host> last_;
+  bool stuck_ = false;
 };
 
 }  // namespace hca

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 
 #include "exporter/admin/faults/journal.h"
 #include "exporter/cli/version.h"
@@ -46,8 +47,12 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
   options.timeout = settings.duration(setting::kScrapeTimeout);
   options.max_age = settings.duration(setting::kScrapeMaxAge);
   const auto surveyor = std::make_shared<Surveyor>(surveyor_from(kernel, settings, enabled));
-  options.survey = [surveyor] { return surveyor->survey(); };
-  options.fallback_survey = [surveyor] { return surveyor->survey_sysfs(); };
+  const auto unless_stuck = [surveyor](auto survey) {
+    const std::shared_ptr<const Host> host = std::invoke(survey, *surveyor);
+    return surveyor->stuck() ? nullptr : host;
+  };
+  options.survey = std::bind_front(unless_stuck, &Surveyor::survey);
+  options.fallback_survey = std::bind_front(unless_stuck, &Surveyor::survey_sysfs);
   options.includes = device_filter_from(settings);
   return options;
 }

@@ -87,16 +87,21 @@ void Engine::await_survey(Scheduler::Lock& lock, Clock::time_point deadline) {
   };
   if (surveyed_.wait_until(lock, std::min(now + (deadline - now) / 2, stuck_at), done)) return;
   if (!host_ && surveyed_.wait_until(lock, std::min(deadline, stuck_at), done)) return;
-  if (Clock::now() >= stuck_at && !std::exchange(survey_is_late_, true)) {
-    log_.warn("listing the devices does not return");
-  }
+  if (Clock::now() >= stuck_at) set_survey_late(true);
+}
+
+void Engine::set_survey_late(bool late) {
+  if (std::exchange(survey_is_late_, late) == late) return;
+  late ? log_.warn("listing the devices does not return")
+       : log_.info("listing the devices works again");
 }
 
 void Engine::survey() {
   if (!host_ && options_.fallback_survey) adopt(options_.fallback_survey());
-  adopt(options_.survey());
+  const auto host = options_.survey();
+  adopt(host);
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(survey_is_late_, false)) log_.info("listing the devices works again");
+  set_survey_late(host == nullptr);
   survey_started_.reset();
   ++surveys_done_;
   surveyed_.notify_all();
@@ -104,7 +109,7 @@ void Engine::survey() {
 
 // Only a survey writes host_ and tasks_, and only one runs at a time, so it may read them unlocked.
 void Engine::adopt(const std::shared_ptr<const Host>& host) {
-  if (host == host_) return;
+  if (!host || host == host_) return;
   if (host_) log_device_changes(*host_, *host);
   auto tasks = std::make_shared<const Tasks>(plan(host));
   const std::scoped_lock lock(mutex_);

@@ -17,6 +17,7 @@ class Engine {
     const Collector* collector;
     Duration min_interval;
   };
+  // It gives null for a listing that is known never to return.
   using FindHost = std::function<std::shared_ptr<const Host>()>;
   struct Options {
     std::vector<Enabled> collectors;
@@ -49,6 +50,7 @@ class Engine {
   using Tasks = Scheduler::Tasks;
 
   void await_survey(Scheduler::Lock& lock, Clock::time_point deadline);
+  void set_survey_late(bool late);
   void survey();
   void adopt(const std::shared_ptr<const Host>& host);
   Tasks plan(const std::shared_ptr<const Host>& host);

@@ -144,6 +144,18 @@ def test_a_hung_read_is_named_and_replays_at_once(fuse_host, file):
     assert "has not returned" in run_exporter("doctor", *flags).stdout
 
 
+@pytest.mark.parametrize("directory", ["kernel/debug/mlx5", "class/infiniband"])
+def test_a_hung_listing_replays_at_once(fuse_host, file, directory):
+    Mlx5Debug(fuse_host.add("mlx5"))
+    with fuse_host.hang(directory, on="list"):
+        Recording.of(fuse_host, file, "--scrape.timeout=2s")
+    flags = [f"--replay={file}", "--scrape.timeout=1h"]
+    scrape = replayed(*flags)
+    assert scrape.value("hca_exporter_stuck_reads") == 1
+    assert scrape.has("rdma_port_up") == (directory != "class/infiniband")
+    assert re.search("does not return|timed out", run_exporter("doctor", *flags).stdout)
+
+
 def test_a_slow_adapter_is_recorded_whole(fuse_host, scrape_once, file):
     adapter = fuse_host.add("mlx5")
     flags = ["--path.procfs=/proc"]

@@ -23,7 +23,6 @@ void replay(const Recording& recording) {
 
   ReplayKernel kernel(recording.answers);
   const auto host = surveyor_from(kernel, settings, collectors).survey();
-  if (!host) return;
   Catalog catalog;
   DescriptorBudget descriptors(0);
   const ReaderContext context{settings, catalog, descriptors, kernel};

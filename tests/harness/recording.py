@@ -24,7 +24,7 @@ def _key(call: str, of: Any, request: Any) -> tuple[str, bytes, bytes]:
 
 
 class Recording:
-    """A recording's file. docs/recordings.md lists the calls. `save()` writes the edits back."""
+    """A recording's file. collectors/kernel/recording/format.h lists the calls."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -14,6 +14,19 @@ inline constexpr int kRecordingVersion = 1;
 
 inline constexpr size_t kMaxRecordingBytes = size_t{64} << 20;
 
+// What each call of format 1 is "of", and its "request" and "reply":
+//   read            a path; `from 10` if there is an offset; the contents
+//   list            a path; for each entry `file`, `directory` or `link`, the inode and the name
+//   status          a path; `file` or `directory`, the inode, the links and the last change
+//   link, real_path, file_system, open_directory
+//                   a path; the target, the resolved path, the magic number, nothing
+//   netlink         the protocol's number; the message; the datagrams
+//   ethtool         an interface; the command without its trailing zeros; the command and its data
+//   verbs_limits    a device; a type and its limit, for each type
+//   mad             `mlx5_0/1`; `performance` or `neighbor` and the attribute; the data
+//   kernel_log      /dev/kmsg; the adapters' records, with an empty one where some were lost
+// A request or reply is a string, or {"hex": "..."} for other bytes. A reply may be a list of them.
+
 // JSON in plain ASCII, with one answer on each line.
 std::string print_recording(const Recording& recording);
 

@@ -34,7 +34,7 @@ inline Error never_returned() { return {kNeverReturned, "a read has not returned
 
 using KernelAnswers = std::map<Question, KernelAnswer>;
 
-// One scrape's worth of a host. docs/recordings.md describes the stored form.
+// One scrape's worth of a host. format.h describes the stored form.
 struct Recording {
   using Texts = std::map<std::string, std::string>;
 
