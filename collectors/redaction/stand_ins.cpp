@@ -42,7 +42,7 @@ std::string StandIns::name(std::string_view value, std::string_view kind) {
 
 std::string StandIns::digits(std::string_view value) {
   // With no zero in front, so that it reads the same as a number and as text.
-  const size_t width = std::max<size_t>(value.size(), 2) - 1;
+  const size_t width = std::max<size_t>(value.size(), 4) - 1;
   return fmt::format("9{:0{}}", number_of(value, fmt::format("{} digits", width)), width);
 }
 

@@ -14,7 +14,7 @@ class StandIns {
   // `kind` and a number, such as host1. An empty name stays empty.
   std::string name(std::string_view value, std::string_view kind);
 
-  // As many decimal digits as `value` has characters, while there are enough such numbers.
+  // As many decimal digits as `value` has characters, but at least four.
   std::string digits(std::string_view value);
 
   // Each of these takes bytes in network order, and returns as many. Zeros stay zeros.
