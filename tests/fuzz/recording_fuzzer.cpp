@@ -19,6 +19,7 @@ void replay(const Recording& recording) {
   Settings settings;
   if (!adopt_recorded_settings(recording.settings, kSchema, settings)) return;
   std::vector<const Collector*> collectors;
+  collectors.reserve(kCollectors.size());
   for (const Collector& collector : kCollectors) collectors.push_back(&collector);
 
   ReplayKernel kernel(recording.answers);

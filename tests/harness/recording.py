@@ -59,7 +59,7 @@ class Recording:
         self, call: str, of: str, reply: Text | Sequence[Text], request: Text = "", errno: int = 0
     ) -> None:
         """Sets a call's reply: bytes, or a list of them. With `errno`, it ends in that error."""
-        parts = [reply] if isinstance(reply, Text) else reply
+        parts = [reply] if isinstance(reply, (str, bytes)) else reply
         entry = {"call": call, "of": of, "request": _stored(request)}
         entry["reply"] = [_stored(part) for part in parts]
         if errno:

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <compare>
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/result.h"
@@ -18,7 +18,10 @@ struct Question {
   std::string call;       // read, list, netlink...
   std::string request{};  // whatever else the answer depends on
 
-  auto operator<=>(const Question&) const = default;
+  bool operator==(const Question&) const = default;
+  bool operator<(const Question& other) const {
+    return std::tie(subject, call, request) < std::tie(other.subject, other.call, other.request);
+  }
 };
 
 // Every reply is a list of byte strings: a file's contents, a directory's entries, datagrams.

@@ -56,7 +56,7 @@ Result<KeyedKernel::Parts> RecordingKernel::ask(const Question& question, const 
 Result<Datagrams> RecordingKernel::ask_stream(const Question& question,
                                               const Call<Datagrams>& call) {
   Entry& entry = add(question);
-  const auto source = watch(
+  auto source = watch(
       entry, [&] { return call(*host_); }, [](const Datagrams& /*source*/) {});
   if (!source) return source;
   return [this, &entry, next = *source] {
