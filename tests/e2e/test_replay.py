@@ -141,7 +141,7 @@ def test_a_hung_read_is_named_and_replays_at_once(fuse_host, file):
     assert (
         scrape.value("hca_exporter_collector_success", collector="counters", device="mlx5_0") == 0
     )
-    assert "has not returned" in run_exporter("doctor", *flags).stdout
+    assert scrape.has("rdma_finding", check="adapter_hung", device="mlx5_0")
 
 
 @pytest.mark.parametrize("directory", ["kernel/debug/mlx5", "class/infiniband"])
@@ -172,6 +172,22 @@ def test_the_recorded_settings_apply_unless_others_are_given(host, file):
     assert scrape.value("rdma_devices") == 1 and not scrape.has("rdma_port_up")
     scrape = replayed(f"--replay={file}", "--metric.exclude=", "--no-collector.device")
     assert scrape.has("rdma_port_up") and not scrape.has("rdma_devices")
+
+
+def test_check_gives_the_hosts_findings(fuse_host, fault, start_admin, tmp_path, file):
+    fuse_host.add("mlx5")
+    settings = tmp_path / "settings.yml"
+    settings.write_text("expect: [{devices: mlx5, rate: 400G}, {devices: hfi1, ports: 2}]")
+    assert start_admin(fuse_host).arm().status == 200
+    flags = [f"--config.file={settings}", f"--path.sysfs={fuse_host.sysfs}", "--path.procfs=/proc"]
+    for state, unleased in (("state", set()), ("another-state", {"fault_without_lease"})):
+        own = [*flags, f"--path.state={tmp_path / state}", PATIENT]
+        Recording.of(fuse_host, file, *own)
+        live = run_exporter("check", "--format=json", *own)
+        replay = run_exporter("check", "--format=json", f"--replay={file}", PATIENT)
+        assert (replay.returncode, replay.stdout) == (1, live.stdout)
+        found = {finding["check"] for finding in json.loads(replay.stdout)["findings"]}
+        assert found == {"expect_rate", "expect_ports"} | unleased
 
 
 def test_what_a_recording_lacks_is_absent(host, file):
