@@ -39,9 +39,9 @@ Resolved resolve(const Address& address) {
   addrinfo hints{};
   hints.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
   addrinfo* found = nullptr;
-  ::getaddrinfo(concrete(address).host.c_str(), std::to_string(address.port).c_str(), &hints,
-                &found);
-  return {found, ::freeaddrinfo};
+  const int error = ::getaddrinfo(concrete(address).host.c_str(),
+                                  std::to_string(address.port).c_str(), &hints, &found);
+  return {error == 0 ? found : nullptr, ::freeaddrinfo};
 }
 
 // Clients must not take the descriptors that a read or a disarm needs, so the highest numbers are

@@ -128,6 +128,7 @@ def from_the_archive(service, released):
 def test_systemd_247(from_the_archive):
     service, root = from_the_archive, systemd_247()
     service.run(f"cp --remove-destination {root}/lib/systemd/{{systemd,*.so}} /lib/systemd")
+    service.run(f"cp -an {root}/usr/lib/x86_64-linux-gnu/libip4tc* /usr/lib/x86_64-linux-gnu")
     become(service, "247")
     assert_it_works_with_and_without_the_admin_api(service)
 

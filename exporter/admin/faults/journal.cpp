@@ -2,6 +2,7 @@
 
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -165,7 +166,7 @@ Result<void> Journal::restore() {
 }
 
 Result<void> Journal::check_writable() {
-  const std::string name = "trial-" + std::to_string(::gettid());
+  const std::string name = "trial-" + std::to_string(::syscall(SYS_gettid));
   return write(locked_directory(), name, std::string(256, ' ')).map([&] { remove(name); });
 }
 
