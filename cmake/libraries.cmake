@@ -29,7 +29,7 @@ hca_library(fmt MODULE fmt>=9 fmt<10 INCLUDE include COMPILE src/format.cc
   SHA256 5dea48d1fcddc3ec571ce2058e13910a0d4a6bab4cc09a809d8b1dd1c88ae6f2)
 if(fmt_source)
   # GCC 14 warns wrongly about fmt's big integers.
-  target_compile_options(fmt INTERFACE -Wno-array-bounds)
+  target_compile_options(fmt INTERFACE -Wno-array-bounds -Wno-stringop-overflow)
 endif()
 
 # The system's spdlog was compiled against the system's fmt, so it is of use only with that one.
