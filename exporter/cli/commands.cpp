@@ -7,6 +7,7 @@
 #include "exporter/cli/measure.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
+#include "exporter/cli/top.h"
 #include "exporter/health/finding_metrics.h"
 #include "exporter/health/judge.h"
 
@@ -41,6 +42,16 @@ std::span<const Command> commands() {
        .settings =
            "path.sysfs path.procfs device. scrape.timeout check.fail-on check.ignore expect.",
        .run = check},
+      {.name = "top",
+       .summary = "Watch each port's traffic, errors and congestion",
+       .details = "Shows each port's state and traffic, the errors, retries and congestion since "
+                  "it started, and the findings. A wider terminal also names the counters that "
+                  "moved. q quits. Into a pipe, it prints one table after another.",
+       .example = "top --interval=2s",
+       .flags = {&flag::kInterval, &kTopCount, &flag::kReplay},
+       .settings = "path.sysfs device.",
+       .prepare = prepare_top,
+       .run = top},
       {.name = "measure",
        .summary = "Run a command, then report the traffic and errors during it",
        .details = "Runs a command, then reports each port's traffic, and every error, retry and "

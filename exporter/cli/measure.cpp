@@ -15,7 +15,7 @@
 #include "exporter/cli/flags.h"
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
-#include "exporter/watch/cells.h"
+#include "exporter/health/words.h"
 #include "exporter/watch/measurement.h"
 #include "exporter/watch/sampler.h"
 
@@ -31,7 +31,7 @@ constexpr int kNoSuchCommand = 127;
 constexpr Duration kCacheLifetime(25);
 
 void complain(std::string_view subject, const Error& error) {
-  std::fprintf(stderr, "hca-exporter: %s: %s\n", one_line(subject).c_str(), error.message.c_str());
+  std::fprintf(stderr, "hca-exporter: %s: %s\n", printable(subject).c_str(), error.message.c_str());
 }
 
 Result<void> write_whole(int fd, std::string_view text) {

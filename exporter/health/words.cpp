@@ -38,6 +38,10 @@ std::string printable(std::string_view text) {
   std::string line = clean_text(text);
   std::ranges::replace(line, '\n', ' ');
   std::ranges::replace(line, '\t', ' ');
+  // U+0080 to U+009F are control characters too.
+  for (size_t at = 0; (at = line.find('\xc2', at)) != std::string::npos; ++at) {
+    if (static_cast<unsigned char>(line[at + 1]) < 0xa0) line.replace(at, 2, " ");
+  }
   return line;
 }
 

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "base/text.h"
+#include <utility>
 
 namespace hca {
 namespace {
@@ -20,17 +18,6 @@ std::pair<std::string, std::string_view> scaled(double value) {
 }
 
 }  // namespace
-
-std::string one_line(std::string_view text) {
-  std::string line = clean_text(text);
-  std::ranges::replace_if(
-      line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  // U+0080 to U+009F are control characters too.
-  for (size_t at = 0; (at = line.find('\xc2', at)) != std::string::npos; ++at) {
-    if (static_cast<unsigned char>(line[at + 1]) < 0xa0) line.replace(at, 2, " ");
-  }
-  return line;
-}
 
 std::string short_count(std::optional<double> count) {
   if (!count) return "-";

@@ -3,15 +3,11 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "collectors/core/value.h"
 
 // What goes into the cells of `top` and `measure`. An unknown figure is a dash.
 namespace hca {
-
-// Outside text, without anything that a terminal would obey.
-std::string one_line(std::string_view text);
 
 // At most five characters: 9999, 12.3k, 456M.
 std::string short_count(std::optional<double> count);

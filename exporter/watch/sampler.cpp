@@ -22,7 +22,7 @@ Snapshot Sampler::next() { return take(std::chrono::seconds(1), seldom_.due()); 
 Snapshot Sampler::complete() {
   seldom_.due();
   if (host_) {
-    for (const auto& device : host_->devices) engine_.forget(device->name, Renewal::kNone);
+    for (const auto& device : host_->devices) engine_.forget(device->name, Renewal::kSearch);
   }
   return take(Duration::max(), true);
 }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "base/numbers.h"
-#include "exporter/watch/cells.h"
+#include "exporter/health/words.h"
 
 namespace hca {
 namespace {
@@ -18,6 +18,8 @@ constexpr std::string_view kRate = "rdma_port_rate_bytes_per_second";
 constexpr std::string_view kRepresentor = "rdma_port_representor";
 constexpr std::string_view kSaturated = "rdma_port_counters_saturated";
 
+constexpr std::string_view kWentAway = "the device went away";
+
 Presence presence_in(const Report& report) {
   if (report.timing == Timing::kOnTime) return Presence::kAnswers;
   return report.timing == Timing::kSlow ? Presence::kSlow : Presence::kHung;
@@ -25,7 +27,7 @@ Presence presence_in(const Report& report) {
 
 }  // namespace
 
-std::string WatchedPort::name() const { return fmt::format("{}/{}", one_line(device), number); }
+std::string WatchedPort::name() const { return fmt::format("{}/{}", printable(device), number); }
 
 const WatchedCounter* WatchedPort::counter(std::string_view counter_name) const {
   for (const auto& [series, watched] : counters) {
@@ -59,33 +61,37 @@ void Watch::add(const Snapshot& snapshot) {
 }
 
 void Watch::follow_devices(const Host& host) {
-  for (auto& [name, ports] : devices_) {
-    for (auto& [number, port] : ports) {
-      port.presence = Presence::kGone;
-      for (auto& [series, watched] : port.counters) watched.is_current = false;
+  const auto each_port = [this](const auto& visit) {
+    for (auto& [name, ports] : devices_) {
+      for (auto& [number, port] : ports) visit(port);
     }
-  }
+  };
+  each_port([](WatchedPort& port) {
+    port.presence = Presence::kGone;
+    for (auto& [series, watched] : port.counters) watched.is_current = false;
+  });
   for (const auto& device : host.devices) {
     if (device->role == Role::kPlanes) continue;
-    for (const uint32_t number : device->ports) {
-      const auto [entry, is_new] = devices_[Labels::cleaned(device->name)].try_emplace(number);
-      WatchedPort& port = entry->second;
-      if (is_new) {
-        port = {.device = Labels::cleaned(device->name), .number = number};
-        if (has_begun_) port.gaps.insert("the device came after the start");
-      } else if (port.device_inode != device->inode) {
-        port.gaps.insert("the device went away");
-        for (auto& [series, watched] : port.counters) watched.tally.restart();
-      }
-      port.device_inode = device->inode;
-      port.presence = Presence::kAnswers;
-    }
+    for (const uint32_t number : device->ports) note_present(*device, number);
   }
-  for (auto& [name, ports] : devices_) {
-    for (auto& [number, port] : ports) {
-      if (port.presence == Presence::kGone) port.gaps.insert("the device went away");
-    }
+  each_port([](WatchedPort& port) {
+    if (port.presence == Presence::kGone) port.gaps.emplace(kWentAway);
+  });
+}
+
+void Watch::note_present(const Device& device, uint32_t number) {
+  const std::string name = Labels::cleaned(device.name);
+  const auto [entry, is_new] = devices_[name].try_emplace(number);
+  WatchedPort& port = entry->second;
+  if (is_new) {
+    port = {.device = name, .number = number};
+    if (has_begun_) port.gaps.insert("the device came after the start");
+  } else if (port.device_inode != device.inode) {
+    port.gaps.emplace(kWentAway);
+    for (auto& [series, watched] : port.counters) watched.tally.restart();
   }
+  port.device_inode = device.inode;
+  port.presence = Presence::kAnswers;
 }
 
 void Watch::follow_states(const Report& report) {

@@ -56,6 +56,7 @@ class Watch {
 
  private:
   void follow_devices(const Host& host);
+  void note_present(const Device& device, uint32_t number);
   void follow_states(const Report& report);
   void follow_counters(const Report& report);
   WatchedPort* port_of(const Report& report, const Sample& sample);

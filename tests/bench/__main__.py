@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import contenders
+from bench import contenders, watching
 from harness import usage
 from harness.server import Server
 from simulator import FuseHost, PlainHost
@@ -167,6 +167,18 @@ def debugfs(adapters: int = 8, scrapes: int = 100) -> None:
     )
 
 
+def watch(adapters: int = 8) -> None:
+    names = list(watching.COMMANDS)
+    with plain_host(adapters) as host:
+        shares = [watching.share_of_a_core(name, host.sysfs) for name in names]
+    commands = [watching.firmware_commands_a_second(name, "mlx5") for name in names]
+    table(
+        ["At the default interval", *names],
+        [f"Share of a core, {adapters} adapters", *(f"{share:.2%}" for share in shares)],
+        ["Modelled commands a port and second", *(f"{count:.0f}" for count in commands)],
+    )
+
+
 def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "cost": cost,
@@ -174,6 +186,7 @@ def main() -> None:
         "idle": idle,
         "firmware": firmware,
         "debugfs": debugfs,
+        "watch": watch,
     }
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(f"usage: scripts/bench [{'|'.join(parts)}]...")

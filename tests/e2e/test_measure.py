@@ -159,5 +159,16 @@ def test_a_long_min_interval_does_not_make_the_end_stale(host, measuring):
     assert run.ports()["mlx5_0"]["receive_bytes"] == 512_000_000
 
 
+def test_counters_that_it_does_not_show_are_not_read(fuse_host, measuring):
+    fuse_host.add("mlx5")
+    measuring(fuse_host).ports()
+    assert fuse_host.reads("*/symbol_error") and not fuse_host.reads("*/multicast_*")
+
+
+def test_a_name_cannot_command_the_terminal(host, measuring):
+    host.add("mlx5", "a\x1b[2J\x9b2J\nb")
+    assert "a [2J 2J b/1" in measuring(host, format="text").text()
+
+
 def test_a_host_without_adapters_is_said_to_be_one(host, measuring):
     assert "no RDMA port was found" in measuring(host, format="text").text()

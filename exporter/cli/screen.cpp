@@ -1,0 +1,125 @@
+#include "exporter/cli/screen.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/numbers.h"
+#include "exporter/cli/signals.h"
+
+namespace hca {
+namespace {
+
+// The alternate screen, no cursor and no wrapping of long lines; and back.
+constexpr const char* kEnter = "\033[?1049h\033[?25l\033[?7l";
+constexpr const char* kLeave = "\033[?7h\033[?25h\033[?1049l";
+
+void send(const char* text) {
+  std::fputs(text, stdout);
+  std::fflush(stdout);
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN || signal == SIGCHLD || signal == SIGURG;
+}
+
+}  // namespace
+
+TerminalSize terminal_size() {
+  if (winsize size{};
+      ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col * size.ws_row > 0) {
+    return {size.ws_col, size.ws_row};
+  }
+  const char* columns = std::getenv("COLUMNS");
+  const uint64_t given = parse_decimal(columns == nullptr ? "" : columns).value_or(0);
+  return {given > 0 ? std::min<size_t>(given, UINT16_MAX) : 80, 24};
+}
+
+bool has_terminal() {
+  const char* name = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) == 1 && (name == nullptr || std::string_view(name) != "dumb");
+}
+
+Screen::Screen() {
+  sigset_t signals;
+  sigfillset(&signals);
+  // In the background, these stop us before we touch the terminal.
+  const sigset_t background = signal_set({SIGTTIN, SIGTTOU});
+  pthread_sigmask(SIG_UNBLOCK, &background, nullptr);
+  signals_ = Fd(signalfd(-1, &signals, SFD_CLOEXEC));
+  enter();
+}
+
+void Screen::enter() {
+  tcdrain(STDOUT_FILENO);  // returns only once we are in the foreground
+  found_.reset();
+  if (termios mode{}; tcgetattr(STDIN_FILENO, &mode) == 0) {
+    found_ = mode;
+    mode.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
+    mode.c_cc[VMIN] = 1;
+    mode.c_cc[VTIME] = 0;
+    tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+  }
+  send(kEnter);
+}
+
+void Screen::leave() {
+  send(kLeave);
+  if (found_) tcsetattr(STDIN_FILENO, TCSANOW, &*found_);
+}
+
+void Screen::draw(const std::vector<std::string>& lines) {
+  std::string frame = "\033[H";
+  for (const std::string& line : lines) {
+    frame += (&line == &lines.front() ? "\033[K" : "\r\n\033[K") + line;
+  }
+  // Erasing from the end of a full line would take its last character too.
+  if (lines.size() < terminal_size().rows) frame += "\r\n\033[J";
+  send(frame.c_str());
+}
+
+Screen::Event Screen::wait_until(Clock::time_point deadline) {
+  do {
+    std::array<pollfd, 2> sources{
+        {{signals_.get(), POLLIN, 0}, {found_ ? STDIN_FILENO : -1, POLLIN, 0}}};
+    poll(sources.data(), sources.size(), milliseconds_until(deadline));
+    std::optional<Event> event;
+    if (sources[0].revents != 0) {
+      event = take_signal();
+    } else if (sources[1].revents != 0) {
+      event = take_keys();
+    }
+    if (event) return *event;
+  } while (Clock::now() < deadline);
+  return Event::kTimeIsUp;
+}
+
+std::optional<Screen::Event> Screen::take_signal() {
+  signalfd_siginfo taken{};
+  if (read(signals_.get(), &taken, sizeof taken) <= 0) return std::nullopt;
+  const int signal = static_cast<int>(taken.ssi_signo);
+  if (is_ignored(signal)) return std::nullopt;
+  if (signal == SIGINT) return Event::kQuit;
+  if (signal != SIGWINCH && signal != SIGCONT) {
+    leave();
+    take_default_action(signal);
+    enter();
+  }
+  return Event::kRedraw;
+}
+
+std::optional<Screen::Event> Screen::take_keys() {
+  char key = 0;
+  const bool closed = read(STDIN_FILENO, &key, 1) <= 0;
+  if (closed || key == 'q' || key == 'Q') return Event::kQuit;
+  return std::nullopt;
+}
+
+}  // namespace hca

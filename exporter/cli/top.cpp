@@ -1,0 +1,117 @@
+#include "exporter/cli/top.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <thread>
+
+#include "exporter/cli/flags.h"
+#include "exporter/cli/screen.h"
+#include "exporter/cli/signals.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/health/judge.h"
+#include "exporter/watch/sampler.h"
+#include "exporter/watch/top_view.h"
+
+namespace hca {
+namespace {
+
+// With --count, the tables should still be there afterwards.
+bool takes_the_screen(const Settings& settings) {
+  return has_terminal() && settings.count(kTopCount) == 0;
+}
+
+bool wants_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return has_terminal() && (no_colour == nullptr || *no_colour == '\0');
+}
+
+bool is_shown(std::string_view family) { return Watch::needs(family) || Facts::reads(family); }
+
+std::string time_of_day() { return fmt::format("{:%T}", fmt::localtime(std::time(nullptr))); }
+
+class Top {
+ public:
+  explicit Top(Runtime& runtime)
+      : interval(runtime.settings.duration(flag::kInterval)),
+        policy_(runtime.policy),
+        sampler_(runtime.engine, runtime.catalog, is_shown, {Reach::kPortState, Reach::kCounters}),
+        watch_(interval) {
+    sample();
+  }
+
+  void sample() {
+    const Snapshot snapshot = sampler_.next();
+    watch_.add(snapshot);
+    findings_ = findings_of(snapshot, policy_);
+    sampled_ = time_of_day();
+    due = next_beat(due, interval);
+  }
+
+  [[nodiscard]] std::vector<std::string> lines(std::string_view hint, size_t rows) const {
+    const std::string title = fmt::format(
+        "{}  Errors, retries and congestion are counted since {}.{}", sampled_, began_, hint);
+    return top_lines(title, watch_.ports(), findings_,
+                     {terminal_size().columns, rows, wants_colour()});
+  }
+
+  const Duration interval;
+  Clock::time_point due = Clock::now();
+
+ private:
+  const Policy& policy_;
+  Sampler sampler_;
+  Watch watch_;
+  Findings findings_;
+  std::string began_ = time_of_day();
+  std::string sampled_;
+};
+
+ExitCode fill_screen(Runtime& runtime) {
+  block_all_signals();
+  Top top(runtime);
+  Screen screen;
+  for (;;) {
+    Screen::draw(top.lines("  q quits.", terminal_size().rows));
+    const Screen::Event event = screen.wait_until(top.due);
+    if (event == Screen::Event::kQuit) return kSuccess;
+    if (event == Screen::Event::kTimeIsUp) top.sample();
+  }
+}
+
+ExitCode print_tables(Runtime& runtime) {
+  const uint64_t count = runtime.settings.count(kTopCount);
+  Top top(runtime);
+  for (uint64_t printed = 0; count == 0 || printed < count; ++printed) {
+    std::this_thread::sleep_until(top.due);
+    top.sample();
+    const std::string table =
+        fmt::format("{}{}\n", printed > 0 ? "\n" : "", fmt::join(top.lines("", SIZE_MAX), "\n"));
+    if (std::fputs(table.c_str(), stdout) >= 0 && std::fflush(stdout) == 0) continue;
+    if (errno == EPIPE) break;  // as with `| head`
+    return runtime.refuse(kRunFailed,
+                          failure_in("standard output", system_failure(errno).value()).value());
+  }
+  return kSuccess;
+}
+
+}  // namespace
+
+void prepare_top(Settings& settings, const std::vector<std::string>& /*operands*/) {
+  settings.set(setting::kScrapeMinInterval.name, "0s");
+  // Pause frames are RoCE's main sign of congestion, and a minute is too long to wait for them.
+  constexpr Setting kStatistics{"collector.ethernet.statistics-interval", {}, "10s", ""};
+  settings.set(kStatistics.name, settings.text(kStatistics));
+  if (takes_the_screen(settings)) block_all_signals();
+}
+
+ExitCode top(Runtime& runtime) {
+  runtime.log.keep_only_errors();  // the findings tell the same problems
+  return takes_the_screen(runtime.settings) ? fill_screen(runtime) : print_tables(runtime);
+}
+
+}  // namespace hca

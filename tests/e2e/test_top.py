@@ -1,0 +1,149 @@
+"""`top`, into a pipe and in tmux."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+from harness import require_tool, run, run_exporter, wait_until
+from harness.exporter import BINARY
+
+SYMBOL = "ports/1/counters/symbol_error"
+
+
+def rows_of(text):
+    return {row[0]: row[1:] for row in map(str.split, text.splitlines()) if row and "/" in row[0]}
+
+
+class Tmux:
+    """A shell in a tmux server of the test's own."""
+
+    def __init__(self, folder):
+        self.command = [require_tool("tmux"), "-S", folder / "tmux", "-f", "/dev/null"]
+        shell = ["env", "--default-signal", "-u", "NO_COLOR", "PS1=$ ", "bash", "--norc"]
+        self("new-session", "-d", "-x", "80", "-y", "24", *shell, "--noediting", "+o", "history")
+
+    def __call__(self, *arguments):
+        result = run(*self.command, *arguments)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def type(self, line):
+        self("send-keys", "-l", line + "\n")
+
+    def start_top(self, host, environment=""):
+        top = shlex.join([str(BINARY), "top", f"--path.sysfs={host.sysfs}", "--interval=200ms"])
+        self.type(f"{environment} {top}")
+        return self.wait_for("CONGESTION")
+
+    def wait_for(self, pattern, *flags):
+        wait_until(lambda: re.search(pattern, self("capture-pane", "-p", *flags)))
+        return self("capture-pane", "-p", *flags)
+
+    def show(self, variables):
+        return self("display-message", "-p", variables).strip()
+
+    def state(self):
+        modes = run("stty", "-g", "-F", self.show("#{pane_tty}")).stdout
+        return modes, self.show("#{alternate_on} #{cursor_flag} #{wrap_flag}")
+
+
+@pytest.fixture
+def tmux(tmp_path_factory):
+    terminal = Tmux(tmp_path_factory.mktemp("t"))
+    terminal.wait_for(r"\$")
+    yield terminal
+    terminal("kill-server")
+
+
+def test_into_a_pipe_it_prints_one_table_after_another(host):
+    for number in (10, 2):
+        host.add("mlx5", f"mlx5_{number}").set(SYMBOL, 9)
+    host.add("mlx5", "a_name_that_is_far_too_long_for_the_table_7").port(1).set_link("init")
+    flags = [f"--path.sysfs={host.sysfs}", "--interval=100ms", "--count=3"]
+    result = run_exporter("top", *flags, env=os.environ | {"COLUMNS": ""})
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.count("CONGESTION") == 3 and "\x1b" not in result.stdout
+    assert max(map(len, result.stdout.splitlines())) <= 80
+    rows = rows_of(result.stdout)
+    assert list(rows)[1:] == ["mlx5_2/1", "mlx5_10/1"]
+    assert rows["mlx5_2/1"] == ["active", "200G", "0.00", "0.00", "0%", "0", "0", "0"]
+    assert re.search(r"_7/1 +INIT", result.stdout) and "CRITICAL: a_name" in result.stdout
+
+
+def test_it_ends_quietly_when_the_pipe_closes(host):
+    host.add("mlx5")
+    command = [BINARY, "top", f"--path.sysfs={host.sysfs}", "--interval=100ms"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.wait(timeout=30), process.stderr.read()) == (0, b"")
+
+
+def test_rates_follow_the_traffic_and_unshown_counters_are_not_read(fuse_host):
+    adapter = fuse_host.add("mlx5")
+    sent = adapter.path("ports/1/counters/port_xmit_data")
+    fuse_host.script(sent, [10**12, 10**12 + 100 * 10**9 // 32 * 2])
+    flags = [f"--path.sysfs={fuse_host.sysfs}", "--interval=2s", "--count=1"]
+    _, _, received, transmitted, share, *_ = rows_of(run_exporter("top", *flags).stdout)["mlx5_0/1"]
+    assert received == "0.00" and 50 < float(transmitted) < 200
+    assert int(share[:-1]) == pytest.approx(float(transmitted) / 2, abs=1)
+    assert not fuse_host.reads("*/multicast_*") and not fuse_host.reads("*/rx_read_requests")
+
+
+def test_it_follows_a_resize_and_puts_troubled_ports_first(host, tmux):
+    adapters = [host.add("mlx5") for _ in range(12)]
+    assert list(rows_of(tmux.start_top(host)))[0] == "mlx5_0/1"
+    adapters[9].set(SYMBOL, 3)
+    adapters[11].port(1).set_link("init")
+    tmux.wait_for(r"(?s)mlx5_9/1 [^\n]* 3 +0 +0\n.*CRITICAL: mlx5_11")
+    tmux("resize-window", "-x", "140", "-y", "10")
+    screen = tmux.wait_for(r"(?s)symbol_errors=3.*more ports.*CRITICAL")
+    assert list(rows_of(screen))[:2] == ["mlx5_11/1", "mlx5_9/1"] and "PKT/s" in screen
+
+
+@pytest.mark.parametrize("environment, coloured", [("", True), ("NO_COLOR=1", False)])
+def test_it_honours_no_color(host, tmux, environment, coloured):
+    host.add("mlx5").port(1).set_link("init")
+    tmux.start_top(host, environment)
+    assert ("\x1b[" in tmux.wait_for("CRITICAL", "-e")) == coloured
+
+
+def test_it_leaves_the_terminal_as_it_found_it(host, tmux):
+    host.add("mlx5")
+    found = tmux.state()
+    ways = {"q": 0, "C-c": 0, signal.SIGTERM: 143, signal.SIGHUP: 129, signal.SIGUSR1: 138}
+    for way, status in ways.items():
+        tmux.start_top(host)
+        assert tmux.state() != found
+        if isinstance(way, str):
+            tmux("send-keys", way)
+        else:
+            os.kill(int(run("pgrep", "-P", tmux.show("#{pane_pid}")).stdout), way)
+        wait_until(lambda: tmux.state() == found)
+        tmux.type(f"echo {way}:$?")
+        tmux.wait_for(f"{way}:{status}")
+
+    tmux.start_top(host)
+    tmux("send-keys", "C-z")
+    tmux.wait_for("Stopped")
+    assert tmux.state() == found
+    tmux.type("fg")
+    tmux.wait_for("CONGESTION")
+    tmux("send-keys", "q")
+    wait_until(lambda: tmux.state() == found)
+
+
+def test_a_hung_adapter_shows_as_such_while_the_others_go_on(fuse_host, tmux):
+    hung, other = fuse_host.add("mlx5"), fuse_host.add("mlx5")
+    tmux.start_top(fuse_host)
+    with fuse_host.hang(hung.path("ports/1/counters")):
+        assert rows_of(tmux.wait_for("mlx5_0/1 +HUNG"))["mlx5_0/1"][2:5] == ["-"] * 3
+        other.set(SYMBOL, 7)
+        tmux.wait_for(r"mlx5_1/1 +active .* 7 +0 +0\n")
+    tmux.wait_for("mlx5_0/1 +active")
+    hung.remove()
+    tmux.wait_for("mlx5_0/1 +GONE")
