@@ -44,7 +44,7 @@ def take_picture(flags: list[str]) -> None:
             *"--headless --disable-gpu --disable-component-update --hide-scrollbars".split(),
             *["--no-sandbox"] * (os.geteuid() == 0),
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--window-size=1100,620",
+            "--window-size=1280,620",
             f"--user-data-dir={folder}/profile",
             f"--screenshot={PICTURE}",
             exporter.url,

@@ -1,11 +1,11 @@
-"""Runs every command of the troubleshooting page, on the demo's host with all of its trouble."""
+"""Runs the commands of the README and the troubleshooting page on the demo's host."""
 
 import os
 import re
 
 import pytest
 
-from demo.showcase import troubled_host
+from demo.showcase import EXAMPLES, examples, troubled_host
 from harness import PROJECT, run
 from harness.exporter import BINARY
 
@@ -48,7 +48,7 @@ def test_a_command_shows_what_the_page_says(node, command, tmp_path):
 
 def test_the_counters_that_it_names_are_ones_that_measure_shows():
     shown = (PROJECT / "exporter/watch/shown_counters.cpp").read_text()
-    named = re.findall(r"`([a-z]+(?:_[a-z]+)+)`", PAGE)
+    named = re.findall(r"`([a-z]+(?:_[a-z]+)+)`", PAGE.partition("## Measuring")[0])
     assert len(named) > 5
     assert [name for name in named if f'_{name}_total"' not in shown] == []
 
@@ -57,3 +57,13 @@ def test_the_index_lists_every_page():
     listed = set(re.findall(r"\]\((.*?\.md)\)", (PROJECT / "docs/README.md").read_text()))
     pages = {str(page.relative_to(PROJECT / "docs")) for page in (PROJECT / "docs").rglob("*.md")}
     assert pages - listed == {"README.md"}
+
+
+def test_the_readme_shows_what_check_and_top_print_today():
+    def without_figures(text):
+        return re.sub(r"[\d. ]+", " ", text)
+
+    with troubled_host("pcie") as flags:
+        printed = examples(flags)
+    shown = EXAMPLES.search((PROJECT / "README.md").read_text())[0]
+    assert without_figures(shown) == without_figures(printed), "run scripts/generate-readme"
