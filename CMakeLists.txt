@@ -71,6 +71,9 @@ target_link_options(hca-exporter PRIVATE LINKER:--gc-sections)
 target_link_libraries(hca-exporter PRIVATE exporter)
 if(HCA_PORTABLE)
   target_sources(hca-exporter PRIVATE cmake/portable.c)
+  # The fabric simulator ibsim loads a second libibumad, which must agree with ours on these.
+  target_link_options(hca-exporter PRIVATE LINKER:--export-dynamic-symbol=umad_get_mad
+                      LINKER:--export-dynamic-symbol=umad_size)
 endif()
 install(TARGETS hca-exporter)
 
