@@ -10,7 +10,7 @@ set(HCA_PORTABLE "" CACHE STRING "The architecture, when packaging/build-portabl
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-Os -ffunction-sections -fdata-sections -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -60,11 +60,13 @@ set_source_files_properties(exporter/cli/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS HCA_VERSION="${PROJECT_VERSION}"
                             INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/version)
 
-# Code that no scrape runs still takes memory, so an optimised build keeps it small.
-file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS exporter/admin/*.cpp exporter/cli/*.cpp
-     exporter/config/*.cpp exporter/log/*.cpp exporter/status/*.cpp
-     collectors/kernel/recording/*.cpp collectors/redaction/*.cpp)
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+# Code takes memory whether or not it runs, so an optimised build keeps it small, except for what
+# runs for every series.
+file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp collectors/core/*.cpp collectors/rdma/counter*.cpp
+     collectors/kernel/attribute.cpp collectors/kernel/watched_kernel.cpp
+     collectors/kernel/live/files.cpp exporter/exposition/writer.cpp exporter/health/facts.cpp
+     exporter/scrape/*.cpp)
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 add_executable(hca-exporter exporter/main.cpp)
 target_link_options(hca-exporter PRIVATE LINKER:--gc-sections)

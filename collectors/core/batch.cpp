@@ -7,6 +7,7 @@
 namespace hca {
 
 void Batch::read_error(Problem problem) {
+  error_counts_.resize(kReasons.size());
   ++error_counts_.at(static_cast<size_t>(problem.reason));
   standing_error(std::move(problem));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -21,7 +20,8 @@ struct Sample {
   Labels labels;
 };
 
-using ErrorCounts = std::array<uint64_t, kReasons.size()>;
+// Errors by reason. Most readers never have one, and then this takes no memory.
+using ErrorCounts = std::vector<uint64_t>;
 
 // What one read of one target gave: samples, and the problems that it met.
 class Batch {
@@ -61,6 +61,8 @@ class Batch {
   // Keeps the first sample of each series and counts the others as read errors.
   void drop_duplicates();
 
+  void shrink_to_fit() { samples_.shrink_to_fit(); }
+
   // Makes room for as much as `earlier` held.
   void reserve_like(const Batch& earlier) { samples_.reserve(earlier.samples_.size()); }
 
@@ -69,6 +71,9 @@ class Batch {
   [[nodiscard]] std::span<const Sample> samples() const { return samples_; }
   [[nodiscard]] std::span<Sample> samples() { return samples_; }
   [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
+  [[nodiscard]] uint64_t errors(Reason reason) const {
+    return error_counts_.empty() ? 0 : error_counts_.at(static_cast<size_t>(reason));
+  }
   [[nodiscard]] const ErrorCounts& error_counts() const { return error_counts_; }
 
  private:

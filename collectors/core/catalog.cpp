@@ -45,6 +45,12 @@ Result<const Family*> Catalog::intern(std::string_view name, Type type, std::str
   return &owned.family;
 }
 
+const std::string& Catalog::keep(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  const auto known = kept_.find(name);
+  return known != kept_.end() ? *known : *kept_.emplace(name).first;
+}
+
 Result<void> Catalog::claim(const Family& family) {
   if (!is_legal(family)) return failure(std::string(family.name) + " is not a legal metric name");
   const auto names = names_reserved_by(family);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,9 @@ class Catalog {
   // The family of a name learnt at run time, made on first use. Keep the pointer.
   Result<const Family*> intern(std::string_view name, Type type, std::string_view help);
 
+  // One copy, for good, of a file's or a counter's name that many adapters have.
+  const std::string& keep(std::string_view name);
+
   // Limits the families that anyone will look at, by name. Call it before the first read.
   void want_only(std::function<bool(std::string_view name)> wanted) { wanted_ = std::move(wanted); }
 
@@ -42,6 +46,7 @@ class Catalog {
   std::function<bool(std::string_view name)> wanted_;
   std::mutex mutex_;
   std::deque<Owned> owned_;
+  std::set<std::string, std::less<>> kept_;
   std::map<std::string, const Family*, std::less<>> taken_;
 };
 

@@ -8,35 +8,42 @@ std::string Labels::cleaned(std::string_view value) {
   return clean_text(value.substr(0, kMaxValueBytes));
 }
 
-void Labels::Data::append(std::string_view name, std::string_view value) {
-  fields.append(name).append(1, '\0').append(value).append(1, '\0');
-  if (!text.empty()) text += ',';
-  text.append(name).append("=\"");
-  for (const char c : value) {
-    if (c == '\\' || c == '"' || c == '\n') text += '\\';
-    text += c == '\n' ? 'n' : c;
-  }
-  text += '"';
-}
+struct Labels::Draft {
+  std::string text;
+  std::string fields;
 
-Labels::Labels(Data data) {
-  data.hash = std::hash<std::string>{}(data.text);
-  data.text.shrink_to_fit();
-  data.fields.shrink_to_fit();
-  data_ = std::make_shared<const Data>(std::move(data));
+  void append(std::string_view name, std::string_view value) {
+    fields.append(name).append(1, '\0').append(value).append(1, '\0');
+    if (!text.empty()) text += ',';
+    text.append(name).append("=\"");
+    for (const char c : value) {
+      if (c == '\\' || c == '"' || c == '\n') text += '\\';
+      text += c == '\n' ? 'n' : c;
+    }
+    text += '"';
+  }
+};
+
+Labels::Labels(const Draft& draft) {
+  std::string bytes;
+  bytes.reserve(draft.text.size() + draft.fields.size());
+  bytes.append(draft.text).append(draft.fields);
+  data_ = std::make_shared<const Data>(
+      Data{std::move(bytes), static_cast<uint32_t>(draft.text.size()),
+           static_cast<uint32_t>(std::hash<std::string>{}(draft.text))});
 }
 
 Labels::Labels(Pairs pairs) {
-  Data data;
-  for (const auto& [name, value] : pairs) data.append(name, cleaned(value));
-  *this = Labels(std::move(data));
+  Draft draft;
+  for (const auto& [name, value] : pairs) draft.append(name, cleaned(value));
+  *this = Labels(draft);
 }
 
 template <class Visit>
 void Labels::for_each(Visit visit) const {
   if (!data_) return;
-  const std::string& fields = data_->fields;
-  for (size_t at = 0; at < fields.size();) {
+  const std::string& fields = data_->bytes;
+  for (size_t at = data_->text_size; at < fields.size();) {
     const std::string_view name(&fields[at]);
     const std::string_view value(&fields[at + name.size() + 1]);
     visit(name, value);
@@ -45,9 +52,9 @@ void Labels::for_each(Visit visit) const {
 }
 
 Labels Labels::with(std::string_view name, std::string_view value) const {
-  Data data = data_ ? *data_ : Data();
-  data.append(name, cleaned(value));
-  return Labels(std::move(data));
+  Draft draft{std::string(text()), data_ ? data_->bytes.substr(data_->text_size) : ""};
+  draft.append(name, cleaned(value));
+  return Labels(draft);
 }
 
 Labels Labels::with(std::string_view name, uint64_t value) const {
@@ -55,11 +62,11 @@ Labels Labels::with(std::string_view name, uint64_t value) const {
 }
 
 Labels Labels::without(std::string_view name) const {
-  Data data;
+  Draft draft;
   for_each([&](std::string_view its_name, std::string_view value) {
-    if (its_name != name) data.append(its_name, value);
+    if (its_name != name) draft.append(its_name, value);
   });
-  return Labels(std::move(data));
+  return Labels(draft);
 }
 
 std::string_view Labels::operator[](std::string_view name) const {

@@ -32,7 +32,7 @@ class Labels {
 
   // As it is written on the page, `a="x",b="y"`.
   [[nodiscard]] std::string_view text() const {
-    return data_ ? std::string_view(data_->text) : std::string_view();
+    return data_ ? std::string_view(data_->bytes.data(), data_->text_size) : std::string_view();
   }
   [[nodiscard]] size_t hash() const { return data_ ? data_->hash : 0; }
 
@@ -40,15 +40,14 @@ class Labels {
   bool operator<(const Labels& other) const { return text() < other.text(); }
 
  private:
+  struct Draft;
   struct Data {
-    std::string text;
-    std::string fields;  // each name and each value, followed by a NUL
-    size_t hash = 0;
-
-    void append(std::string_view name, std::string_view value);
+    std::string bytes;  // the text, and then each name and each value, followed by a NUL
+    uint32_t text_size;
+    uint32_t hash;
   };
 
-  explicit Labels(Data data);
+  explicit Labels(const Draft& draft);
 
   template <class Visit>
   void for_each(Visit visit) const;

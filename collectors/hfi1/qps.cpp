@@ -92,9 +92,7 @@ class QpsReader : public Reader {
       }
     }
     file_.require(batch);
-    return batch.error_counts().at(static_cast<size_t>(Reason::kTooLarge)) > 0 && bytes == 0
-               ? kListLimit
-               : bytes;
+    return batch.errors(Reason::kTooLarge) > 0 && bytes == 0 ? kListLimit : bytes;
   }
 
   DebugFile file_;

@@ -8,7 +8,7 @@
 namespace hca {
 
 SysfsDirectory::SysfsDirectory(std::string path, const ReaderContext& context)
-    : state_(std::make_shared<State>(State{std::move(path), context.kernel, context.descriptors})) {
+    : state_(std::make_shared<State>(State{std::move(path), context})) {
   if (auto fd = context.kernel.open_directory(state_->path); fd && *fd) {
     state_->held = context.descriptors.hold(*fd, DescriptorBudget::Kind::kDirectory);
   }
@@ -18,8 +18,10 @@ Result<std::string_view> SysfsDirectory::read(const std::string& name, std::span
                                               DescriptorBudget::Held* held) const {
   Fd opened;
   Fd* const kept = held != nullptr && held->fd ? &held->fd : &opened;
-  auto text = state_->kernel.read_once({state_->path, name, &state_->held.fd, kept}, buffer);
-  if (held != nullptr && opened) *held = state_->budget.hold(opened, DescriptorBudget::Kind::kFile);
+  auto text =
+      state_->context.kernel.read_once({state_->path, name, &state_->held.fd, kept}, buffer);
+  if (held != nullptr && opened)
+    *held = state_->context.descriptors.hold(opened, DescriptorBudget::Kind::kFile);
   return text;
 }
 
@@ -29,7 +31,7 @@ std::optional<std::string> Attribute::text(Batch& batch) {
 
 std::optional<std::string_view> Attribute::fetch(Batch& batch, Page& page) {
   if (backoff_.skip(batch)) return std::nullopt;
-  const auto text = directory_.read(name_, page, use_ == Use::kOften ? &held_ : nullptr);
+  const auto text = directory_.read(*name_, page, use_ == Use::kOften ? &held_ : nullptr);
   if (text) return trim(*text);
   if (is_shortage(text.error().code)) return std::nullopt;  // not the file's fault
   // The descriptor of a removed file is dead for good, even if the file comes back.

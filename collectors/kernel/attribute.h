@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/numbers.h"
+#include "collectors/core/catalog.h"
 #include "collectors/core/collector.h"
 #include "collectors/kernel/backoff.h"
 #include "collectors/kernel/descriptor_budget.h"
@@ -20,6 +21,7 @@ class SysfsDirectory {
   SysfsDirectory(std::string path, const ReaderContext& context);
 
   [[nodiscard]] const std::string& path() const { return state_->path; }
+  [[nodiscard]] Catalog& catalog() const { return state_->context.catalog; }
 
   // Reads one of its files. With `held`, the file stays open there if the budget allows.
   Result<std::string_view> read(const std::string& name, std::span<char> buffer,
@@ -28,8 +30,7 @@ class SysfsDirectory {
  private:
   struct State {
     std::string path;
-    Kernel& kernel;
-    DescriptorBudget& budget;
+    ReaderContext context;
     DescriptorBudget::Held held{};
   };
 
@@ -46,8 +47,8 @@ class Attribute {
     kSeldom,  // opened at each read
   };
 
-  Attribute(SysfsDirectory directory, std::string name, Use use = Use::kOften)
-      : directory_(std::move(directory)), name_(std::move(name)), use_(use) {}
+  Attribute(SysfsDirectory directory, std::string_view name, Use use = Use::kOften)
+      : directory_(std::move(directory)), name_(&directory_.catalog().keep(name)), use_(use) {}
 
   // `parse` turns the trimmed text into a Result<T>; this returns an optional<T>.
   template <class Parse>
@@ -71,8 +72,8 @@ class Attribute {
   void end_backoff() { backoff_ = {}; }
   void skip_next_read() { backoff_.skip_next(); }  // only while failing()
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::string path() const { return directory_.path() + "/" + name_; }
+  [[nodiscard]] const std::string& name() const { return *name_; }
+  [[nodiscard]] std::string path() const { return directory_.path() + "/" + *name_; }
   [[nodiscard]] bool failing() const { return backoff_.failing(); }
   [[nodiscard]] bool refused() const { return backoff_.refused(); }
 
@@ -82,7 +83,7 @@ class Attribute {
   std::optional<std::string_view> fetch(Batch& batch, Page& page);
 
   SysfsDirectory directory_;
-  std::string name_;
+  const std::string* name_;
   DescriptorBudget::Held held_;
   Backoff backoff_;
   Use use_;

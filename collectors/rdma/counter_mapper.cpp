@@ -65,7 +65,7 @@ CounterMapper::CounterMapper(const CounterOrigin& origin, std::span<const std::s
       continue;
     }
     counters_.push_back(
-        {.name = name->base,
+        {.name = catalog.keep(name->base),
          .position = i,
          .family = *family,
          .labels = name->index_label.empty() ? labels : labels.with(name->index_label, name->index),

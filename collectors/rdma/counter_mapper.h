@@ -55,7 +55,7 @@ struct CommonSum {
 class CounterMapper {
  public:
   struct Counter {
-    std::string name;
+    std::string_view name;
     size_t position;
     const Family* family;
     Labels labels;

@@ -36,8 +36,8 @@ HwCounters::HwCounters(const CounterOrigin& origin, const FileNames& listing,
   if (listing.empty()) return;
   const SysfsDirectory directory(origin.path, context);
   files_.reserve(listing.size());
-  for (std::string& name : in_reading_order(origin.driver, listing)) {
-    files_.emplace_back(directory, std::move(name));
+  for (const std::string& name : in_reading_order(origin.driver, listing)) {
+    files_.emplace_back(directory, name);
   }
 }
 
@@ -79,9 +79,9 @@ void PortCounters::plan_standard(const Device& device, uint32_t port, const Port
     // The parent reports those, and a sum over the host should count them once.
     if (device.has_local_parent() && row.is_of_wire()) continue;
     if (has(listing.wide, row.wide_file)) {
-      standard_.push_back({&row, {wide, std::string(row.wide_file)}});
+      standard_.push_back({&row, {wide, row.wide_file}});
     } else if (has(listing.standard, row.file)) {
-      standard_.push_back({&row, {standard, std::string(row.file)}});
+      standard_.push_back({&row, {standard, row.file}});
       const bool narrow = row.bits < 64 && !(extended && row.is_traffic());
       if (narrow) standard_.back().ceiling = (uint64_t{1} << row.bits) - 1;
     }

@@ -73,7 +73,7 @@ class IdentityReader : public Reader {
             "numa_node", Attribute::Use::kSeldom) {
     const SysfsDirectory directory(device_->path, context);
     for (const IdentityFile& identity : kIdentityFiles) {
-      files_.emplace_back(directory, std::string(identity.file), Attribute::Use::kSeldom);
+      files_.emplace_back(directory, identity.file, Attribute::Use::kSeldom);
     }
   }
 

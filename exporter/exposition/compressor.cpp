@@ -11,6 +11,8 @@ namespace {
 // Level 1 is a fifth smaller, but leaves 16 KiB more stack resident in each HTTP thread.
 constexpr uint32_t kLevel = 0;
 
+constexpr size_t kRoom = 8192;
+
 uint8_t* bytes(const char* text) { return reinterpret_cast<uint8_t*>(const_cast<char*>(text)); }
 
 }  // namespace
@@ -24,6 +26,7 @@ void Compressor::begin() {
   stream_->gzip_flag = IGZIP_GZIP;
   stream_->level = kLevel;
   compressed_.clear();
+  compressed_.reserve(last_size_ + last_size_ / 16 + kRoom);
 }
 
 void Compressor::add(std::string_view text) {
@@ -33,11 +36,11 @@ void Compressor::add(std::string_view text) {
 std::string Compressor::finish() {
   stream_->end_of_stream = 1;
   deflate("");
+  last_size_ = compressed_.size();
   return std::exchange(compressed_, {});
 }
 
 void Compressor::deflate(std::string_view text) {
-  constexpr size_t kRoom = 8192;
   isal_zstream& stream = *stream_;
   stream.next_in = bytes(text.data());
   stream.avail_in = static_cast<uint32_t>(text.size());

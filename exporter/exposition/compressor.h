@@ -23,6 +23,7 @@ class Compressor {
 
   std::unique_ptr<isal_zstream> stream_;
   std::string compressed_;
+  size_t last_size_ = 0;
 };
 
 }  // namespace hca

@@ -6,6 +6,12 @@
 namespace hca {
 namespace {
 
+ErrorCounts sum(ErrorCounts counts, const ErrorCounts& more) {
+  counts.resize(std::max(counts.size(), more.size()));
+  std::transform(more.begin(), more.end(), counts.begin(), counts.begin(), std::plus());
+  return counts;
+}
+
 bool has(const Batch& batch, const Problem& problem) {
   return std::ranges::any_of(batch.problems(), [&](const Problem& other) {
     return other.reason == problem.reason && other.subject == problem.subject;
@@ -31,9 +37,9 @@ std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
   fill(host, std::max(renewal, std::exchange(owed_, Renewal::kNone)), *report);
   if (report->timing == Timing::kStuck) return report;
   report->batch.drop_duplicates();
-  std::ranges::transform(previous.errors_so_far, report->batch.error_counts(),
-                         report->errors_so_far.begin(), std::plus());
+  report->errors_so_far = sum(previous.errors_so_far, report->batch.error_counts());
   add_status(*report);
+  report->batch.shrink_to_fit();
   log_changes(previous.batch, report->batch);
   report->finished = Clock::now();
   previous_ = report;
@@ -106,7 +112,7 @@ void Source::add_status(Report& report) const {
   } else if (report.outcome != Outcome::kAbsent) {
     batch.add(kCollectorSuccess, labels_, report.outcome == Outcome::kOk);
   }
-  for (size_t reason = 0; reason < kReasons.size(); ++reason) {
+  for (size_t reason = 0; reason < report.errors_so_far.size(); ++reason) {
     const uint64_t count = report.errors_so_far.at(reason);
     if (count > 0) batch.add(kReadErrors, labels_.with("reason", kReasons.at(reason).label), count);
   }

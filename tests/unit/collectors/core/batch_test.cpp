@@ -28,7 +28,7 @@ TEST(Batch, KeepsTheFirstOfEachSeriesAndCountsTheRest) {
   batch.drop_duplicates();
   EXPECT_EQ(batch.samples().size(), first.size());
   EXPECT_EQ(testing::series_of(batch), first);
-  EXPECT_EQ(batch.error_counts()[static_cast<size_t>(Reason::kDuplicate)], 500 - first.size());
+  EXPECT_EQ(batch.errors(Reason::kDuplicate), 500 - first.size());
 }
 
 TEST(Batch, FailsAsAWholeOnlyWhenErrorsAreAllThatItHas) {
