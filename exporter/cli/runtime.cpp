@@ -1,5 +1,6 @@
 #include "exporter/cli/runtime.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
