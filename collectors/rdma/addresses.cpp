@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <optional>
+#include <map>
 
 #include "base/numbers.h"
 #include "base/text.h"
@@ -38,30 +38,33 @@ bool failed_with(const Result<T>& result, int code) {
   return !result && result.error().code == code;
 }
 
+Result<GidKind> gid_kind(Kernel& kernel, const std::string& path) {
+  auto kind = text_of(kernel, path).and_then(parse_gid_kind);
+  return failed_with(kind, EINVAL) ? GidKind::kEmpty : kind;  // as older kernels say it
+}
+
+Result<bool> is_roce_v2(Kernel& kernel, const std::string& path) {
+  const auto type = text_of(kernel, path);
+  if (failed_with(type, EINVAL) || failed_with(type, ENOENT)) return false;  // it has just gone
+  return type.map([](const std::string& text) { return text == "RoCE v2"; });
+}
+
+// A slot that cannot be read may be the first, so nothing after it is reported.
 void add_gid_indexes(Kernel& kernel, const std::string& port, const Labels& labels, Batch& batch) {
-  bool has_ipv4 = false;
-  bool has_ipv6 = false;
+  std::map<GidKind, std::string_view> sought{{GidKind::kIpv4, "ipv4"}, {GidKind::kIpv6, "ipv6"}};
   uint32_t gap = 0;
-  for (uint32_t slot = 0; slot < kMostSlots; ++slot) {
-    if (has_ipv4 && (has_ipv6 || gap >= kLongestGapAfterIpv4)) return;
+  for (uint32_t slot = 0; slot < kMostSlots && !sought.empty(); ++slot) {
+    if (gap >= kLongestGapAfterIpv4 && !sought.contains(GidKind::kIpv4)) return;
     const std::string gid_path = port + "/gids/" + std::to_string(slot);
-    auto kind = text_of(kernel, gid_path).and_then(parse_gid_kind);
+    const auto kind = gid_kind(kernel, gid_path);
     if (failed_with(kind, ENOENT)) return;
-    if (failed_with(kind, EINVAL)) kind = GidKind::kEmpty;  // as older kernels say it
-    // A slot that cannot be read may be the first, so nothing after it is reported.
     if (!kind) return batch.read_error(gid_path, kind.error());
     gap = kind == GidKind::kEmpty ? gap + 1 : 0;
-    if (kind != GidKind::kIpv4 && kind != GidKind::kIpv6) continue;
-    bool& found = kind == GidKind::kIpv4 ? has_ipv4 : has_ipv6;
-    if (found) continue;
+    if (!sought.contains(*kind)) continue;
     const std::string type_path = port + "/gid_attrs/types/" + std::to_string(slot);
-    const auto type = text_of(kernel, type_path);
-    if (failed_with(type, EINVAL) || failed_with(type, ENOENT)) continue;  // it has just gone
-    if (!type) return batch.read_error(type_path, type.error());
-    found = *type == "RoCE v2";
-    if (found) {
-      batch.add(kGidIndex, labels.with("family", kind == GidKind::kIpv4 ? "ipv4" : "ipv6"), slot);
-    }
+    const auto found = is_roce_v2(kernel, type_path);
+    if (!found) return batch.read_error(type_path, found.error());
+    if (*found) batch.add(kGidIndex, labels.with("family", sought.extract(*kind).mapped()), slot);
   }
 }
 
