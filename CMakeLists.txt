@@ -68,6 +68,14 @@ file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp collectors/core/*.cpp collect
      exporter/scrape/*.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
+# The sanitizer builds repeat the ordinary one, which has shown that each file includes what it uses.
+if(HCA_SANITIZE)
+  foreach(library collectors exporter)
+    target_precompile_headers(${library} PRIVATE <algorithm> <chrono> <functional> <map> <memory>
+                              <mutex> <set> <string> <vector> <fmt/format.h> <tl/expected.hpp>)
+  endforeach()
+endif()
+
 add_executable(hca-exporter exporter/main.cpp)
 target_link_options(hca-exporter PRIVATE LINKER:--gc-sections)
 target_link_libraries(hca-exporter PRIVATE exporter)
