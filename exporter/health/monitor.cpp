@@ -84,7 +84,9 @@ void Monitor::date_and_log(Findings& now) {
     finding.since = std::chrono::system_clock::now();
     Log::Fields fields = fields_of(finding);
     fields.emplace_back("fix", finding.fix);
-    log_.warn("finding started", fields);
+    // Fleets run the exporter on hosts without adapters too, and nothing has gone wrong there.
+    const bool is_routine = finding.device.empty() && finding.severity() == Severity::kWarning;
+    is_routine ? log_.info("finding started", fields) : log_.warn("finding started", fields);
   }
   for (const auto& [key, old] : ended) log_.info("finding ended", fields_of(*old));
 }
