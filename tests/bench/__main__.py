@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import contenders, watching
+from bench import contenders, firmware_commands, watching
 from harness import usage
 from harness.server import Server
 from simulator import FuseHost, PlainHost
@@ -142,6 +142,17 @@ def firmware(adapters: int = 8) -> None:
     )
 
 
+def minute() -> None:
+    kinds = {"InfiniBand": "mlx5", "RoCE": "mlx5-roce"}
+    table(
+        ["An mlx5 port, scraped every 15 s", *kinds],
+        [
+            "Modelled commands a minute",
+            *(f"{firmware_commands.commands_a_minute(kind):.0f}" for kind in kinds.values()),
+        ],
+    )
+
+
 def debugfs(adapters: int = 8, scrapes: int = 100) -> None:
     off = ("--no-collector.mlx5_commands", "--no-collector.mlx5_resources")
     with plain_host(adapters) as host:
@@ -185,6 +196,7 @@ def main() -> None:
         "growth": growth,
         "idle": idle,
         "firmware": firmware,
+        "minute": minute,
         "debugfs": debugfs,
         "watch": watch,
     }

@@ -20,7 +20,7 @@ HOSTS: list[tuple[str, int, Callable[[Adapter], object] | None]] = [
     ("hfi1", 1, Hfi1Debug),
     ("efa", 4, None),
 ]
-LEAN = "--metric.exclude=^rdma_(port|device)_hw_"
+LEAN = "--metric.profile=minimal"
 
 
 def measure(host: PlainHost, *flags: str) -> tuple[int, int, int]:
@@ -33,7 +33,7 @@ def measure(host: PlainHost, *flags: str) -> tuple[int, int, int]:
 
 
 def main() -> None:
-    print("| Adapters | Series | Bytes | With gzip | Series without `_hw_` |")
+    print("| Adapters | Series | Bytes | With gzip | Series in the minimal profile |")
     print("|---|--:|--:|--:|--:|")
     for kind, count, add_debug_files in HOSTS:
         with tempfile.TemporaryDirectory() as folder, PlainHost(Path(folder, "sys")) as host:
