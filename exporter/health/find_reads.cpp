@@ -11,8 +11,11 @@
 namespace hca::find {
 namespace {
 
-bool is_on_time(const Report* report) {
-  return report != nullptr && report->timing == Timing::kOnTime;
+// Whether it tells of a finished read. A slow one that failed may only have run out of time.
+bool was_read(const Report* report) {
+  if (report == nullptr) return false;
+  return report->timing == Timing::kSlow ? report->outcome == Outcome::kOk
+                                         : report->timing == Timing::kOnTime;
 }
 
 bool is_error(const Problem& problem) { return info(problem.reason).outcome == Outcome::kFailed; }
@@ -78,13 +81,13 @@ void state_unreadable(const Facts& facts, const Policy& /*policy*/, Found& found
   };
   for (const PortFacts* port : facts.ports) {
     if (port->state) continue;
-    if (const Report* report = port->device->report_of("ports"); is_on_time(report)) {
+    if (const Report* report = port->device->report_of("ports"); was_read(report)) {
       found.add(*port, "does not give its state" + because(*report));
     }
   }
   for (const DeviceFacts* device : facts.adapters) {
     const Report* report = device->ports.empty() ? device->report_of("ports") : nullptr;
-    if (is_on_time(report) && report->outcome == Outcome::kFailed) {
+    if (was_read(report) && report->outcome == Outcome::kFailed) {
       found.add(*device, "does not list its ports" + because(*report));
     }
   }
@@ -93,7 +96,7 @@ void state_unreadable(const Facts& facts, const Policy& /*policy*/, Found& found
 void counters_unreadable(const Facts& facts, const Policy& /*policy*/, Found& found) {
   for (const DeviceFacts* device : facts.adapters) {
     const Report* report = device->report_of("counters");
-    if (!is_on_time(report)) continue;
+    if (!was_read(report)) continue;
     const bool counts_traffic = std::ranges::any_of(
         device->ports, [](const PortFacts& port) { return port.received_bytes.has_value(); });
     if (const Problem* problem = first_problem(*report, counts_traffic ? is_fault : is_error)) {

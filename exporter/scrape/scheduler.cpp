@@ -23,6 +23,12 @@ bool has_answer(const Task& task, Clock::time_point start) {
   return has_last(task, start) && task.answered >= start - task.min_interval;
 }
 
+std::shared_ptr<const Report> marked_slow(const Report& report) {
+  auto marked = std::make_shared<Report>(report);
+  marked->timing = Timing::kSlow;
+  return marked;
+}
+
 }  // namespace
 
 Snapshot::Reports Scheduler::collect(Lock& lock, const Tasks& tasks, Clock::time_point start,
@@ -155,6 +161,8 @@ void Scheduler::settle(const std::shared_ptr<Task>& task, std::shared_ptr<const 
     task->state = State::kWaiting;
     return card.add(task);
   }
+  // It is as slow for a scrape that joined it near its end, or replicas would disagree.
+  if (task->answered - task->requested > limits_.stuck_after) task->last = marked_slow(*task->last);
   release_waiters(*task);
 }
 
@@ -201,7 +209,7 @@ std::shared_ptr<const Report> Scheduler::report_for(Task& task, Clock::time_poin
     log_.add(level, message, task.source.log_fields());
   };
   if (has_answer(task, start)) {
-    log_change(false, "read answers again");
+    if (task.last->timing == Timing::kOnTime) log_change(false, "read answers again");
     return task.last;
   }
   // A source that does not exist cannot fail, even while it cannot be checked for.

@@ -63,6 +63,22 @@ def test_two_replicas_keep_every_series_once_it_has_been_read(fuse_host, start_e
     assert any(scrape.has(AGE, collector="counters") for scrape in scrapes)
 
 
+def test_findings_do_not_flicker_when_a_scrape_joins_a_slow_read(fuse_host, start_exporter):
+    adapter = fuse_host.add("mlx5")
+    adapter.set("ports/1/hw_counters/out_of_buffer", "junk")
+    exporter = start_exporter(fuse_host, "--scrape.timeout=2s")
+    wait_until(lambda: exporter.scrape().has(BYTES))
+    with fuse_host.slow(COUNTERS, 0.15):
+        scrapes = [exporter.scrape()]
+        assert scrapes[0].has(AGE, collector="counters")
+        while scrapes[-1].has(AGE, collector="counters") and len(scrapes) < 20:
+            scrapes.append(exporter.scrape())
+    assert not scrapes[-1].has(AGE, collector="counters")
+    for scrape in scrapes:
+        assert set(scrape.by("check", "rdma_finding")) == {"read_slow", "counters_unreadable"}
+    wait_until(lambda: not exporter.scrape().has("rdma_finding", check="read_slow"))
+
+
 def test_a_switchdev_adapter_with_many_slow_ports_is_reported(fuse_host, start_exporter):
     fuse_host.add("mlx5-switchdev", ports=65)
     fuse_host.firmware_delay = 0.01
