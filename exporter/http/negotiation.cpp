@@ -1,11 +1,11 @@
 #include "exporter/http/negotiation.h"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "exporter/config/spelling.h"
 
 namespace hca {
 namespace {
@@ -17,8 +17,7 @@ struct Offer {
 };
 
 std::vector<Offer> parse_offers(std::string_view header) {
-  std::string lower(header);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string lower = lower_case(header);
   std::vector<Offer> offers;
   for (const std::string_view item : split(lower, ",")) {
     const auto parts = split(item, ";");

@@ -13,7 +13,7 @@ from simulator import FuseHost
 
 SETTLE_SECONDS = 2
 SECONDS = 20
-COMMANDS = {"top": [], "measure": ["--output=/dev/null", "--", "cat"]}
+COMMANDS: dict[str, list[str]] = {"top": [], "measure": ["--output=/dev/null", "--", "cat"]}
 
 
 def share_of_a_core(name: str, sysfs: Path) -> float:
