@@ -1,4 +1,4 @@
-// CivetWeb, compiled with only what the listeners use, and with the two hooks that it lacks.
+// CivetWeb, compiled with only what the listeners use, and with the hooks that it lacks.
 #define NO_CACHING
 #define NO_CGI
 #define NO_FILES
@@ -10,6 +10,12 @@
 
 // In sockets.cpp.
 #define accept hca_accept_client
+
+// In message.cpp. The header comes first, or _FORTIFY_SOURCE would define the new name itself.
+#define _GNU_SOURCE
+#include <poll.h>
+int hca_poll_until_deadline(struct pollfd* sockets, nfds_t count, int milliseconds);
+#define poll hca_poll_until_deadline
 
 #include <civetweb.c>
 

@@ -2,6 +2,7 @@
 
 #include <civetweb.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <strings.h>
 
 #include <cerrno>
@@ -13,6 +14,21 @@ namespace hca {
 namespace {
 
 constexpr Duration kSendPatience = std::chrono::seconds(10);
+
+// CivetWeb's timeout starts again with every byte, and one call of mg_read can skip any number of
+// them in a chunk's extension or trailer. So its waits on this thread fail after a deadline.
+class ReadDeadline {
+ public:
+  explicit ReadDeadline(Duration patience) { end = Clock::now() + patience; }
+  ~ReadDeadline() { end = Clock::time_point::max(); }
+  ReadDeadline(const ReadDeadline&) = delete;
+  ReadDeadline& operator=(const ReadDeadline&) = delete;
+
+  static bool has_passed() { return Clock::now() > end; }
+
+ private:
+  static inline thread_local Clock::time_point end = Clock::time_point::max();
+};
 
 std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
 
@@ -81,16 +97,15 @@ Result<std::string> Request::read_body(size_t limit, Duration patience) const {
   if (::strcasecmp(header("Expect").c_str(), "100-continue") == 0) {
     mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
   }
-  // CivetWeb's timeout starts again with every byte, so ours is checked after each one.
-  const auto deadline = Clock::now() + patience;
+  const ReadDeadline deadline(patience);
   std::string body;
   char byte = 0;
   int count = 0;
   while ((count = mg_read(connection_, &byte, 1)) == 1) {
-    if (Clock::now() > deadline) return failure("the body came too slowly", ETIMEDOUT);
     if (body.size() == limit) return too_large();
     body += byte;
   }
+  if (ReadDeadline::has_passed()) return failure("the body came too slowly", ETIMEDOUT);
   if (count < 0 || body.size() < *length) return failure("the body was cut short", EINVAL);
   body_read_ = true;
   return body;
@@ -129,3 +144,10 @@ void send(mg_connection* connection, const Response& response) {
 }
 
 }  // namespace hca
+
+// CivetWeb's poll().
+extern "C" int hca_poll_until_deadline(pollfd* sockets, nfds_t count, int milliseconds) {
+  if (!hca::ReadDeadline::has_passed()) return ::poll(sockets, count, milliseconds);
+  errno = ETIMEDOUT;
+  return -1;
+}

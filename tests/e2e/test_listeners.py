@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import select
 import socket
 import time
 
@@ -126,3 +127,23 @@ def test_chunks_are_accepted_and_every_refusal_arrives(
     assert post_in_chunks(admin, [*chunks, " "]) == post_in_chunks(admin, chunks * 3) == 413
     assert not fuse_host.writes()
     assert post_in_chunks(admin, chunks) == 200
+
+
+def test_a_body_that_never_ends_is_refused_wherever_it_trickles(fault, fuse_host, start_admin):
+    admin = start_admin(fuse_host)
+    head = f"POST /admin/fault HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\n"
+    body = json.dumps(FAULT)
+    starts = ["ffff\r\n", "1;extension=", f"{len(body):x}\r\n{body}\r\n0\r\nTrailer: "]
+    waiting = [socket.create_connection(("127.0.0.1", admin.port)) for _ in starts]
+    for link, start in zip(waiting, starts, strict=True):
+        link.sendall(f"{head}Transfer-Encoding: chunked\r\n\r\n{start}".encode())
+
+    give_up = time.monotonic() + PATIENCE_SECONDS
+    while waiting and time.monotonic() < give_up:
+        for link in waiting:
+            link.sendall(b"x")
+        for link in select.select(waiting, [], [], 0.2)[0]:
+            waiting.remove(link)
+            with link, link.makefile("rb") as reply:
+                assert b"the body came too slowly" in reply.read()
+    assert not waiting and not fuse_host.writes()
