@@ -5,7 +5,7 @@ install(DIRECTORY config/ DESTINATION ${data_destination} USE_SOURCE_PERMISSIONS
         PATTERN kubernetes EXCLUDE)
 file(GLOB dashboards CONFIGURE_DEPENDS dashboards/rdma-*.json)
 install(FILES ${dashboards} DESTINATION ${data_destination}/dashboards)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES packaging/hca-exporter.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash RENAME hca-exporter

@@ -26,6 +26,22 @@ def package_under_test(directory: Path, kind: str) -> Path:
     return build_package(directory, "--format", kind)
 
 
+def assert_holds_the_projects_files(prefix: Path) -> None:
+    """The pages, examples, drop-ins and dashboards, with the scripts among them executable."""
+    for folder, pattern, destination in [
+        ("docs", "**/*", "doc/hca-exporter"),
+        ("config", "**/*", "hca-exporter"),
+        ("systemd", "*.conf", "hca-exporter"),
+        ("dashboards", "rdma-*.json", "hca-exporter/dashboards"),
+    ]:
+        for source in filter(Path.is_file, (PROJECT / folder).glob(pattern)):
+            name = source.relative_to(PROJECT / folder)
+            if name.parts[0] != "kubernetes":
+                installed = prefix / "share" / destination / name
+                assert installed.stat().st_mode & 0o100 == source.stat().st_mode & 0o100, name
+    assert list(prefix.glob("share/man/man1/hca-exporter.1*"))
+
+
 def fetch_debian(release: str, architecture: str, *packages: str) -> Path:
     """The folder in which those packages are unpacked."""
     folder = CACHE / f"{packages[0]}-{release}-{architecture}"

@@ -6,7 +6,7 @@ import pytest
 
 from harness import PROJECT, Scrape, fetch, free_port, require_tool, run
 from harness.server import Server
-from package.building import package_under_test
+from package.building import assert_holds_the_projects_files, package_under_test
 
 SHARE = "usr/share/hca-exporter"
 
@@ -34,6 +34,10 @@ def test_it_holds_the_dashboards_the_rules_and_their_runbook(root):
     assert (root / "usr/share/doc/hca-exporter/alerts.md").exists()
     result = run(require_tool("promtool"), "check", "rules", *root.glob(f"{SHARE}/*/*.rules.yml"))
     assert result.returncode == 0 and "hca-exporter.rules.yml" in result.stdout, result.stderr
+
+
+def test_it_holds_every_page_example_and_drop_in(root):
+    assert_holds_the_projects_files(root / "usr")
 
 
 def test_an_unattended_upgrade_keeps_settings_that_were_a_conffile(package, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import PROJECT, require_tool, run
-from package.building import build_package, package_under_test
+from package.building import assert_holds_the_projects_files, build_package, package_under_test
 
 SETTINGS = "etc/hca-exporter/hca-exporter.yml"
 
@@ -31,6 +31,7 @@ def test_it_installs_upgrades_keeping_the_settings_and_goes(package, tmp_path):
     rpm("--install", package)
     rpm("--verify", "hca-exporter")
     assert (root / "usr/lib/systemd/system/hca-exporter.service").exists()
+    assert_holds_the_projects_files(root / "usr")
     run(
         root / "usr/bin/hca-exporter",
         "check-config",

@@ -8,7 +8,7 @@ import sys
 import tarfile
 
 from harness import PROJECT, require_tool, run
-from package.building import CACHE, fetch_debian
+from package.building import CACHE, assert_holds_the_projects_files, fetch_debian
 from package.chart import conda_tools, pod_of, render
 
 PROCESSORS = {"amd64": "x86_64", "arm64": "aarch64"}
@@ -25,10 +25,7 @@ def test_every_file_has_its_sum(released):
 def test_the_archive_is_complete(unpacked):
     unit = (unpacked / "lib/systemd/system/hca-exporter.service").read_text()
     assert "ExecStart=/usr/local/bin/hca-exporter " in unit
-    for name in ("admin.conf", "prometheus/hca-exporter.rules.yml", "dashboards/rdma-fleet.json"):
-        assert (unpacked / "share/hca-exporter" / name).exists()
-    assert (unpacked / "share/man/man1/hca-exporter.1").exists()
-    assert (unpacked / "share/doc/hca-exporter/install.md").exists()
+    assert_holds_the_projects_files(unpacked)
     notices = (unpacked / "share/doc/hca-exporter/THIRD-PARTY-NOTICES").read_text()
     libraries = re.findall(r"hca_library\((\S+)", (PROJECT / "cmake/libraries.cmake").read_text())
     for name in [*libraries, "libssl", "libibmad", "libibumad"]:
