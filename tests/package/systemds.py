@@ -4,7 +4,8 @@ from pathlib import Path
 
 from package.building import fetch_debian
 
-# What the units use that systemd 239 does not know, by its NEWS file.
+# What the units use that systemd 239 does not know, by the table of settings in RHEL 8's source.
+# RestrictSUIDSGID is in that table only as a backport.
 NEWER_THAN_239 = {
     "LoadCredential",
     "PrivateIPC",
