@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/numbers.h"
 #include "collectors/drivers.h"
@@ -88,13 +89,34 @@ bool only_manages_planes(Kernel& kernel, const Device& device) {
   return names.size() > 1 && !is_adapter(device.name) && std::ranges::any_of(names, is_adapter);
 }
 
+// Old drivers register a device for each representor on the physical function, after the uplink's.
+// Verbs nodes are numbered in that order, and unlike the devices are never renamed.
+bool stands_for_another_function(Kernel& kernel, const Device& device) {
+  if (!device.traits().has_switchdev || device.ports.size() != 1) return false;
+  const auto names = kernel.names_or_empty(device.path + "/device/infiniband/");
+  if (names.size() < 2) return false;
+  if (kernel.text_or_empty(device.port_path(device.ports[0]) + "/link_layer") != "Ethernet") {
+    return false;
+  }
+  const auto first_of = [](const auto& numbered) {
+    return std::ranges::min(numbered, {},
+                            [](const std::string& name) { return std::pair(name.size(), name); });
+  };
+  const std::string directory = device.path + "/device/infiniband_verbs/";
+  const auto nodes = kernel.names_or_empty(directory);
+  const std::string uplink = nodes.empty()
+                                 ? first_of(names)
+                                 : kernel.text_or_empty(directory + first_of(nodes) + "/ibdev");
+  return !uplink.empty() && uplink != device.name;
+}
+
 Role role_of(Kernel& kernel, const Device& device, bool is_subfunction) {
   const bool is_on_no_bus =
       device.driver.empty() &&
       kernel.real_path(device.path).value_or("").find("/devices/virtual/") != std::string::npos;
   if (device.traits().is_software || is_on_no_bus) return Role::kSoftware;
   if (only_manages_planes(kernel, device)) return Role::kPlanes;
-  if (is_subfunction) return Role::kSubfunction;
+  if (is_subfunction || stands_for_another_function(kernel, device)) return Role::kSubfunction;
   if (!device.parent_pci_address.empty()) return Role::kVirtual;
   return device.included && has_virtual_id(kernel, device) ? Role::kVirtual : Role::kPhysical;
 }

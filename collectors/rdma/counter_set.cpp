@@ -61,7 +61,7 @@ PortCounters::PortCounters(const Device& device, uint32_t port, const PortListin
           listing.hw, context),
       source_(source) {
   plan_standard(device, port, listing, context);
-  plan_sums(hw_);
+  if (!listing.repeats_parent) plan_sums(hw_);
   if (device_level != nullptr) plan_sums(*device_level);
   drop_other_traffic_source();
 }

@@ -37,6 +37,7 @@ struct PortListing {
   FileNames wide;
   FileNames hw;
   bool only_traffic_is_real = false;  // the rest of `standard` is constant 0
+  bool repeats_parent = false;        // so `hw` gives no common names
   std::string_view unwritten{};       // see CounterOrigin
 };
 

@@ -36,7 +36,8 @@ class Listing {
       if (!driver.has_own_collector) listing.hw = list(path + "/hw_counters");
       fingerprint += listing.unwritten.size();
       // There, every port's counters/ repeats the physical function's.
-      if (!roles.empty() && i != own_port) continue;
+      listing.repeats_parent = is_representor_device(device);
+      if (listing.repeats_parent || (!roles.empty() && i != own_port)) continue;
       listing.only_traffic_is_real = driver.has_only_traffic_unless_physical_infiniband &&
                                      (device.role == Role::kVirtual ||
                                       kernel_.text_or_empty(path + "/link_layer") == "Ethernet");

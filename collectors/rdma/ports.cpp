@@ -120,8 +120,9 @@ class Port {
                        .with("netdev", netdev)
                        .with("port_guid", gid_.read(batch, parse_port_guid).value_or(""));
     has_lids_ = protocol == "ib" || protocol == "opa";
-    is_representor_ = is_switchdev(reading.kernel, device_) &&
-                      switch_role(reading, device_, netdev) == SwitchRole::kRepresentor;
+    is_representor_ = is_representor_device(device_) ||
+                      (is_switchdev(reading.kernel, device_) &&
+                       switch_role(reading, device_, netdev) == SwitchRole::kRepresentor);
     speed_.reset();
     interface_state_.reset();
     carrier_losses_.reset();

@@ -9,6 +9,11 @@ namespace hca {
 
 enum class SwitchRole { kUnknown, kUplink, kRepresentor };
 
+// An old driver's device for one representor. A true sub-function has a bus device of its own.
+inline bool is_representor_device(const Device& device) {
+  return device.role == Role::kSubfunction && device.bus_name == device.pci_address;
+}
+
 // What a switchdev port is, by its interface. Its number does not tell: Linux puts the uplink after
 // its own representors, but before those of a bonded peer.
 inline SwitchRole switch_role(const Reading& reading, const Device& device,

@@ -116,6 +116,28 @@ def test_two_devices_on_one_function_count_its_pcie_errors_once(host, scrape_onc
     assert total(scrape, "rdma_pcie_errors_total") == 9
 
 
+@pytest.mark.parametrize("uplink, has_verbs", [("mlx5_2", False), ("rocep8s0f0", True)])
+def test_an_old_drivers_representor_devices_repeat_nothing(host, scrape_once, uplink, has_verbs):
+    """Each is a device on the physical function, and asks firmware for that function's counts."""
+    card = host.add("mlx5-roce", uplink)
+    card.set("device/aer_dev_correctable", aer_report("correctable", 9))
+    for name in ("mlx5_10", "mlx5_11"):
+        host.add("mlx5-roce", name, parent=card, attachment="shared")
+    for node, adapter in enumerate(host.adapters, 9):
+        adapter.set("ports/1/counters/port_rcv_data", 1000)
+        adapter.set("ports/1/counters/link_downed", 3)
+        adapter.set("ports/1/hw_counters/np_cnp_sent", 7)
+        if has_verbs:
+            card.function.set(f"infiniband_verbs/uverbs{node}/ibdev", adapter.name)
+    scrape = scrape_once(host)
+    assert roles(scrape) == {uplink: "physical", "mlx5_10": "subfunction", "mlx5_11": "subfunction"}
+    assert scrape.by("device", "rdma_port_representor") == {"mlx5_10": 1, "mlx5_11": 1}
+    for name, count in (("receive_bytes", 4000), ("link_downed", 3), ("cnp_sent", 7)):
+        assert scrape.by("device", f"rdma_port_{name}_total") == {uplink: count}
+    assert total(scrape, "rdma_pcie_errors_total", device=uplink) == 9
+    assert total(scrape, "rdma_pcie_errors_total") == 9
+
+
 @pytest.fixture
 def planes(host):
     """Its name sorts before the adapter's, and says nothing."""
