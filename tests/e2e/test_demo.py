@@ -89,10 +89,15 @@ def test_the_manuals_experiment_works(start_demo, tmp_path):
     section = (PROJECT / "docs/admin.md").read_text().split("packet-loss experiment\n")[1]
     steps = re.findall(r"```sh\n(.*?)```", section.split("\n#")[0], re.DOTALL)
     assert len(steps) == 4
+    outputs = []
     for step in steps:
         step = step.replace("127.0.0.1:9791", demo.address).replace("127.0.0.1:9792", admin)
         result = run("bash", "-ec", step, env=os.environ | {"no_proxy": "*", "HOME": tmp_path})
         assert result.returncode == 0 and '"error"' not in result.stdout, result
+        outputs.append(result.stdout)
+    assert '"armed": true' in outputs[1] and '"lease"' in outputs[2]
+    assert set(re.findall(r'_total{device="(.*?)"', outputs[2])) == {"hfi1_0"}
+    assert '"armed": false' in outputs[3] and '"armed": true' not in outputs[3]
 
 
 def test_the_incidents_fire_in_prometheus_and_ctrl_c_leaves_nothing(start_demo, tmp_path):

@@ -194,12 +194,14 @@ def doctor(host):
     return result.stdout
 
 
-def test_doctor_names_adapters_that_are_not_covered(host):
+@pytest.mark.parametrize("command", ["doctor", "check"])
+def test_adapters_that_are_not_covered_are_named_and_no_driver_is_advised(host, command):
     add_slingshot(host, "cxi0")
     add_slingshot(host, "cxi1")
-    text = doctor(host)
+    text = run_exporter(command, f"--path.sysfs={host.sysfs}").stdout
     assert all(word in text for word in ("Slingshot", "cxi0", "cxi1", "not cover"))
-    assert "modprobe" not in text and "load its" not in text and "No RDMA adapters" not in text
+    text = text.replace(str(host.sysfs), "")
+    assert [word for word in ("modprobe", "driver", "lspci", "No RDMA") if word in text] == []
 
 
 @pytest.mark.parametrize(
