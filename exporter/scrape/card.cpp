@@ -9,6 +9,8 @@ namespace {
 
 bool needs_firmware(const Task& task) { return task.reach() != Reach::kMemory; }
 
+bool reads_debugfs(const Task& task) { return !task.source.collector().debug_root.empty(); }
+
 // A function's reads take turns, in the order of their collectors. A read never waits for one of
 // lower rank, so nothing holds up port state; nor for one that was asked for after it, so nothing
 // waits for ever. Memory and firmware do not wait for each other.
@@ -23,14 +25,17 @@ bool Card::may_try(const Task& task) const {
   constexpr unsigned kMaxStuckDebugFiles = 2;
   const ByReach& stuck = task.function->stuck;
   const Reach reach = task.reach();
+  // An adapter's identity, links and temperature explain a hang, so debug files must not stop them.
+  const bool is_spared =
+      !reads_debugfs(task) && (reach == Reach::kMemory || reach == Reach::kHardware);
+  const unsigned spare = is_spared ? 2 : 1;
   if (reach == Reach::kMemory) {
-    // An adapter's identity and PCIe link explain a hang, so hung debug files must not stop them.
-    const unsigned spare = task.source.collector().debug_root.empty() ? 2 : 1;
     return stuck[reach] < spare * kMaxStuckDebugFiles && stuck_[reach] < spare * kMaxStuckReads;
   }
   const bool firmware_hangs = stuck[Reach::kPortState] + stuck[Reach::kCounters] > 0 ||
                               stuck_[Reach::kPortState] >= kMaxStuckReads;
-  return !firmware_hangs && stuck[reach] == 0 && stuck_[reach] < kMaxStuckReads;
+  const unsigned excused = is_spared ? task.function->stuck_in_debugfs[reach] : 0;
+  return !firmware_hangs && stuck[reach] == excused && stuck_[reach] < spare * kMaxStuckReads;
 }
 
 void Card::add(std::shared_ptr<Task> task) {
@@ -96,6 +101,7 @@ std::vector<std::shared_ptr<Task>> Card::give_up_on(const Task& task) {
   finish(task);
   ++stuck_[task.reach()];
   ++task.function->stuck[task.reach()];
+  if (reads_debugfs(task)) ++task.function->stuck_in_debugfs[task.reach()];
   std::vector<std::shared_ptr<Task>> skipped;
   for (Queue& queue : waiting_) {
     queue.remove_if([&](const std::shared_ptr<Task>& waiting) {
@@ -111,6 +117,7 @@ std::vector<std::shared_ptr<Task>> Card::give_up_on(const Task& task) {
 void Card::finish_stuck(const Task& task) {
   --stuck_[task.reach()];
   --task.function->stuck[task.reach()];
+  if (reads_debugfs(task)) --task.function->stuck_in_debugfs[task.reach()];
 }
 
 // It waits for every read of its function that goes before it, but for any one place on the card.

@@ -30,6 +30,7 @@ struct Function {
   std::shared_ptr<Card> card;
   std::vector<const Task*> unfinished{};  // waiting or running, but not stuck
   ByReach stuck{};
+  ByReach stuck_in_debugfs{};  // of those
 };
 
 // Decides which read goes next among functions that share one firmware. A read makes one call at a

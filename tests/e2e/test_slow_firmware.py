@@ -111,6 +111,18 @@ def test_a_hung_debug_file_takes_away_neither_state_nor_counters(fuse_host, star
     assert scrapes[-1].value("hca_exporter_stuck_reads") == hang.hits == 1
 
 
+def test_a_hung_debug_file_leaves_the_interface_and_the_temperature(fuse_host, start_exporter):
+    Mlx5Debug(fuse_host.add("mlx5-roce"))
+    fuse_host.hang("kernel/debug/mlx5/*/pages/fw_pages_total")
+    exporter = start_exporter(
+        fuse_host, "--scrape.timeout=2s", "--collector.temperature.min-interval=0s"
+    )
+    wait_until(lambda: exporter.scrape().value("hca_exporter_stuck_reads") == 1)
+    scrape = exporter.scrape()
+    assert scrape.has("rdma_ethernet_up") and scrape.has("rdma_device_temperature_celsius")
+    assert scrape.value("hca_exporter_stuck_reads") == 1
+
+
 def test_a_cards_functions_have_at_most_four_calls_in_flight(fuse_host, start_exporter):
     cards = [fuse_host.add("mlx5-roce") for _ in range(2)]
     for card in cards:
