@@ -5,7 +5,9 @@ import { graph, rate, stat, table } from "./panels.js";
 const scope = 'instance=~"$instance", device=~"$device"';
 const of = (metric: string): string => `${metric}{${scope}}`;
 const armed = of("rdma_hfi1_fault_armed");
-const timeLeft = `${of("hca_exporter_fault_expiry_timestamp_seconds")} - time()`;
+const expiry = of("hca_exporter_fault_expiry_timestamp_seconds");
+// Version 0.1.0 gives only the expiry, which is by the host's clock.
+const timeLeft = `${of("hca_exporter_fault_remaining_seconds")} or ${expiry} - time()`;
 const device = "{{instance}} {{device}}";
 
 // Keeps the graphs to the experiment, where a fleet has thousands of these adapters.

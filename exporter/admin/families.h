@@ -12,6 +12,9 @@ inline constexpr Family kAdminRequests{"hca_exporter_admin_requests_total", Type
 inline constexpr Family kFaultExpiry{
     "hca_exporter_fault_expiry_timestamp_seconds", Type::kGauge, "device",
     "When the lease on a fault ends. Present until the device is disarmed."};
+inline constexpr Family kFaultRemaining{
+    "hca_exporter_fault_remaining_seconds", Type::kGauge, "device",
+    "Time left of the lease on a fault, whatever the host's clock says. Negative once overdue."};
 inline constexpr Family kFaultDrops{
     "hca_exporter_fault_drops_total", Type::kCounter, "device",
     "Packets dropped by faults that this exporter armed. Present from 0 where faults are allowed."};
@@ -23,7 +26,8 @@ inline constexpr Family kResetTimestamp{
     "hca_exporter_reset_timestamp_seconds", Type::kGauge, "device port target",
     "When counters were last reset through the admin API. Only port resets have a port."};
 
-inline constexpr std::array kAdminFamilies{&kAdminRequests, &kFaultExpiry, &kFaultDrops,
+inline constexpr std::array kAdminFamilies{&kAdminRequests,       &kFaultExpiry,
+                                           &kFaultRemaining,      &kFaultDrops,
                                            &kFaultDisarmFailures, &kResetTimestamp};
 
 }  // namespace hca

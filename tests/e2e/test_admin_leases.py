@@ -16,6 +16,7 @@ from harness.clock import FakeClock
 from simulator.debugfs import lock_down
 
 EXPIRY = "hca_exporter_fault_expiry_timestamp_seconds"
+REMAINING = "hca_exporter_fault_remaining_seconds"
 FAILURES = "hca_exporter_fault_disarm_failures_total"
 
 
@@ -62,6 +63,8 @@ def test_the_expiry_is_a_metric_and_an_old_deadline_spares_the_next_fault(admin,
     assert before + 299.9 < expiry < time.time() + 300.1
     time.sleep(0.5)
     assert fault.armed and admin.exporter.scrape().value(EXPIRY, device="hfi1_0") == expiry
+    remaining = admin.exporter.scrape().value(REMAINING, device="hfi1_0")
+    assert expiry - time.time() - 1 < remaining <= 299.5
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])

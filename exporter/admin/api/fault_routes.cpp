@@ -21,9 +21,8 @@ Duration take_duration(Fields& fields, Duration longest) {
 
 Json describe(const Lease& lease) {
   const Lease::Status status = lease.status();
-  const auto left = std::chrono::duration_cast<Duration>(status.deadline - Clock::now());
   Json json{{"expiry_timestamp_seconds", status.expiry_timestamp},
-            {"remaining_seconds", to_seconds(std::max(left, Duration(0)))},
+            {"remaining_seconds", to_seconds(std::max(status.remaining, Duration(0)))},
             {"drops", status.drops}};
   if (const auto& terms = lease.terms()) {
     json["duration"] = format_duration(terms->duration);

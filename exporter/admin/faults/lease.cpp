@@ -52,6 +52,7 @@ Lease::Status Lease::status() const {
   // The timestamp follows a wall clock that was set, and is otherwise steady to the last digit.
   const double fresh = timestamp_of(status.deadline);
   if (std::abs(fresh - status.expiry_timestamp) > 1) status.expiry_timestamp = std::round(fresh);
+  status.remaining = std::chrono::duration_cast<Duration>(status.deadline - context_.timer.now());
   return status;
 }
 

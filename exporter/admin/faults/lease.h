@@ -44,6 +44,7 @@ class Lease {
     Phase phase = Phase::kArming;
     Clock::time_point deadline{};
     double expiry_timestamp = 0;
+    Duration remaining{};  // negative once it is overdue
     uint64_t drops = 0;
     uint64_t attempts = 0;         // to disarm
     uint64_t failed_attempts = 0;  // likewise

@@ -14,7 +14,7 @@ constexpr std::chrono::seconds kJournalInterval(1);
 struct Totals {
   uint64_t drops = 0;
   uint64_t failed_attempts = 0;
-  std::optional<double> expiry;
+  std::optional<Lease::Status> held;
 };
 
 }  // namespace
@@ -72,13 +72,15 @@ void FaultMonitor::collect(Batch& batch, Clock::time_point deadline) {
     Totals& totals = by_device[names[key]];
     totals.drops += record.earlier_drops + status.drops;
     totals.failed_attempts += record.earlier_failed_attempts + status.failed_attempts;
-    if (held) totals.expiry = status.expiry_timestamp;
+    if (held) totals.held = status;
   }
   for (const auto& [device, totals] : by_device) {
     const Labels labels{{"device", device}};
     batch.add(kFaultDrops, labels, totals.drops);
     batch.add(kFaultDisarmFailures, labels, totals.failed_attempts);
-    if (totals.expiry) batch.add(kFaultExpiry, labels, Value(*totals.expiry));
+    if (!totals.held) continue;
+    batch.add(kFaultExpiry, labels, Value(totals.held->expiry_timestamp));
+    batch.add(kFaultRemaining, labels, Value(to_seconds(totals.held->remaining)));
   }
 }
 
