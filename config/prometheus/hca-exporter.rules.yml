@@ -1,8 +1,20 @@
 # Alerts for hca-exporter, and the recorded series that they and the dashboards use. They expect
 # the scrape job "hca-exporter" and one `instance` a host. docs/alerts.md is the runbook.
 #
-# The rules of a group run in order, and where `or` joins several cases, the first that matches wins.
-# last_over_time(...[2m]) keeps an alert from resolving while the exporter restarts.
+# The groups, all named hca-exporter-*:
+#   thresholds  every limit, and the runbook's address. Most sites change nothing else.
+#   memory      what each host had before, and exact error counts. The other groups build on it.
+#   links, errors, adapters, findings, self
+#               the alerts. Change an alert's `for` or `severity`, or delete it, as you like.
+#   fleet       traffic, for the dashboards.
+#   0.1.0       support for hosts that still run that version.
+#
+# Four patterns recur:
+#   A or B or C               is a list of cases. For each series, the first that matches wins.
+#   unless ... ALERTS{...}    stays silent while another alert reports the same fault.
+#   last_over_time(...[2m])   keeps an alert from resolving while the exporter restarts.
+#   description: *location    names the switch port, cable and GPU. RdmaPortDown defines it.
+# The rules of a group run in order, so each sees the results of those above it.
 groups:
   # What a site may want to change.
   - name: hca-exporter-thresholds
@@ -34,6 +46,8 @@ groups:
   - name: hca-exporter-memory
     interval: 1m
     rules:
+      # --- Which hosts and devices to judge ---
+
       # Hosts that are in service discovery.
       - record: instance:rdma_watched:present
         expr: group by (instance) (last_over_time(up{job="hca-exporter"}[15m]))
@@ -55,19 +69,23 @@ groups:
           group by (instance, device) (
             last_over_time(rdma_device_info{parent_pci_address!=""}[2m])
             or last_over_time(rdma_device_role{role=~"subfunction|planes"}[2m]))
+      # The other devices. After a firmware update, topk keeps the old and new series from overlapping.
       - record: device:rdma_adapter:info
         expr: |
           topk by (instance, device) (1, last_over_time(rdma_device_info[2m]))
           unless on (instance, device) device:rdma_ignored:present
+      # Ports that retired.rules.yml names, by themselves or through their adapter.
       - record: port:rdma_retired:present
         expr: |
           group by (instance, device, port) (
             rdma:retired{port!=""}
             or (rdma_port_up or port:rdma_health:remembered or link:rdma_best:remembered)
               and on (instance, device) rdma:retired{port=""})
+      # The exporter's findings. The 0.1.0 group adds to this series.
       - record: rdma:finding
         expr: last_over_time(rdma_finding[2m])
 
+      # --- What each host had before ---
       # A "remembered" series is written from its own last value, so it outlives any look-back window.
       # After an outage of Prometheus it is read back from a "saved" copy. That copy is written only
       # on a change and once an hour, so a day of it is cheap to read.
@@ -79,18 +97,22 @@ groups:
           and on (instance, device, port) port:rdma_health:remembered > 0
           and on (instance) instance:rdma_settled:present
           unless on (instance, device, port) rdma:finding{check="link_not_active"}
-      # 0 if the port is retired, or else 1 if it is up, 2 if it is down, or what it was before.
       - record: port:rdma_health:remembered
         expr: |
+          # 0 if the port is retired,
           0 * (port:rdma_health:remembered or rdma_port_up) and on (instance, device, port) port:rdma_retired:present
+          # 1 if it is up,
           or on (instance, device, port)
             rdma_port_up == 1 unless rdma_port_representor unless on (instance, device) device:rdma_ignored:present
+          # 2 if it was up and is down,
           or on (instance, device, port) 2 * port:rdma_down:present
+          # or else what it was before.
           or on (instance, device, port)
             (port:rdma_health:remembered or on (instance, device, port) last_over_time(port:rdma_health:saved[25h])) > 0
             and on (instance) instance:rdma_watched:present
       - record: port:rdma_health:saved
         expr: port:rdma_health:remembered unless port:rdma_health:remembered == last_over_time(port:rdma_health:saved[1h])
+      # Ports that are up or once were. Only these raise link and cable alerts.
       - record: port:rdma_in_use:present
         expr: |
           group by (instance, device, port) (rdma_port_up == 1 unless rdma_port_representor or port:rdma_health:remembered > 0)
@@ -116,13 +138,16 @@ groups:
           device:rdma_health:remembered == 1 and on (instance) instance:rdma_settled:present
           unless on (instance, device, pci_address) last_over_time(rdma_device_info[5m])
           unless on (instance, device) hca_exporter_collector_success{collector="device"} == 0
-      # 0 if the adapter is retired or renamed, or else 1 if it is there, 2 if it is missing, or what it was before.
       - record: device:rdma_health:remembered
         expr: |
+          # 0 if the adapter is retired or renamed,
           0 * device:rdma_health:remembered and on (instance, device) rdma:retired{port=""}
           or on (instance, device, pci_address) 0 * device:rdma_renamed:present
+          # 1 if it is there,
           or on (instance, device, pci_address) device:rdma_fitted:present
+          # 2 if it is missing,
           or on (instance, device, pci_address) 2 * device:rdma_missing:present
+          # or else what it was before.
           or on (instance, device, pci_address)
             (device:rdma_health:remembered or on (instance, device, pci_address) last_over_time(device:rdma_health:saved[25h])) > 0
             and on (instance) instance:rdma_watched:present
@@ -161,16 +186,22 @@ groups:
           interface:rdma_was_up:remembered
           unless interface:rdma_was_up:remembered == last_over_time(interface:rdma_was_up:saved[1h])
 
-      # When the lease of an armed fault ends, or 0 if it has none. It is kept while the exporter cannot tell.
       - record: device:rdma_fault_deadline:remembered
         expr: |
-          hca_exporter_fault_expiry_timestamp_seconds and on (instance, device) rdma_hfi1_fault_armed == 1
+          # When an armed fault's lease ends, by Prometheus's clock (0.1.0 gives only the host's),
+          ( timestamp(hca_exporter_fault_remaining_seconds) + hca_exporter_fault_remaining_seconds
+            or hca_exporter_fault_expiry_timestamp_seconds)
+            and on (instance, device) rdma_hfi1_fault_armed == 1
+          # 0 if it has no lease,
           or 0 * (rdma_hfi1_fault_armed == 1)
+          # or else what it was before, for as long as the exporter cannot tell.
           or device:rdma_fault_deadline:remembered and on (instance) instance:rdma_watched:present
             unless on (instance, device) rdma_hfi1_fault_armed
             unless on (instance) (up{job="hca-exporter"} == 1 unless on (instance) hca_exporter_collector_success{collector="hfi1_fault"} == 0)
 
-      # The error counters that are counted exactly, under one name. Add a line to count another.
+      # --- Error counts that survive a clearing of the counter ---
+
+      # The counters, under one name. Add a rule to count another.
       - record: port:rdma_errors:total
         labels: {counter: link_downed}
         expr: rdma_port_link_downed_total or rdma_ethernet_link_downed_total
@@ -195,11 +226,13 @@ groups:
           rdma_port_retries_exceeded_total or rdma_port_hw_unresponsive_remote_events_total or rdma_port_hw_sq_num_tree_total
           or on (instance, device) rdma_device_hw_sq_num_tree_total
       # A flushed request only follows a failure or the end of a connection, so it is left out.
+      # In switchdev mode, mlx5 counts these for the device and not for a port.
       - record: port:rdma_errors:total
         labels: {counter: failed_requests}
         expr: |
-          (rdma_port_hw_req_cqe_error_total - rdma_port_hw_req_cqe_flush_error_total or rdma_port_hw_req_cqe_error_total)
-          unless rdma_port_retries_exceeded_total
+          ( rdma_port_hw_req_cqe_error_total - rdma_port_hw_req_cqe_flush_error_total or rdma_port_hw_req_cqe_error_total
+            or rdma_device_hw_req_cqe_error_total - rdma_device_hw_req_cqe_flush_error_total)
+          unless on (instance, device) rdma_port_retries_exceeded_total
 
       # The rest exist only when a counter moves, so a healthy port costs nothing. Adding up the rises
       # is exact where increase() extrapolates. "offset 1ms" leaves out the value that was just written.
@@ -212,6 +245,7 @@ groups:
         expr: |
           port:rdma_errors:change > 0
           unless (port:rdma_errors:change{counter="link_downed"} and on (instance) instance:rdma_starting:present)
+      # Resets through the admin API in the last two minutes.
       - record: device:rdma_reset:recent
         expr: |
           hca_exporter_reset_timestamp_seconds{target=~"port_errors|port_all|baseline"}
@@ -223,6 +257,7 @@ groups:
           port:rdma_errors:total offset 2m and on (instance, device, port) device:rdma_reset:recent
           or port:rdma_errors:total offset 2m and on (instance, device) device:rdma_reset:recent{port=""}
           or port:rdma_errors:cleared unless last_over_time(port:rdma_errors:cleared[1d] offset 1ms)
+      # A running total, which a repair sets to 0.
       - record: port:rdma_errors:since_repair
         expr: |
           0 * port:rdma_errors:repaired
@@ -244,6 +279,8 @@ groups:
         expr: |
           time() * group without (type) (rdma_workload_resources or rdma_workload_resources offset 1m)
           and on (instance, device) port:rdma_errors:change{counter="link_downed"} > 0
+
+      # --- Ports and adapters that are gone ---
 
       # These two wait in the rules above, not in `for`, which a restart of Prometheus would begin again.
       - alert: RdmaPortDown
@@ -387,10 +424,13 @@ groups:
 
   - name: hca-exporter-errors
     rules:
+      # A bad cable causes symbol errors, receive errors and recoveries together. Whichever of these three
+      # alerts fires first keeps the port until it resolves.
       - alert: RdmaSymbolErrors
         expr: |
           port:rdma_errors:increase1h{counter="symbol_errors"} >= scalar(rdma:threshold{name="symbol_errors_per_hour"})
           and on (instance, device, port) port:rdma_in_use:present
+          unless on (instance, device, port) ALERTS{alertname=~"RdmaReceiveErrors|RdmaLinkRecoveries"}
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }} had {{ $value }} symbol errors in an hour"
@@ -403,6 +443,7 @@ groups:
           ( port:rdma_errors:increase1h{counter="receive_errors", interface!=""} >= scalar(rdma:threshold{name="receive_errors_per_hour"})
             or on (instance, device, port) port:rdma_errors:increase1h{counter="receive_errors"} >= scalar(rdma:threshold{name="receive_errors_per_hour"}))
           and on (instance, device, port) port:rdma_in_use:present
+          unless on (instance, device, port) ALERTS{alertname=~"RdmaSymbolErrors|RdmaLinkRecoveries"}
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }} received {{ $value }} bad packets in an hour"
@@ -424,6 +465,7 @@ groups:
         expr: |
           port:rdma_errors:increase1h{counter="link_recoveries"} >= scalar(rdma:threshold{name="link_recoveries_per_hour"})
           and on (instance, device, port) port:rdma_in_use:present
+          unless on (instance, device, port) ALERTS{alertname=~"RdmaSymbolErrors|RdmaReceiveErrors"}
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }} retrained {{ $value }} times in an hour"
@@ -433,8 +475,9 @@ groups:
       # Where the driver does not count connections that give up, a failed request beside timeouts is taken for one.
       - alert: RdmaRetriesExhausted
         expr: |
-          port:rdma_errors:increase1h{counter=~"retries_exceeded|failed_requests"} >= scalar(rdma:threshold{name="retries_exceeded_per_hour"})
-          unless (port:rdma_errors:increase1h{counter="failed_requests"} and ignoring (counter) changes(rdma_port_ack_timeouts_total[1h]) == 0)
+          port:rdma_errors:increase1h{counter="retries_exceeded"} >= scalar(rdma:threshold{name="retries_exceeded_per_hour"})
+          or port:rdma_errors:increase1h{counter="failed_requests"} >= scalar(rdma:threshold{name="retries_exceeded_per_hour"})
+            and on (instance, device) changes(rdma_port_ack_timeouts_total[1h]) > 0
         labels: {severity: warning}
         annotations:
           summary: "Connections on {{ $labels.device }}{{ with $labels.port }} port {{ . }}{{ end }} of {{ $labels.instance }} ran out of retries"
@@ -449,7 +492,7 @@ groups:
             / on (instance, device, port) group_left () (8 * max by (instance, device, port) (rdma_port_rate_bytes_per_second) > 0)
             >= scalar(rdma:threshold{name="bit_error_ratio"})
           and on (instance, device, port) port:rdma_in_use:present
-          unless on (instance, device, port) ALERTS{alertname=~"RdmaSymbolErrors|RdmaReceiveErrors"}
+          unless on (instance, device, port) ALERTS{alertname=~"RdmaSymbolErrors|RdmaReceiveErrors|RdmaLinkRecoveries"}
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -461,7 +504,7 @@ groups:
         expr: |
           rate(rdma_ethernet_fec_failures_total[5m]) >= scalar(rdma:threshold{name="fec_failures_per_second"})
           and on (instance, device, port) port:rdma_in_use:present
-          unless on (instance, device, port) ALERTS{alertname=~"RdmaSymbolErrors|RdmaReceiveErrors"}
+          unless on (instance, device, port) ALERTS{alertname=~"RdmaSymbolErrors|RdmaReceiveErrors|RdmaLinkRecoveries"}
           unless on (instance, device, port) ALERTS{alertname="RdmaBitErrorRatio", alertstate="firing"}
         for: 15m
         labels: {severity: warning}
@@ -475,7 +518,7 @@ groups:
           ( rate(rdma_port_ack_timeouts_total[5m]) >= scalar(rdma:threshold{name="retransmissions_per_second"})
             or rate(rdma_port_sequence_naks_total[5m]) >= scalar(rdma:threshold{name="retransmissions_per_second"}))
           unless on (instance, device, port) ALERTS{alertstate="firing",
-            alertname=~"Rdma(SymbolErrors|ReceiveErrors|Discards|RetriesExhausted|BitErrorRatio|FecFailures)"}
+            alertname=~"Rdma(SymbolErrors|ReceiveErrors|LinkRecoveries|Discards|RetriesExhausted|BitErrorRatio|FecFailures)"}
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -657,13 +700,15 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.device }} on {{ $labels.instance }} hangs or does not give the state of its ports"
+          summary: '{{ or $labels.device "An adapter" }} on {{ $labels.instance }} hangs or does not give the state of its ports'
           description: *location
           runbook: docs/alerts.md#rdmaadapterunreadable
           runbook_url: '{{ range query "rdma:runbook" }}{{ .Labels.url }}{{ end }}#rdmaadapterunreadable'
+      # The average outlives a device that failed as it was removed, so the device must still be there.
       - alert: HcaExporterCollectorFailing
         expr: |
-          (hca_exporter_collector_success == 0 or avg_over_time(hca_exporter_collector_success[10m]) < 0.5)
+          ( hca_exporter_collector_success == 0
+            or hca_exporter_collector_success and avg_over_time(hca_exporter_collector_success[10m]) < 0.5)
           unless on (instance, device) last_over_time(ALERTS{alertname="RdmaAdapterUnreadable"}[5m])
         for: 5m
         labels: {severity: warning}
@@ -672,7 +717,9 @@ groups:
           runbook: docs/alerts.md#hcaexportercollectorfailing
           runbook_url: '{{ range query "rdma:runbook" }}{{ .Labels.url }}{{ end }}#hcaexportercollectorfailing'
       - alert: HcaExporterListingStuck
-        expr: hca_exporter_stuck_reads > 0 unless on (instance) hca_exporter_collector_success == 0
+        expr: |
+          hca_exporter_stuck_reads > 0
+          unless on (instance) (hca_exporter_collector_success == 0 or ALERTS{alertname="RdmaAdapterUnreadable"})
         for: 5m
         labels: {severity: warning}
         annotations:

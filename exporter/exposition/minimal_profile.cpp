@@ -25,7 +25,7 @@ constexpr std::string_view kFamilies =
     "rdma_port_transmit_wait_ticks_total rdma_port_counters_saturated rdma_port_cnp_received_total "
     "rdma_port_ack_timeouts_total rdma_port_sequence_naks_total rdma_port_retries_exceeded_total "
 
-    "rdma_port_hw_re*_cqe_error_total rdma_port_hw_re*_cqe_flush_error_total "
+    "rdma_*_hw_re*_cqe_error_total rdma_*_hw_re*_cqe_flush_error_total "
     "rdma_port_hw_rx_drops_total rdma_port_hw_rx_roce_discards_total rdma_*_hw_sq_num_tree_total "
     "rdma_port_hw_unresponsive_remote_events_total "
 

@@ -266,3 +266,22 @@ tests:
         expr: count(count_over_time(ALERTS{alertstate="firing"}[9m30s]) == 10)
         exp_samples:
           - {labels: '{}', value: 1}
+
+  - name: a virtual function whose reads failed as it was removed raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x12}
+      - {series: 'hca_exporter_collector_success{instance="a", device="mlx5_9", collector="counters"}', values: _ 0 stale}
+    promql_expr_test:
+      - {eval_time: 12m, expr: 'count_over_time(ALERTS{alertstate="firing"}[12m])', exp_samples: []}
+
+  - name: a first listing that hangs raises one alert
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x8}
+      - {series: 'hca_exporter_stuck_reads{instance="a"}', values: 1x8}
+      - {series: 'rdma_finding{instance="a", check="adapter_hung", severity="critical"}', values: 1x8}
+    promql_expr_test:
+      - eval_time: 8m
+        expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing"}[8m]))
+        exp_samples: [{labels: '{alertname="RdmaAdapterUnreadable"}', value: 1}]

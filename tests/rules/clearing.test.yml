@@ -87,3 +87,22 @@ tests:
         expr: group by (workload) (last_over_time(workload:rdma_flap:timestamp[1d]))
         exp_samples:
           - {labels: '{workload="during"}', value: 1}
+
+  - name: a fault's lease ends on time though the host's clock is 8 hours wrong, and the exporter falls silent
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="ahead", job="hca-exporter"}', values: 1x4 0x10}
+      - {series: 'rdma_hfi1_fault_armed{instance="ahead", device="hfi1_0"}', values: 1x4 stale}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="ahead", device="hfi1_0"}', values: 29400x4 stale}
+      - {series: 'hca_exporter_fault_remaining_seconds{instance="ahead", device="hfi1_0"}', values: 600-60x4 stale}
+      - {series: 'up{instance="behind", job="hca-exporter"}', values: 1x15}
+      - {series: 'rdma_hfi1_fault_armed{instance="behind", device="hfi1_0"}', values: 1x15}
+      - {series: 'hca_exporter_fault_expiry_timestamp_seconds{instance="behind", device="hfi1_0"}', values: -28200x15}
+      - {series: 'hca_exporter_fault_remaining_seconds{instance="behind", device="hfi1_0"}', values: 600-60x15}
+    promql_expr_test:
+      - {eval_time: 9m, expr: 'count_over_time(ALERTS{alertname="RdmaFaultUnattended"}[9m])', exp_samples: []}
+      - eval_time: 13m
+        expr: count by (instance) (ALERTS{alertname="RdmaFaultUnattended", alertstate="firing"})
+        exp_samples:
+          - {labels: '{instance="ahead"}', value: 1}
+          - {labels: '{instance="behind"}', value: 1}

@@ -12,7 +12,7 @@ from simulator.debugfs import Hfi1Debug, HnsDebug
 KEYWORDS = {"and", "or", "unless", "offset", "group_left", "sum", "count", "max", "group"}
 KEYWORDS |= {"min", "quantile", "topk", "bottomk"}
 STRINGS = r'"(?:[^"\\]|\\.)*"'
-NOT_NAMES = r"\{[^}]*\}|\[[^]]*\]|\$\w+|\b(?:by|without|on|ignoring|group_left)\s*\([^)]*\)"
+NOT_NAMES = r"#.*|\{[^}]*\}|\[[^]]*\]|\$\w+|\b(?:by|without|on|ignoring|group_left)\s*\([^)]*\)"
 
 
 def metrics_in(expression):
@@ -26,6 +26,7 @@ def known(host, scrape_once):
     HnsDebug(host.add("hns"))
     for kind in ("mlx5", "mlx4", "bnxt_re"):
         host.add(kind)
+    host.add("mlx5-switchdev")
     # Kernels after 6.12 have this counter.
     host.add("efa").set("ports/1/hw_counters/unresponsive_remote_events", 0)
     named_by_drivers = scrape_once(host).names

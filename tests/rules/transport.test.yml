@@ -72,6 +72,10 @@ tests:
       - {series: 'rdma_port_ack_timeouts_total{instance="a", device="mlx5_0", port="1"}', values: 0x4 7x7}
       - {series: 'rdma_port_hw_req_cqe_error_total{instance="a", device="bad_key", port="1"}', values: 0x4 1x7}
       - {series: 'rdma_port_ack_timeouts_total{instance="a", device="bad_key", port="1"}', values: 3x12}
+      - {series: 'rdma_port_hw_req_cqe_error_total{instance="a", device="timeouts_unknown", port="1"}', values: 0x4 1x7}
+      - {series: 'rdma_device_hw_req_cqe_error_total{instance="a", device="switchdev"}', values: 0x4 65x7}
+      - {series: 'rdma_device_hw_req_cqe_flush_error_total{instance="a", device="switchdev"}', values: 0x4 64x7}
+      - {series: 'rdma_port_ack_timeouts_total{instance="a", device="switchdev", port="4"}', values: 0x4 7x7}
       - {series: 'rdma_port_hw_unresponsive_remote_events_total{instance="a", device="efa_0", port="1"}', values: 0x4 1x7}
       - {series: 'rdma_port_hw_sq_num_tree_total{instance="a", device="mlx4_0", port="1"}', values: 0x4 1x7}
       - {series: 'rdma_device_hw_sq_num_tree_total{instance="a", device="mlx4_0"}', values: 0x4 1x7}
@@ -81,6 +85,7 @@ tests:
         expr: count by (alertname, device) (last_over_time(ALERTS{alertstate="firing"}[12m]))
         exp_samples:
           - {labels: '{alertname="RdmaRetriesExhausted", device="mlx5_0"}', value: 1}
+          - {labels: '{alertname="RdmaRetriesExhausted", device="switchdev"}', value: 1}
           - {labels: '{alertname="RdmaRetriesExhausted", device="efa_0"}', value: 1}
           - {labels: '{alertname="RdmaRetriesExhausted", device="mlx4_0"}', value: 1}
           - {labels: '{alertname="RdmaRetriesExhausted", device="mlx4_1"}', value: 1}
@@ -147,3 +152,28 @@ tests:
         expr: count by (alertname, instance) (last_over_time(ALERTS{alertstate="firing"}[25m]))
         exp_samples:
           - {labels: '{alertname="RdmaReceiveErrors", instance="a"}', value: 1}
+
+  - name: of symbol errors, receive errors and recoveries, the first to fire keeps the port, and then the next takes over
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x70}
+      - {series: 'rdma_port_up{instance="a", device="together", port="1"}', values: 1x70}
+      - {series: 'rdma_port_symbol_errors_total{instance="a", device="together", port="1"}', values: 0+200x70}
+      - {series: 'rdma_port_receive_errors_total{instance="a", device="together", port="1"}', values: 0+20x70}
+      - {series: 'rdma_port_link_error_recoveries_total{instance="a", device="together", port="1"}', values: 0+3x70}
+      - {series: 'rdma_port_up{instance="a", device="in_turn", port="1"}', values: 1x70}
+      - {series: 'rdma_port_link_error_recoveries_total{instance="a", device="in_turn", port="1"}', values: 0x2 3x67}
+      - {series: 'rdma_port_receive_errors_total{instance="a", device="in_turn", port="1"}', values: 0+2x70}
+      - {series: 'rdma_port_symbol_errors_total{instance="a", device="in_turn", port="1"}', values: 0+10x70}
+      - {series: 'rdma_port_sequence_naks_total{instance="a", device="in_turn", port="1"}', values: 0+600x70}
+    promql_expr_test:
+      - eval_time: 60m
+        expr: count by (alertname, device) (last_over_time(ALERTS{alertstate="firing"}[1h]))
+        exp_samples:
+          - {labels: '{alertname="RdmaSymbolErrors", device="together"}', value: 1}
+          - {labels: '{alertname="RdmaLinkRecoveries", device="in_turn"}', value: 1}
+      - eval_time: 70m
+        expr: count by (alertname, device) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="RdmaSymbolErrors", device="together"}', value: 1}
+          - {labels: '{alertname="RdmaSymbolErrors", device="in_turn"}', value: 1}
