@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import contenders, firmware_commands, watching
+from bench import contenders, firmware_commands, verdict, watching
 from harness import usage
 from harness.server import Server
 from simulator import FuseHost, PlainHost
@@ -198,6 +198,7 @@ def main() -> None:
         "firmware": firmware,
         "minute": minute,
         "debugfs": debugfs,
+        "check": verdict.check,
         "watch": watch,
     }
     if not set(sys.argv[1:]) <= parts.keys():

@@ -34,7 +34,3 @@ def check() -> None:
                 for adapter in adapters:
                     Mlx5Debug(adapter)
     print()
-
-
-if __name__ == "__main__":
-    check()
