@@ -63,6 +63,7 @@ def adapter(fabric, fuse_host):
     adapter = fuse_host.add("mlx5", "ibsim0")
     adapter.delete("ports/1/counters")
     adapter.set("ports/1/lid", hex(fabric.lid("Own")))
+    adapter.set("ports/1/gids/0", fabric.gid("Own"))
     for name in COUNTERS:
         adapter.set(f"ports/1/counters/{name}", lambda name=name: fabric.counter("Own", name))
     return adapter
@@ -108,6 +109,13 @@ def test_nothing_is_sent_to_a_lid_that_is_not_ours(fabric, admin, adapter):
     refusal(admin.reset("ibsim0", "port_all", port=0), 400)
     refusal(admin.reset("ibsim0", "port_all", lid=2), 400)
     assert not fabric.cleared("Own") and not fabric.cleared("Other")
+
+
+def test_another_hosts_tree_resets_nothing_here(fabric, admin, adapter):
+    """Its port has the name and the LID of ours, as the demo's can."""
+    adapter.set("ports/1/gids/0", fabric.gid("Other"))
+    assert "GUIDs differ" in refusal(admin.reset("ibsim0", "port_all"), 502)
+    assert not fabric.cleared("Own")
 
 
 def test_a_port_that_is_down_or_unknown_to_libibumad(admin, adapter, fuse_host):

@@ -55,5 +55,9 @@ class Fabric:
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    def gid(self, node: str) -> str:
+        guid = re.findall(r"Port GUID: 0x(\w+)", self.tool(node, "ibstat"))[0]
+        return "fe80:0000:0000:0000:" + bytes.fromhex(guid).hex(":", 2)
+
     def lid(self, node: str) -> int:
         return int(re.findall(r"Base lid: (\d+)", self.tool(node, "ibstat"))[0])

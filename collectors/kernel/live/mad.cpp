@@ -1,15 +1,20 @@
+#include <endian.h>
+#include <fmt/core.h>
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
 
 #include <array>
 #include <memory>
+#include <string>
 
+#include "base/files.h"
 #include "collectors/kernel/live/live_kernel.h"
 
 namespace hca {
 namespace {
 
 constexpr unsigned kTimeoutMilliseconds = 1000;
+constexpr size_t kLongestGid = 64;
 
 // The descriptor can reach the whole fabric. A LID that has moved since it was read, or that came
 // from another tree than the live one, would name somebody else's port.
@@ -23,6 +28,21 @@ Result<void> expect_own_lid(const Mad& request) {
   if (lid == request.lid) return {};
   return failure("the port's LID is now " + std::to_string(lid) + ", not " +
                  std::to_string(request.lid));
+}
+
+// A copied or simulated tree can have a port with the name and LID of one of this host's.
+Result<void> expect_own_guid(const Mad& request, const std::string& sysfs) {
+  umad_port_t own{};
+  const bool found =
+      umad_get_port(request.device.c_str(), static_cast<int>(request.port), &own) >= 0;
+  const std::string guid = fmt::format("{:016x}\n", be64toh(own.port_guid));
+  if (found) umad_release_port(&own);
+  const std::string path =
+      fmt::format("{}/class/infiniband/{}/ports/{}/gids/0", sysfs, request.device, request.port);
+  std::string gid = read_all(path, kLongestGid).value_or("");
+  std::erase(gid, ':');
+  if (found && gid.ends_with(guid)) return {};
+  return failure("the port in path.sysfs is not this host's port of that name: their GUIDs differ");
 }
 
 constexpr const char* kCannotOpen =
@@ -69,6 +89,9 @@ Result<std::string> LiveKernel::mad(const Mad& request) {
     return ask_neighbor(request);
   }
   if (auto own = expect_own_lid(request); !own) return failure(own.error());
+  if (!expect_own_sysfs()) {
+    if (auto own = expect_own_guid(request, sysfs_); !own) return failure(own.error());
+  }
   const int port = static_cast<int>(request.port);
   const OpenPort source = open_port(request, IB_PERFORMANCE_CLASS);
   if (!source) return failure(kCannotOpen);
