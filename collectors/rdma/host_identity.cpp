@@ -54,6 +54,7 @@ Collector host_collector() {
   return {.name = "host",
           .help = "The host's name and uptime, for the findings and the status page",
           .reach = Reach::kMemory,
+          .families = {&kHostInfo, &kHostUptime},
           .targets = the_host,
           .make_reader = make_reader<HostReader>};
 }

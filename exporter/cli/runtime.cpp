@@ -102,7 +102,8 @@ Result<void> register_families(std::span<const Collector> collectors, Catalog& c
     families.insert(families.end(), collector.families.begin(), collector.families.end());
   }
   for (const Family* family : families) {
-    if (family->name.find('<') != std::string::npos) continue;
+    // Neither a pattern nor an internal family is ever on the page.
+    if (family->name.find('<') != std::string::npos || family->name.starts_with("__")) continue;
     if (auto added = catalog.add(*family); !added) return added;
   }
   return {};

@@ -146,7 +146,9 @@ const Report* DeviceFacts::report_of(std::string_view collector) const {
   return found == reports.end() ? nullptr : *found;
 }
 
-bool Facts::reads(std::string_view family) { return field_for(family) != nullptr; }
+bool Facts::reads(std::string_view family) {
+  return field_for(family) != nullptr || family == kHostInfo.name || family == kHostUptime.name;
+}
 
 Facts::Facts(const Snapshot& snapshot) : host(snapshot.host.get()) {
   if (host == nullptr) return;

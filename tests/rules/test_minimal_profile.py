@@ -52,6 +52,13 @@ def test_needed_series_and_findings_are_those_of_the_default_profile(host, scrap
     assert len([name for name, _ in minimal if name == "rdma_finding"]) >= 4
 
 
+def test_findings_that_need_the_uptime_are_made(host, scrape_once, tmp_path):
+    host.add("mlx5").set("ports/1/counters/link_downed", 200)
+    (tmp_path / "uptime").write_text("86400.00 1.00\n")
+    scrape = scrape_once(host, MINIMAL, f"--path.procfs={tmp_path}")
+    assert scrape.has("rdma_finding", check="link_losses")
+
+
 def test_a_firmware_command_appears_once_it_has_failed(host, scrape_once):
     debug = Mlx5Debug(host.add("mlx5"))
     host.set(debug.path("commands/CREATE_QP/failed"), 3)

@@ -77,7 +77,7 @@ void print_families(std::span<const Family* const> families) {
 void print_metrics(std::span<const Collector> collectors) {
   fmt::print(kMetricsIntroduction);
   for (const Collector& collector : collectors) {
-    if (collector.families.empty()) continue;
+    if (collector.families.empty() || collector.families[0]->name.starts_with("__")) continue;
     fmt::print("\n## `{}`\n\n{}.{}", collector.name, collector.help,
                collector.enabled_by_default ? "" : " Off by default.");
     if (collector.min_interval > Duration{}) {
