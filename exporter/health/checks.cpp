@@ -200,7 +200,8 @@ constexpr auto kChecks = std::to_array<Check>({
     {.name = "read_slow",
      .severity = kWarning,
      .find = find::read_slow,
-     .finds = "A read makes progress but misses the deadline, or a debug file hangs",
+     .finds =
+         "A read makes progress but misses the deadline, or one hangs while port state answers",
      .fix = "Look for firmware trouble in dmesg, or raise scrape.timeout.",
      .yields_to = "adapter_hung"},
     {.name = "resources_near_limit",

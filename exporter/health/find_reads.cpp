@@ -39,7 +39,11 @@ std::string as_sentence(std::string text) {
   return text + ".";
 }
 
-bool reads_debug_files(const Report& report) { return !report.collector->debug_root.empty(); }
+// Any other call can be dozens of firmware commands, or wait for a lock, on an adapter that works.
+bool is_vital(const Report& report) {
+  return report.collector->reach == Reach::kPortState ||
+         report.collector->reach == Reach::kCounters;
+}
 
 }  // namespace
 
@@ -61,7 +65,7 @@ void adapter_hung(const Facts& facts, const Policy& /*policy*/, Found& found) {
   if (facts.host == nullptr) found.add_for_host("listing the adapters does not return");
   for (const DeviceFacts* device : facts.adapters) {
     const auto hung = std::ranges::find_if(device->reports, [](const Report* report) {
-      return report->timing == Timing::kStuck && !reads_debug_files(*report);
+      return report->timing == Timing::kStuck && is_vital(*report);
     });
     const Report* ports = device->report_of("ports");
     if (hung != device->reports.end() || (ports != nullptr && ports->timing == Timing::kSkipped)) {
@@ -109,12 +113,11 @@ void read_slow(const Facts& facts, const Policy& /*policy*/, Found& found) {
   for (const DeviceFacts* device : facts.adapters) {
     for (const Report* report : device->reports) {
       const bool is_slow = report->timing == Timing::kSlow;
-      if (!is_slow && !(report->timing == Timing::kStuck && reads_debug_files(*report))) continue;
+      if (!is_slow && !(report->timing == Timing::kStuck && !is_vital(*report))) continue;
       const std::string_view collector = report->collector->name;
       const std::string what =
-          is_slow
-              ? fmt::format("answers too slowly for the {} collector", collector)
-              : fmt::format("has a debug file that does not answer the {} collector", collector);
+          is_slow ? fmt::format("answers too slowly for the {} collector", collector)
+                  : fmt::format("does not answer the {} collector", collector);
       found.add(*device, what).collector = collector;
       break;
     }

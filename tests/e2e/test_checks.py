@@ -213,8 +213,9 @@ def test_slow_reads_and_hung_debug_files_are_only_warnings(fuse_host, fuse_check
     debug = Mlx5Debug(fuse_host.add("mlx5"))
     with fuse_host.slow("*/hw_counters/*", 0.3):
         assert fuse_checker.found("--scrape.timeout=3s") == ["warning read_slow mlx5_0"]
-    with fuse_host.hang(debug.path("lag/state")):
-        assert fuse_checker.found("--scrape.timeout=3s") == ["warning read_slow mlx5_0"]
+    for path in (debug.path("lag/state"), "*/temp1_input"):
+        with fuse_host.hang(path):
+            assert fuse_checker.found("--scrape.timeout=3s") == ["warning read_slow mlx5_0"]
 
 
 def test_a_host_without_debugfs_is_fine(fuse_host, fuse_checker):
