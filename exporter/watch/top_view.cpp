@@ -112,12 +112,21 @@ Trouble trouble_of(const WatchedPort& port, const Findings& findings) {
   return worst;
 }
 
+// A line that is too long is cut between words, since a part of a number would be a wrong number.
+std::string fitted(std::string_view text, size_t columns) {
+  std::string line = fmt::format("{:.{}}", text, columns);
+  if (line.size() == text.size()) return line;
+  line = fmt::format("{:.{}}", text, columns - 1);
+  line.resize(line.find_last_not_of(' ', std::min(line.rfind(' '), line.size())) + 1);
+  return fmt::format("{:.{}}", line + " >", columns);
+}
+
 class Frame {
  public:
   explicit Frame(const TopLayout& layout) : layout_(layout) {}
 
   void add(std::string_view text, std::string_view style = "") {
-    std::string line = fmt::format("{:.{}}", text, layout_.columns);
+    std::string line = fitted(text, layout_.columns);
     if (layout_.colour && !style.empty()) line = fmt::format("\033[{}m{}\033[0m", style, line);
     if (lines.size() < layout_.rows) lines.push_back(std::move(line));
   }

@@ -74,6 +74,16 @@ def test_into_a_pipe_it_prints_one_table_after_another(host):
     assert re.search(r"_7/1 +INIT", result.stdout) and "CRITICAL: a_name" in result.stdout
 
 
+@pytest.mark.parametrize("columns", [20, 28, 29, 30, 37])
+def test_a_narrow_table_shows_no_part_of_a_number(host, columns):
+    host.add("mlx5")
+    flags = [f"--path.sysfs={host.sysfs}", "--interval=100ms", "--count=1"]
+    table = run_exporter("top", *flags, env=os.environ | {"COLUMNS": str(columns)}).stdout
+    assert max(map(len, table.splitlines())) <= columns
+    *cells, mark = rows_of(table)["mlx5_0/1"]
+    assert cells == ["active", "200G", "0.00", "0.00"][: len(cells)] and mark == ">"
+
+
 def test_it_ends_quietly_when_the_pipe_closes(host):
     host.add("mlx5")
     command = [BINARY, "top", f"--path.sysfs={host.sysfs}", "--interval=100ms"]
