@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <dirent.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -52,6 +53,19 @@ Result<std::string> read_all(const std::string& path, size_t limit, off_t offset
     if (text.size() + size > limit) return too_large(limit);
     text.append(chunk.data(), size);
   }
+}
+
+Result<void> write_whole(int fd, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t size = ::write(fd, text.data(), text.size());
+    if (size >= 0) {
+      text.remove_prefix(size);
+      continue;
+    }
+    pollfd output{.fd = fd, .events = POLLOUT, .revents = 0};
+    if (errno != EAGAIN || ::poll(&output, 1, -1) < 0) return system_failure(errno);
+  }
+  return {};
 }
 
 Result<std::vector<DirectoryEntry>> list_directory(const std::string& path) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/directory_entry.h"
@@ -19,6 +20,9 @@ Result<Fd> open_file(const std::string& path, int at = AT_FDCWD);
 
 // Reads to the end of the file, from `offset`. More than `limit` bytes is refused with EFBIG.
 Result<std::string> read_all(const std::string& path, size_t limit, off_t offset = 0);
+
+// Waits for room even if the descriptor was handed to us non-blocking, so that nothing is cut.
+Result<void> write_whole(int fd, std::string_view text);
 
 // Sorted by name, without `.` and `..`.
 Result<std::vector<DirectoryEntry>> list_directory(const std::string& path);

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/fd.h"
+#include "base/files.h"
 #include "exporter/cli/child.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/signals.h"
@@ -32,15 +33,6 @@ constexpr Duration kCacheLifetime(25);
 
 void complain(std::string_view subject, const Error& error) {
   std::fprintf(stderr, "hca-exporter: %s: %s\n", printable(subject).c_str(), error.message.c_str());
-}
-
-Result<void> write_whole(int fd, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(fd, text.data(), text.size());
-    if (written < 0) return system_failure(errno);
-    text.remove_prefix(written);
-  }
-  return {};
 }
 
 // Nothing if the other process has ended or has been silent for `patience`.

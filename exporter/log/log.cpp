@@ -1,6 +1,5 @@
 #include "exporter/log/log.h"
 
-#include <poll.h>
 #include <spdlog/async.h>
 #include <spdlog/fmt/chrono.h>
 #include <spdlog/sinks/base_sink.h>
@@ -8,26 +7,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/files.h"
+
 namespace hca {
 namespace {
-
-// Waits for room even if the pipe was handed to us non-blocking, so that no line is cut.
-bool write_whole(std::string_view line) {
-  while (!line.empty()) {
-    const ssize_t size = ::write(STDERR_FILENO, line.data(), line.size());
-    if (size >= 0) {
-      line.remove_prefix(size);
-      continue;
-    }
-    pollfd output{.fd = STDERR_FILENO, .events = POLLOUT, .revents = 0};
-    if (errno != EAGAIN || ::poll(&output, 1, -1) < 0) return false;
-  }
-  return true;
-}
 
 // Lines arrive already formatted. Counting them tells when the queue has drained.
 class CountingSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
@@ -37,7 +23,8 @@ class CountingSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex
 
  private:
   void sink_it_(const spdlog::details::log_msg& line) override {
-    ++(write_whole({line.payload.data(), line.payload.size()}) ? written : refused);
+    const std::string_view text(line.payload.data(), line.payload.size());
+    ++(write_whole(STDERR_FILENO, text) ? written : refused);
   }
   void flush_() override {}
 };

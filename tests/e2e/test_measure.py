@@ -1,7 +1,9 @@
 """What `measure` reports. The measured command is `cat`, so the test decides when it ends."""
 
+import contextlib
 import errno
 import json
+import os
 import re
 import subprocess
 
@@ -172,3 +174,18 @@ def test_a_name_cannot_command_the_terminal(host, measuring):
 
 def test_a_host_without_adapters_is_said_to_be_one(host, measuring):
     assert "no RDMA port was found" in measuring(host, format="text").text()
+
+
+def test_the_report_waits_for_room_in_a_non_blocking_pipe(host):
+    host.add("mlx5")
+    ours, theirs = os.pipe()
+    os.set_blocking(theirs, False)
+    with contextlib.suppress(BlockingIOError):
+        while os.write(theirs, b"." * 4096):
+            pass
+    command = [BINARY, "measure", f"--path.sysfs={host.sysfs}", "--", "true"]
+    with subprocess.Popen(command, stderr=theirs) as process, open(ours) as report:
+        os.close(theirs)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+        assert "mlx5_0/1" in report.read()

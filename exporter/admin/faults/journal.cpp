@@ -25,11 +25,7 @@ Result<void> write_durably(int directory, const std::string& name, std::string_v
   const Fd file(::openat(directory, name.c_str(),
                          O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600));
   if (!file) return system_failure(errno);
-  while (!text.empty()) {
-    const ssize_t written = ::write(file.get(), text.data(), text.size());
-    if (written < 0) return system_failure(errno);
-    text.remove_prefix(written);
-  }
+  if (auto written = write_whole(file.get(), text); !written) return written;
   if (::fsync(file.get()) != 0) return system_failure(errno);
   return {};
 }
