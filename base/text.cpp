@@ -23,6 +23,10 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+bool has_word(std::string_view words, std::string_view word) {
+  return std::ranges::count(split(words, " "), word) > 0;
+}
+
 std::string clean_text(std::string_view bytes) {
   std::string text = utf8::replace_invalid(bytes);
   const auto control = [](unsigned char c) {

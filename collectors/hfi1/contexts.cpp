@@ -7,8 +7,9 @@
 namespace hca::hfi1 {
 namespace {
 
-constexpr Family kPackets{"rdma_hfi1_context_packets_total", Type::kCounter, "device context",
-                          "Verbs packets received on each of the kernel's receive contexts."};
+constexpr Family kContextPackets{
+    "rdma_hfi1_context_packets_total", Type::kCounter, "device context",
+    "Verbs packets received on each of the kernel's receive contexts."};
 
 // Read from its start, the file loses context 0 and makes the kernel log a complaint about the
 // driver's iterator. Seeking to one byte past the header avoids both, and loses only a space.
@@ -22,7 +23,7 @@ class ContextsReader : public Reader {
   void read(const Reading& /*reading*/, Batch& batch) override {
     for (const auto& [context, packets] :
          file_.records(batch, parse_context_line, DebugFile::kUsualLimit, kPastHeader)) {
-      batch.add(kPackets, labels_.with("context", context), packets);
+      batch.add(kContextPackets, labels_.with("context", context), packets);
     }
     file_.require(batch);
   }
@@ -40,7 +41,7 @@ Collector contexts_collector() {
           .reach = Reach::kMemory,
           .omits_zeros = true,
           .debug_root = kHfi1Root,
-          .families = {&kPackets},
+          .families = {&kContextPackets},
           .targets = hfi1_targets,
           .make_reader = make_reader<ContextsReader>};
 }

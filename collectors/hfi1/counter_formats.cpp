@@ -32,10 +32,6 @@ constexpr std::string_view kFromLinkController =
     "DcReinitPeer DcSbe DcMiscFlg DcGoodLTP DcAccLTP DcPrfRxFlit DcPrfTxFlit DcPrfClk DcFltCrdts "
     "DcPauseComp DcStsTxSbe DcStsTxMbe";
 
-bool is_among(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, " "), word) > 0;
-}
-
 }  // namespace
 
 Result<std::vector<std::string>> parse_counter_names(std::string_view text) {
@@ -70,9 +66,9 @@ Result<CounterName> parse_counter_name(std::string_view name) {
   const std::string_view base = name.substr(0, name.find_last_not_of("0123456789") + 1);
   const auto index = parse_decimal(name.substr(base.size()));
   for (const Indexed& row : kIndexed) {
-    if (index && is_among(row.bases, base)) parsed = {std::string(base), row.label, *index};
+    if (index && has_word(row.bases, base)) parsed = {std::string(base), row.label, *index};
   }
-  parsed.fails_as_zero = is_among(kFromLinkController, parsed.base);
+  parsed.fails_as_zero = has_word(kFromLinkController, parsed.base);
   return parsed;
 }
 

@@ -11,8 +11,8 @@ constexpr Family kFull{"rdma_hfi1_sdma_queue_full_total", Type::kCounter, "devic
                        "Times that a send DMA engine's descriptor queue was full."};
 constexpr Family kDepth{"rdma_hfi1_sdma_queue_depth", Type::kGauge, "device engine",
                         "Descriptors waiting in a send DMA engine's queue."};
-constexpr Family kInfo{"rdma_hfi1_sdma_engine_info", Type::kInfo, "device engine state",
-                       "A send DMA engine's state, which is s99_Running in service."};
+constexpr Family kEngineInfo{"rdma_hfi1_sdma_engine_info", Type::kInfo, "device engine state",
+                             "A send DMA engine's state, which is s99_Running in service."};
 
 class SdmaReader : public Reader {
  public:
@@ -24,7 +24,7 @@ class SdmaReader : public Reader {
       const Labels labels = labels_.with("engine", engine.engine);
       batch.add(kFull, labels, engine.queue_full);
       batch.add(kDepth, labels, engine.queue_depth);
-      batch.add(kInfo, labels.with("state", engine.state), 1);
+      batch.add(kEngineInfo, labels.with("state", engine.state), 1);
     }
     file_.require(batch);
   }
@@ -41,7 +41,7 @@ Collector sdma_collector() {
           .help = "State and queues of Omni-Path send DMA engines",
           .enabled_by_default = false,
           .debug_root = kHfi1Root,
-          .families = {&kFull, &kDepth, &kInfo},
+          .families = {&kFull, &kDepth, &kEngineInfo},
           .targets = hfi1_targets,
           .make_reader = make_reader<SdmaReader>};
 }

@@ -26,13 +26,6 @@ Workload named(std::string_view kind, std::string_view name) {
   return {kind, std::move(text)};
 }
 
-// From 26.05, Slurm names a job's cgroup by its SLUID, as in sEKNKTV3WPV500.
-bool is_sluid(std::string_view name) {
-  constexpr size_t kLength = 14;
-  return name.size() == kLength && name.starts_with('s') &&
-         name.find_first_not_of("0123456789ABCDEFGHJKMNPQRSTVWXYZ", 1) == std::string_view::npos;
-}
-
 // /slurm/uid_1000/job_42/step_0, or /system.slice/slurmstepd.scope/job_42/step_0/user/task_0
 std::optional<Workload> slurm_job(const Path& path) {
   constexpr std::string_view kPrefix = "job_";
@@ -90,6 +83,12 @@ Result<uint64_t> process_of(std::string_view status) {
 }
 
 }  // namespace
+
+bool is_sluid(std::string_view name) {
+  constexpr size_t kLength = 14;
+  return name.size() == kLength && name.starts_with('s') &&
+         name.find_first_not_of("0123456789ABCDEFGHJKMNPQRSTVWXYZ", 1) == std::string_view::npos;
+}
 
 std::optional<Workload> parse_cgroups(std::string_view text) {
   // v1 has a line for each hierarchy. The later ones are systemd's own, and the most exact.

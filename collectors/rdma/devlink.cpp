@@ -12,10 +12,10 @@
 namespace hca {
 namespace {
 
-constexpr Family kUp{"rdma_device_health_up", Type::kGauge, "device reporter",
-                     "1 if this devlink health reporter is healthy, and 0 if it is in error."};
-constexpr Family kErrors{"rdma_device_health_errors_total", Type::kCounter, "device reporter",
-                         "Errors that this devlink health reporter has recorded."};
+constexpr Family kHealthy{"rdma_device_health_up", Type::kGauge, "device reporter",
+                          "1 if this devlink health reporter is healthy, and 0 if it is in error."};
+constexpr Family kHealthErrors{"rdma_device_health_errors_total", Type::kCounter, "device reporter",
+                               "Errors that this devlink health reporter has recorded."};
 constexpr Family kRecoveries{"rdma_device_health_recoveries_total", Type::kCounter,
                              "device reporter", "Errors that the driver has recovered from."};
 
@@ -68,8 +68,8 @@ class DevlinkReader : public Reader {
     }
     for (const auto& [key, sum] : sums) {
       const Labels labels{{"device", key.first}, {"reporter", key.second}};
-      batch.add(kUp, labels, sum.is_healthy);
-      batch.add(kErrors, labels, sum.errors);
+      batch.add(kHealthy, labels, sum.is_healthy);
+      batch.add(kHealthErrors, labels, sum.errors);
       batch.add(kRecoveries, labels, sum.recoveries);
     }
     if (sums.empty()) batch.set_absent();
@@ -92,7 +92,7 @@ Collector devlink_collector() {
   return {.name = "devlink",
           .help = "Errors and recoveries that each adapter's driver reports through devlink",
           .min_interval = std::chrono::seconds(30),
-          .families = {&kUp, &kErrors, &kRecoveries},
+          .families = {&kHealthy, &kHealthErrors, &kRecoveries},
           .targets = all_cards_at_once,
           .make_reader = make_reader<DevlinkReader>};
 }

@@ -15,8 +15,8 @@
 namespace hca {
 namespace {
 
-constexpr Family kUp{"rdma_ethernet_up", Type::kGauge, "device port interface",
-                     "1 if the physical interface under a RoCE port is up and has a link."};
+constexpr Family kEthernetUp{"rdma_ethernet_up", Type::kGauge, "device port interface",
+                             "1 if the physical interface under a RoCE port is up and has a link."};
 constexpr Family kLinkDowned{"rdma_ethernet_link_downed_total", Type::kCounter,
                              "device port interface",
                              "Times that the physical interface lost its carrier."};
@@ -112,7 +112,7 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
     if (!interface) continue;
     // Drivers that do not track their state say `unknown`, which the kernel treats as up.
     if (const auto state = interface->state.text(batch)) {
-      batch.add(kUp, interface->labels, *state == "up" || *state == "unknown");
+      batch.add(kEthernetUp, interface->labels, *state == "up" || *state == "unknown");
       if (*state == "down") add_down_reason(*interface, batch);
     }
     if (const auto count = interface->link_downed.number(batch)) {
@@ -237,15 +237,15 @@ void EthernetReader::add_down_reason(Interface& interface, Batch& batch) {
 }  // namespace
 
 Collector ethernet_collector() {
-  return {
-      .name = "ethernet",
-      .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
-      .settings = {&kStatisticsInterval},
-      .families = {&kUp, &kDown, &kLinkDowned, &ethernet::kPauseFrames, &ethernet::kPauseSeconds,
-                   &ethernet::kPauseStorms, &ethernet::kDiscards, &ethernet::kCrcErrors,
-                   &ethernet::kFecCorrections, &ethernet::kFecFailures, &ethernet::kPcieStalls},
-      .targets = every_adapter,
-      .make_reader = make_reader<EthernetReader>};
+  return {.name = "ethernet",
+          .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
+          .settings = {&kStatisticsInterval},
+          .families = {&kEthernetUp, &kDown, &kLinkDowned, &ethernet::kPauseFrames,
+                       &ethernet::kPauseSeconds, &ethernet::kPauseStorms, &ethernet::kDiscards,
+                       &ethernet::kCrcErrors, &ethernet::kFecCorrections, &ethernet::kFecFailures,
+                       &ethernet::kPcieStalls},
+          .targets = every_adapter,
+          .make_reader = make_reader<EthernetReader>};
 }
 
 }  // namespace hca

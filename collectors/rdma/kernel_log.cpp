@@ -86,7 +86,7 @@ class KernelLogReader : public Reader {
   std::map<std::string, Counts> counts_;
 };
 
-std::vector<Target> the_host(const Survey& /*survey*/) { return {Target{.path = kLog}}; }
+std::vector<Target> the_log(const Survey& /*survey*/) { return {Target{.path = kLog}}; }
 
 }  // namespace
 
@@ -96,7 +96,7 @@ Collector kernel_log_collector() {
           .reach = Reach::kMemory,
           .enabled_by_default = false,
           .families = {&kEvents},
-          .targets = the_host,
+          .targets = the_log,
           .make_reader = make_reader<KernelLogReader>};
 }
 

@@ -17,9 +17,9 @@ constexpr Family kPeer{
 
 constexpr uint64_t kPortInitializing = 2;  // the first `state` in which the link is up
 
-class Port {
+class CabledPort {
  public:
-  Port(const Device& device, uint32_t number, const ReaderContext& context)
+  CabledPort(const Device& device, uint32_t number, const ReaderContext& context)
       : device_(device),
         number_(number),
         directory_(device.port_path(number), context),
@@ -101,13 +101,13 @@ class NeighborsReader : public Reader {
 
   void read(const Reading& reading, Batch& batch) override {
     bool any = false;
-    for (Port& port : ports_) any |= port.read(reading.kernel, batch);
+    for (CabledPort& port : ports_) any |= port.read(reading.kernel, batch);
     if (!any) batch.set_absent();
   }
 
  private:
   std::shared_ptr<const Device> device_;
-  std::vector<Port> ports_;
+  std::vector<CabledPort> ports_;
 };
 
 // Omni-Path calls its link layer InfiniBand too, but has management datagrams of its own.

@@ -13,8 +13,8 @@
 namespace hca {
 namespace {
 
-constexpr Family kWidth{"rdma_pcie_link_width_lanes", Type::kGauge, "device",
-                        "Lanes that the adapter's PCIe link has now."};
+constexpr Family kLinkWidth{"rdma_pcie_link_width_lanes", Type::kGauge, "device",
+                            "Lanes that the adapter's PCIe link has now."};
 constexpr Family kMaxWidth{"rdma_pcie_link_max_width_lanes", Type::kGauge, "device",
                            "PCIe lanes that the adapter can use. Its slot may have fewer."};
 constexpr Family kSpeed{"rdma_pcie_link_transfers_per_second", Type::kGauge, "device",
@@ -33,7 +33,7 @@ struct Source {
 };
 
 constexpr auto kSources = std::to_array<Source>({
-    {"current_link_width", &kWidth, parse_link_width},
+    {"current_link_width", &kLinkWidth, parse_link_width},
     {"max_link_width", &kMaxWidth, parse_link_width, Attribute::Use::kSeldom},
     {"current_link_speed", &kSpeed, parse_link_speed},
     {"max_link_speed", &kMaxSpeed, parse_link_speed, Attribute::Use::kSeldom},
@@ -74,8 +74,8 @@ class PcieReader : public Reader {
       }
     }
     if (path_) {
-      path_->read({value_of(kSpeed), value_of(kWidth)}, {value_of(kMaxSpeed), value_of(kMaxWidth)},
-                  all, batch);
+      path_->read({value_of(kSpeed), value_of(kLinkWidth)},
+                  {value_of(kMaxSpeed), value_of(kMaxWidth)}, all, batch);
     }
     if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
   }
@@ -139,7 +139,7 @@ Collector pcie_collector() {
           .help = "Speed, width and errors of each adapter's PCIe link, and its path to the root",
           // Configuration space answers without the adapter's firmware, and explains a stuck card.
           .reach = Reach::kMemory,
-          .families = {&kWidth, &kMaxWidth, &kSpeed, &kMaxSpeed, &kErrors, &kPciePath,
+          .families = {&kLinkWidth, &kMaxWidth, &kSpeed, &kMaxSpeed, &kErrors, &kPciePath,
                        &kPciePathMax, &kPcieBottleneck},
           .targets = pci_adapters,
           .make_reader = make_reader<PcieReader>};

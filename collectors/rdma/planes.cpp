@@ -10,8 +10,9 @@
 namespace hca {
 namespace {
 
-constexpr Family kUp{"rdma_plane_up", Type::kGauge, "device plane",
-                     "1 if the plane is ACTIVE, else 0. The device is the adapter that has it."};
+constexpr Family kPlaneUp{
+    "rdma_plane_up", Type::kGauge, "device plane",
+    "1 if the plane is ACTIVE, else 0. The device is the adapter that has it."};
 constexpr Family kReceived{"rdma_plane_receive_bytes_total", Type::kCounter, "device plane",
                            "Bytes received on the plane. The port's own counter includes them."};
 constexpr Family kSent{"rdma_plane_transmit_bytes_total", Type::kCounter, "device plane",
@@ -33,7 +34,7 @@ class PlanesReader : public Reader {
   void read(const Reading& /*reading*/, Batch& batch) override {
     for (Plane& plane : planes_) {
       if (const auto state = plane.state.read(batch, parse_state)) {
-        batch.add(kUp, plane.labels, *state == kPortActive);
+        batch.add(kPlaneUp, plane.labels, *state == kPortActive);
       }
       add_bytes(kReceived, plane.labels, plane.received, batch);
       add_bytes(kSent, plane.labels, plane.sent, batch);
@@ -77,7 +78,7 @@ std::vector<Target> managers(const Survey& survey) {
 Collector planes_collector() {
   return {.name = "planes",
           .help = "State and traffic of each plane of a multi-plane adapter",
-          .families = {&kUp, &kReceived, &kSent},
+          .families = {&kPlaneUp, &kReceived, &kSent},
           .targets = managers,
           .make_reader = make_reader<PlanesReader>};
 }

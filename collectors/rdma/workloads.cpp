@@ -13,8 +13,8 @@
 namespace hca {
 namespace {
 
-constexpr Family kResources{"rdma_workload_resources", Type::kGauge, "device kind workload type",
-                            "Verbs objects that a job, pod, unit or process holds."};
+constexpr Family kHeld{"rdma_workload_resources", Type::kGauge, "device kind workload type",
+                       "Verbs objects that a job, pod, unit or process holds."};
 constexpr Family kRegistered{
     "rdma_workload_registered_bytes", Type::kGauge, "device kind workload",
     "Total length of a workload's memory regions. They may overlap, and need not be pinned."};
@@ -136,7 +136,7 @@ void add_samples(const std::string& device, const UsageByWorkload& usage, bool w
     if (with_bytes) batch.add(kRegistered, labels, Value(used.bytes));
     for (size_t type = 0; type < kObjectTypes.size(); ++type) {
       if (used.objects.at(type) == 0) continue;
-      batch.add(kResources, labels.with("type", kObjectTypes.at(type).name), used.objects.at(type));
+      batch.add(kHeld, labels.with("type", kObjectTypes.at(type).name), used.objects.at(type));
     }
   }
 }
@@ -204,7 +204,7 @@ Collector workloads_collector() {
           .enabled_by_default = false,
           .min_interval = std::chrono::seconds(30),
           .settings = {&kMaxWorkloads, &kMaxQps},
-          .families = {&kResources, &kRegistered},
+          .families = {&kHeld, &kRegistered},
           .targets = every_adapter,
           .make_reader = make_reader<WorkloadsReader>};
 }

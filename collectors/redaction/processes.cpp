@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "collectors/kernel/cgroup.h"
 
 namespace hca {
 namespace {
@@ -16,12 +17,6 @@ constexpr auto kCommonWords = std::to_array<std::string_view>(
 
 bool is_hex(std::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
-}
-
-bool is_sluid(std::string_view word) {
-  constexpr size_t kLength = 14;
-  return word.size() == kLength && word.starts_with('s') &&
-         word.find_first_not_of("0123456789ABCDEFGHJKMNPQRSTVWXYZ", 1) == std::string::npos;
 }
 
 std::string redact_word(std::string_view word, StandIns& stand_ins) {

@@ -17,10 +17,6 @@ namespace {
 
 constexpr std::string_view kEnabled = ".enabled";
 
-bool is_among(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, " "), word) > 0;
-}
-
 template <auto parse>
 Result<void> parses(std::string_view text) {
   return parse(std::string(text)).map([](const auto& /*value*/) {});
@@ -75,7 +71,7 @@ std::vector<std::string_view> items_of(const Setting& setting, std::string_view 
 
 Result<void> check_choices(const Setting& setting, std::string_view text) {
   const auto items = items_of(setting, text);
-  const auto offered = [&](std::string_view item) { return is_among(setting.choices, item); };
+  const auto offered = [&](std::string_view item) { return has_word(setting.choices, item); };
   if (setting.choices.empty() || std::ranges::all_of(items, offered)) return {};
   return failure(fmt::format("expected {}", fmt::join(split(setting.choices, " "), " or ")));
 }
@@ -90,8 +86,8 @@ std::string_view as_listed(std::string_view words, std::string_view typed) {
 
 std::string usual_spelling(const Setting& setting, std::string_view text) {
   if (setting.kind == SettingKind::kSwitch) {
-    if (is_among("true yes on 1", lower_case(text))) return "true";
-    if (is_among("false no off 0", lower_case(text))) return "false";
+    if (has_word("true yes on 1", lower_case(text))) return "true";
+    if (has_word("false no off 0", lower_case(text))) return "false";
   }
   if (setting.kind == SettingKind::kPath) {
     while (text.size() > 1 && text.ends_with('/')) text.remove_suffix(1);

@@ -21,7 +21,7 @@ bool is_ignored(const Finding& finding, const Policy& policy) {
 
 bool explains(const Finding& cause, const Finding& effect, const Policy& policy) {
   if (!cause.port.empty() && !effect.port.empty() && cause.port != effect.port) return false;
-  if (std::ranges::count(split(effect.check->yields_to, " "), cause.check->name) == 0) return false;
+  if (!has_word(effect.check->yields_to, cause.check->name)) return false;
   // Ignoring a fault silences its lesser signs too, but never something critical.
   return effect.severity() == Severity::kWarning || !is_ignored(cause, policy);
 }

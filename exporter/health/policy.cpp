@@ -15,10 +15,6 @@
 namespace hca {
 namespace {
 
-bool is_among(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, " "), word) > 0;
-}
-
 // In bytes a second. GB/s is refused, since it may mean bits or bytes.
 Result<double> parse_rate(std::string_view text) {
   const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
@@ -27,7 +23,7 @@ Result<double> parse_rate(std::string_view text) {
   constexpr std::string_view kPrefixes = "MmGgTt";
   const size_t prefix = unit.empty() ? std::string_view::npos : kPrefixes.find(unit.front());
   if (number <= 0 || prefix == std::string_view::npos ||
-      (unit.size() > 1 && !is_among("b b/s b/sec bps bit bit/s bit/sec bE", unit.substr(1)))) {
+      (unit.size() > 1 && !has_word("b b/s b/sec bps bit bit/s bit/sec bE", unit.substr(1)))) {
     return failure("expected a rate with a unit of bits, such as 400Gb/s or 400G");
   }
   constexpr auto kBytes = std::to_array({125e3, 125e6, 125e9});
@@ -36,7 +32,7 @@ Result<double> parse_rate(std::string_view text) {
 
 Result<double> parse_one_of(std::string_view choices, std::string_view what,
                             std::string_view text) {
-  if (is_among(choices, text)) return parse_real(text);
+  if (has_word(choices, text)) return parse_real(text);
   return failure(fmt::format("expected {}: {}", what, fmt::join(split(choices, " "), ", ")));
 }
 

@@ -18,10 +18,6 @@ constexpr size_t kLargestPemFile = size_t{1024} * 1024;
 
 bool given(const YAML::Node& node) { return node.IsDefined() && !node.IsNull(); }
 
-bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::count(split(words, " "), word) > 0;
-}
-
 // Reads on past a mistake, and keeps the first.
 class Parser {
  public:
@@ -56,7 +52,7 @@ class Parser {
     if (!is_mapping(node, key)) return false;
     for (const auto& entry : node) {
       const std::string& name = entry.first.Scalar();
-      if (!is_among(name, known)) {
+      if (!has_word(known, name)) {
         reject(entry.first, name, "unknown key; expected one of: " + std::string(known));
       }
     }
