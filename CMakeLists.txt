@@ -4,6 +4,7 @@ project(hca-exporter VERSION 0.2.0 LANGUAGES C CXX)
 option(HCA_TESTS "Build the unit tests, test tools and benchmarks" OFF)
 option(HCA_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 option(HCA_WERROR "Treat warnings as errors" OFF)
+option(HCA_BY_FOLDER "Compile the sources of each folder as one file" OFF)
 set(HCA_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 set(HCA_PORTABLE "" CACHE STRING "The architecture, when packaging/build-portable is building")
 
@@ -46,11 +47,7 @@ add_library(exporter STATIC ${exporter_sources})
 target_link_libraries(exporter PUBLIC collectors PkgConfig::libcrypt PkgConfig::openssl
                       library::cli11 library::isa-l library::prometheus-cpp library::re2
                       library::spdlog library::yaml-cpp)
-# Only the HTTP layer sees CivetWeb.
-file(GLOB http_sources CONFIGURE_DEPENDS exporter/http/*.cpp)
-set_source_files_properties(${http_sources} PROPERTIES
-                            COMPILE_OPTIONS -isystem${civetweb_source}/include)
-target_link_libraries(exporter INTERFACE $<LINK_ONLY:library::civetweb>)
+target_link_libraries(exporter PRIVATE library::civetweb)
 
 add_custom_target(commit BYPRODUCTS version/commit.h COMMAND ${CMAKE_COMMAND}
                   -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/version/commit.h
@@ -66,14 +63,8 @@ file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp collectors/core/*.cpp collect
      collectors/kernel/attribute.cpp collectors/kernel/watched_kernel.cpp
      collectors/kernel/live/files.cpp exporter/exposition/writer.cpp exporter/health/facts.cpp
      exporter/scrape/*.cpp)
-set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-
-# The sanitizer builds repeat the ordinary one, which has shown that each file includes what it uses.
-if(HCA_SANITIZE)
-  foreach(library collectors exporter)
-    target_precompile_headers(${library} PRIVATE <algorithm> <chrono> <functional> <map> <memory>
-                              <mutex> <set> <string> <vector> <fmt/format.h> <tl/expected.hpp>)
-  endforeach()
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 
 add_executable(hca-exporter exporter/main.cpp)
@@ -91,4 +82,7 @@ include(cmake/install.cmake)
 if(HCA_TESTS OR HCA_FUZZ)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(HCA_BY_FOLDER)
+  include(cmake/by-folder.cmake)
 endif()
