@@ -90,10 +90,10 @@ groups:
       # After an outage of Prometheus it is read back from a "saved" copy. That copy is written only
       # on a change and once an hour, so a day of it is cheap to read.
 
-      # Ports that were up and have been down for two minutes. A link in INIT has an alert of its own.
+      # Ports that were up, have been down for two minutes and still exist. A link in INIT has its own alert.
       - record: port:rdma_down:present
         expr: |
-          1 + max_over_time(rdma_port_up[2m]) == 1
+          1 + max_over_time(rdma_port_up[2m]) == 1 and rdma_port_up
           and on (instance, device, port) port:rdma_health:remembered > 0
           and on (instance) instance:rdma_settled:present
           unless on (instance, device, port) rdma:finding{check="link_not_active"}
@@ -240,11 +240,12 @@ groups:
         expr: port:rdma_errors:total - last_over_time(port:rdma_errors:total[1h] offset 1ms) != 0
       - record: port:rdma_errors:cleared
         expr: port:rdma_errors:change < 0
-      # A booting host bounces its links.
+      # A booting host bounces its links, and what a link damages or drops as it goes down is no second fault.
       - record: port:rdma_errors:rise
         expr: |
           port:rdma_errors:change > 0
-          unless (port:rdma_errors:change{counter="link_downed"} and on (instance) instance:rdma_starting:present)
+          unless (port:rdma_errors:change{counter=~"link_downed|link_recoveries"} and on (instance) instance:rdma_starting:present)
+          unless (port:rdma_errors:change{counter=~".*_errors|link_recoveries|discards"} and on (instance, device, port) rdma_port_up == 0)
       # Resets through the admin API in the last two minutes.
       - record: device:rdma_reset:recent
         expr: |
@@ -284,7 +285,9 @@ groups:
 
       # These two wait in the rules above, not in `for`, which a restart of Prometheus would begin again.
       - alert: RdmaPortDown
-        expr: port:rdma_health:remembered == 2
+        expr: |
+          port:rdma_health:remembered == 2
+          unless on (instance, device, port) ALERTS{alertname="RdmaPortStuckInInit", alertstate="firing"}
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }} was up and is down"
@@ -526,17 +529,26 @@ groups:
           description: *location
           runbook: docs/alerts.md#rdmaretransmissions
           runbook_url: '{{ range query "rdma:runbook" }}{{ .Labels.url }}{{ end }}#rdmaretransmissions'
+      - record: port:rdma_failed_completions:rate5m
+        labels: {side: requester}
+        expr: |
+          ( rate(rdma_port_hw_req_cqe_error_total[5m]) - rate(rdma_port_hw_req_cqe_flush_error_total[5m])
+            or rate(rdma_port_hw_req_cqe_error_total[5m])
+            or rate(rdma_device_hw_req_cqe_error_total[5m]) - rate(rdma_device_hw_req_cqe_flush_error_total[5m])) > 0
+      - record: port:rdma_failed_completions:rate5m
+        labels: {side: responder}
+        expr: |
+          ( rate(rdma_port_hw_resp_cqe_error_total[5m]) - rate(rdma_port_hw_resp_cqe_flush_error_total[5m])
+            or rate(rdma_port_hw_resp_cqe_error_total[5m])
+            or rate(rdma_device_hw_resp_cqe_error_total[5m]) - rate(rdma_device_hw_resp_cqe_flush_error_total[5m])) > 0
       - alert: RdmaFailedCompletions
         expr: |
-          ( ( rate(rdma_port_hw_req_cqe_error_total[5m]) - rate(rdma_port_hw_req_cqe_flush_error_total[5m])
-              or rate(rdma_port_hw_req_cqe_error_total[5m])) >= scalar(rdma:threshold{name="failed_completions_per_second"})
-            or ( rate(rdma_port_hw_resp_cqe_error_total[5m]) - rate(rdma_port_hw_resp_cqe_flush_error_total[5m])
-              or rate(rdma_port_hw_resp_cqe_error_total[5m])) >= scalar(rdma:threshold{name="failed_completions_per_second"}))
-          unless on (instance, device, port) ALERTS{alertname=~"RdmaRetriesExhausted|RdmaRetransmissions", alertstate="firing"}
+          max without (side) (port:rdma_failed_completions:rate5m) >= scalar(rdma:threshold{name="failed_completions_per_second"})
+          unless on (instance, device) ALERTS{alertname=~"RdmaRetriesExhausted|RdmaRetransmissions", alertstate="firing"}
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "Work requests keep failing on {{ $labels.device }} port {{ $labels.port }} on {{ $labels.instance }}"
+          summary: "Work requests keep failing on {{ $labels.device }}{{ with $labels.port }} port {{ . }}{{ end }} on {{ $labels.instance }}"
           runbook: docs/alerts.md#rdmafailedcompletions
           runbook_url: '{{ range query "rdma:runbook" }}{{ .Labels.url }}{{ end }}#rdmafailedcompletions'
 

@@ -227,3 +227,60 @@ tests:
         expr: count by (alertname, device) (last_over_time(ALERTS{alertstate="firing"}[20m]))
         exp_samples:
           - {labels: '{alertname="RdmaAdapterGone", device="guest"}', value: 1}
+
+  - name: a port that is seen down once as its driver reloads says nothing, and as its card dies only the card fires
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hca-exporter", instance="a"}', values: 1x20}
+      - {series: 'rdma_devices{instance="a"}', values: 2x20}
+      - {series: 'rdma_device_info{instance="a", device="reloaded", pci_address="0000:3b:00.0"}', values: 1x10 stale _x2 1x6}
+      - {series: 'rdma_port_up{instance="a", device="reloaded", port="1"}', values: 1x9 0 stale _x2 1x6}
+      - {series: 'rdma_device_info{instance="a", device="dead", pci_address="0000:5e:00.0"}', values: 1x10 stale}
+      - {series: 'rdma_port_up{instance="a", device="dead", port="1"}', values: 1x9 0 stale}
+    promql_expr_test:
+      - eval_time: 20m
+        expr: count by (alertname, device) (last_over_time(ALERTS{alertstate="firing"}[20m]))
+        exp_samples:
+          - {labels: '{alertname="RdmaAdapterGone", device="dead"}', value: 1}
+
+  - name: a dead link that comes back only as far as INIT fires as that, in place of the first alert
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hca-exporter", instance="a"}', values: 1x30}
+      - {series: 'rdma_devices{instance="a"}', values: 1x30}
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x9 0x20}
+      - {series: 'rdma_port_state{instance="a", device="mlx5_0", port="1"}', values: 4x9 1x4 2x15}
+    promql_expr_test:
+      - eval_time: 22m
+        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="RdmaPortDown"}', value: 1}
+      - eval_time: 30m
+        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="RdmaPortStuckInInit"}', value: 1}
+
+  - name: a pulled cable raises one alert, whatever the port counts as it goes down
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hca-exporter", instance="a"}', values: 1x25}
+      - {series: 'rdma_devices{instance="a"}', values: 1x25}
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x9 0x9 1x5}
+      - {series: 'rdma_port_link_downed_total{instance="a", device="mlx5_0", port="1"}', values: 0x9 1x15}
+      - {series: 'rdma_port_symbol_errors_total{instance="a", device="mlx5_0", port="1"}', values: 0x9 900x15}
+      - {series: 'rdma_port_transmit_discards_total{instance="a", device="mlx5_0", port="1"}', values: 0x9 500+50x9 950x5}
+    promql_expr_test:
+      - eval_time: 25m
+        expr: count by (alertname) (last_over_time(ALERTS{alertstate="firing"}[25m]))
+        exp_samples:
+          - {labels: '{alertname="RdmaPortDown"}', value: 1}
+
+  - name: a link that retrains as its host boots says nothing
+    interval: 1m
+    input_series:
+      - {series: 'up{job="hca-exporter", instance="a"}', values: 1x9 0x2 1x12}
+      - {series: 'process_start_time_seconds{job="hca-exporter", instance="a"}', values: 0x9 stale _x2 770x12}
+      - {series: 'rdma_port_up{instance="a", device="mlx5_0", port="1"}', values: 1x9 stale _x2 1x12}
+      - {series: 'rdma_port_link_error_recoveries_total{instance="a", device="mlx5_0", port="1"}', values: 0x9 stale _x2 1 4x11}
+    promql_expr_test:
+      - {eval_time: 25m, expr: 'count_over_time(ALERTS{alertstate="firing"}[25m])', exp_samples: []}

@@ -177,3 +177,15 @@ tests:
         exp_samples:
           - {labels: '{alertname="RdmaSymbolErrors", device="together"}', value: 1}
           - {labels: '{alertname="RdmaSymbolErrors", device="in_turn"}', value: 1}
+
+  - name: in switchdev mode, completions that keep failing fire for the device
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="hca-exporter"}', values: 1x25}
+      - {series: 'rdma_device_hw_resp_cqe_error_total{instance="a", device="mlx5_0"}', values: 0+90x25}
+      - {series: 'rdma_device_hw_resp_cqe_flush_error_total{instance="a", device="mlx5_0"}', values: 0+60x25}
+    promql_expr_test:
+      - eval_time: 25m
+        expr: count by (alertname, device) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="RdmaFailedCompletions", device="mlx5_0"}', value: 1}
