@@ -40,13 +40,13 @@ class Node:
         sanitizers = {name: value for name, value in os.environ.items() if "SAN_" in name}
         return sanitizers | variables
 
-    def run_for_slurm(self):
+    def run_for_slurm(self, **others):
         path = f"{self.programs}:/usr/bin:/bin"
         variables = {"HCA_PATH": path, "HCA_SETTINGS": self.settings, "SLURMD_NODENAME": "gpu001"}
-        return run(SLURM, env=self.environment(**variables))
+        return run(SLURM, env=self.environment(**variables, **others))
 
-    def run_for_detector(self):
-        environment = self.environment(PATH=f"{self.programs}:/usr/bin:/bin")
+    def run_for_detector(self, **others):
+        environment = self.environment(PATH=f"{self.programs}:/usr/bin:/bin", **others)
         return run(DETECTOR / "hca-check", f"--config.file={self.settings}", env=environment)
 
 
@@ -72,9 +72,45 @@ def test_a_link_that_comes_back_drains_nothing(node, script):
     assert len(node.called("sleep")) == 1 and not node.called("scontrol")
 
 
-def test_slurm_keeps_an_earlier_reason(node):
+@pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
+def test_the_daemons_log_level_does_not_hide_the_verdict(node, script):
+    node.settings.write_text(node.settings.read_text() + "log: {level: info}\n")
     node.port.set_link("init")
-    node.stand_in("sinfo", "echo draining")
+    node.port.adapter.set("ports/1/counters/symbol_error", "junk")
+    result = script(node)
+    assert result.returncode == 1 and (result.stdout + result.stderr).startswith("CRITICAL: ")
+
+
+@pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
+def test_a_warning_fails_only_when_asked(node, script):
+    node.port.adapter.set("device/current_link_width", 1)
+    assert script(node).returncode == 0
+    node.settings.write_text(node.settings.read_text() + "check: {fail_on: warning}\n")
+    assert script(node).returncode == 1
+
+
+@pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
+def test_a_program_that_answers_but_cannot_end_is_not_waited_for(node, script):
+    held = node.programs / "held"
+    held.touch()
+    (node.programs / "hca-exporter").unlink()
+    node.stand_in("hca-exporter", f"echo '{VERDICT}'; while [ -e {held} ]; do /bin/sleep 0.2; done")
+    try:
+        assert script(node, HCA_TRIES="1").returncode == 1
+    finally:
+        held.unlink()
+
+
+def test_a_program_that_fails_without_a_verdict_is_no_problem_of_the_node(node):
+    (node.programs / "hca-exporter").unlink()
+    node.stand_in("hca-exporter", "echo 'hca-exporter: out of memory' >&2; exit 1")
+    assert (node.run_for_slurm().returncode, node.run_for_detector().returncode) == (0, 2)
+
+
+@pytest.mark.parametrize("state", ["draining", "down"])
+def test_slurm_keeps_an_earlier_reason(node, state):
+    node.port.set_link("init")
+    node.stand_in("sinfo", f"echo {state}")
     assert node.run_for_slurm().returncode == 1 and not node.called("scontrol")
 
 
