@@ -1,6 +1,7 @@
 """The packages under test, and programs of other Debian releases to try them with."""
 
 import os
+import re
 from pathlib import Path
 
 from harness import PROJECT, require_tool, run
@@ -27,7 +28,7 @@ def package_under_test(directory: Path, kind: str) -> Path:
 
 
 def assert_holds_the_projects_files(prefix: Path) -> None:
-    """The pages, examples, drop-ins and dashboards, with the scripts among them executable."""
+    """Every file is there, the scripts are executable, and the manual's links lead somewhere."""
     for folder, pattern, destination in [
         ("docs", "**/*", "doc/hca-exporter"),
         ("config", "**/*", "hca-exporter"),
@@ -36,10 +37,13 @@ def assert_holds_the_projects_files(prefix: Path) -> None:
     ]:
         for source in filter(Path.is_file, (PROJECT / folder).glob(pattern)):
             name = source.relative_to(PROJECT / folder)
-            if name.parts[0] != "kubernetes":
-                installed = prefix / "share" / destination / name
-                assert installed.stat().st_mode & 0o100 == source.stat().st_mode & 0o100, name
+            installed = prefix / "share" / destination / name
+            assert installed.stat().st_mode & 0o100 == source.stat().st_mode & 0o100, name
     assert list(prefix.glob("share/man/man1/hca-exporter.1*"))
+    assert (prefix / "share/bash-completion/completions/hca-exporter").exists()
+    for page in prefix.glob("share/doc/hca-exporter/**/*.md"):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
 
 
 def fetch_debian(release: str, architecture: str, *packages: str) -> Path:

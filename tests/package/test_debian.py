@@ -97,11 +97,6 @@ def test_away_from_the_build_it_serves_https(root, host, tmp_path):
             assert str(PROJECT) not in maps.read()
 
 
-def test_it_holds_the_manual_page_and_the_completion(root):
-    assert (root / "usr/share/man/man1/hca-exporter.1.gz").exists()
-    assert (root / "usr/share/bash-completion/completions/hca-exporter").exists()
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
