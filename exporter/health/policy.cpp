@@ -92,6 +92,23 @@ Result<void> setting::check_percent(std::string_view text) {
   return {};
 }
 
+// A list of names is a valid pattern that matches no device. A comma belongs only in {1,2}.
+Result<void> setting::check_devices(std::string_view text) {
+  if (text.find(',') >= text.find('{')) return {};
+  return failure("expected a pattern such as ^mlx5_[01]$, and not a list");
+}
+
+// Versions are compared whole, so a range or a wildcard would fail every host.
+Result<void> setting::check_firmware(std::string_view text) {
+  for (const std::string_view version : split(text, ",")) {
+    if (version.starts_with('v') ||
+        version.find_first_of(" *?<>=^$|[;") != std::string_view::npos) {
+      return failure("expected exact versions such as 28.39.1002, with commas between them");
+    }
+  }
+  return {};
+}
+
 Result<void> setting::check_rate(std::string_view text) { return empty_or(parse_rate, text); }
 Result<void> setting::check_mtu(std::string_view text) { return empty_or(parse_mtu, text); }
 Result<void> setting::check_pcie_width(std::string_view text) {

@@ -9,6 +9,8 @@ namespace hca::setting {
 
 Result<void> check_ignored(std::string_view text);
 Result<void> check_percent(std::string_view text);
+Result<void> check_devices(std::string_view text);
+Result<void> check_firmware(std::string_view text);
 Result<void> check_rate(std::string_view text);
 Result<void> check_pcie_width(std::string_view text);
 Result<void> check_mtu(std::string_view text);
@@ -44,8 +46,12 @@ inline constexpr Setting kResourcePercent{
     .check = check_percent};
 
 inline constexpr Setting kExpectDevices{
-    "expect.devices", SettingKind::kPattern, "",
-    "The devices to expect this of, if not all physical ones and a guest's virtual functions"};
+    .name = "expect.devices",
+    .kind = SettingKind::kPattern,
+    .fallback = "",
+    .help =
+        "The devices to expect this of, if not all physical ones and a guest's virtual functions",
+    .check = check_devices};
 inline constexpr Setting kExpectPorts{"expect.ports", SettingKind::kCount, "0",
                                       "Expect at least this many active ports"};
 inline constexpr Setting kExpectRate{
@@ -54,8 +60,11 @@ inline constexpr Setting kExpectRate{
     .fallback = "",
     .help = "Expect at least this rate of each active port, such as 400Gb/s",
     .check = check_rate};
-inline constexpr Setting kExpectFirmware{"expect.firmware", SettingKind::kList, "",
-                                         "Expect one of these firmware versions"};
+inline constexpr Setting kExpectFirmware{.name = "expect.firmware",
+                                         .kind = SettingKind::kList,
+                                         .fallback = "",
+                                         .help = "Expect one of these firmware versions",
+                                         .check = check_firmware};
 inline constexpr Setting kExpectPcieWidth{.name = "expect.pcie-width",
                                           .kind = SettingKind::kText,
                                           .fallback = "",

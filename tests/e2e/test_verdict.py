@@ -114,7 +114,7 @@ def test_a_port_that_is_down_is_spare_where_there_are_enough(host, adapters, che
     adapters[3].port().set_link("down")
     assert checker.found("--expect.ports=3") == []
     assert checker.found("--expect.ports=4") == ["critical expect_ports mlx5_3/1"]
-    other_group = ["--expect.ports=2", "--expect.devices=mlx5_[01]"]
+    other_group = ["--expect.ports=2", "--expect.devices=mlx5_[01]{1,2}"]
     assert checker.found(*other_group) == ["warning port_down mlx5_3/1"]
 
 
@@ -154,6 +154,11 @@ def test_the_file_gives_one_group_or_a_list(host, adapters, checker, settings, t
         ("--expect.pcie-width=15", "16"),
         ("--expect.gid-index=-1", "index"),
         ("--expect.devices=(", "pattern"),
+        ("--expect.devices=mlx5_0,mlx5_1", "not a list"),
+        ("--expect.firmware=28.43.*", "exact"),
+        ("--expect.firmware=>=28.39", "exact"),
+        ("--expect.firmware=v28.43.1014", "exact"),
+        ("--expect.firmware=28.39.1002 28.43.1014", "commas"),
         ("--check.ignore=lanes", "lanes_lost"),
         ("--check.ignore=lanes_lost: mlx5_0", "CHECK:DEVICE"),
         ("--check.fail-on=never", "warning"),
