@@ -102,7 +102,8 @@ class Parser {
   std::string pem(const YAML::Node& section, const std::string& key, bool needed) {
     const std::string file_key = key + "_file";
     const std::string name = line(section[file_key], file_key);
-    if (given(section[key])) {
+    // As in exporter-toolkit, an empty text counts as none.
+    if (given(section[key]) && !section[key].Scalar().empty()) {
       if (!name.empty()) reject(section[key], key, "give this or " + file_key + ", not both");
       return section[key].Scalar();
     }

@@ -186,6 +186,14 @@ def test_a_chain_written_inline(host, start_exporter, authority, configure):
     assert curl(start_exporter(host, configure(tls_server_config=inline)), authority)
 
 
+def test_a_key_that_a_template_left_empty_counts_as_absent(start_https, authority):
+    unused = ["cert", "key", "client_ca", "client_ca_file", "client_auth_type"]
+    assert curl(start_https(**dict.fromkeys(unused, "")), authority)
+    exporter = start_https(**MUTUAL, client_ca="")
+    assert curl(exporter, authority, identity=authority.issue("client"))
+    assert not curl(exporter, authority)
+
+
 def test_renewal_needs_no_restart(start_https, authority, configure, tmp_path):
     exporter = start_https()
     successor = make_authority(tmp_path, "successor")
