@@ -14,6 +14,10 @@ using Kind = NetlinkRequest::Kind;
 // It is RDMA_NLDEV_ATTR_DRIVER_DETAILS, which older headers lack and older kernels ignore.
 constexpr uint16_t kDriverDetails = 97;
 
+// RDMA_NLDEV_CMD_STAT_GET_STATUS and RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC, from Linux 5.16.
+constexpr uint16_t kGetCounterStatus = 24;
+constexpr uint16_t kCounterIsOn = 95;
+
 struct Explanation {
   int code;
   Reason reason;
@@ -112,11 +116,11 @@ Result<std::map<std::string, bool>> RdmaNetlink::optional_counters(uint32_t port
   const auto take = [&](std::string_view payload) {
     for (const NetlinkAttributes& entry : counters_in(payload)) {
       const auto name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
-      const auto is_on = entry.number<uint8_t>(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC);
+      const auto is_on = entry.number<uint8_t>(kCounterIsOn);
       if (name && is_on) counters.emplace(*name, *is_on != 0);
     }
   };
-  return ask(RDMA_NLDEV_CMD_STAT_GET_STATUS, Kind::kSingle, take, port).map([&] {
+  return ask(kGetCounterStatus, Kind::kSingle, take, port).map([&] {
     return counters;
   });
 }
