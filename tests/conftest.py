@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import signal
 
 import pytest
 
@@ -11,6 +12,14 @@ from harness.admin import Admin, write_token
 from harness.tools import unavailable
 from simulator import FuseHost, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
+
+
+def pytest_configure():
+    # Under nohup or in the background some signals are ignored, and the programs under test would
+    # inherit that. A handler is not inherited.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def _with_defaults(flags, defaults):
