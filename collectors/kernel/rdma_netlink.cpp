@@ -120,9 +120,7 @@ Result<std::map<std::string, bool>> RdmaNetlink::optional_counters(uint32_t port
       if (name && is_on) counters.emplace(*name, *is_on != 0);
     }
   };
-  return ask(kGetCounterStatus, Kind::kSingle, take, port).map([&] {
-    return counters;
-  });
+  return ask(kGetCounterStatus, Kind::kSingle, take, port).map([&] { return counters; });
 }
 
 Result<ObjectCounts> RdmaNetlink::port_counters(uint32_t port) {

@@ -18,7 +18,7 @@ def test_soft_roce_is_reported_and_nothing_fails(guest):
     assert scrape.has("rdma_port_info", port=1, link_layer="Ethernet", netdev="dummy0")
     assert scrape.value("rdma_port_up", device="rxe0", port=1) == 1
     assert scrape.by("collector", "hca_exporter_collector_success", device="rxe0") == dict.fromkeys(
-        ["device", "ports", "counters", "resources", "ethernet"], 1
+        ["device", "ports", "counters", "resources", "ethernet", "addresses"], 1
     )
     assert not any(sample.value for sample in scrape.select("hca_exporter_read_errors_total"))
 
