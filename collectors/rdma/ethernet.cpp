@@ -76,6 +76,8 @@ class EthernetReader : public Reader {
   bool find_interfaces(const Reading& reading, uint32_t port, Interfaces& found, Batch& batch);
   std::unique_ptr<Interface> describe(uint32_t port, const std::string& name,
                                       const std::string& path);
+  void add_link_state(Interface& interface, Batch& batch);
+  void add_paced_statistics(Interface& interface, Batch& batch);
   bool add_statistics(Interface& interface, Batch& batch);
   void add_fec(Interface& interface, Batch& batch);
   void add_down_reason(Interface& interface, Batch& batch);
@@ -110,30 +112,38 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
   interfaces_ = std::move(found);
   for (const auto& [key, interface] : interfaces_) {
     if (!interface) continue;
-    // Drivers that do not track their state say `unknown`, which the kernel treats as up.
-    if (const auto state = interface->state.text(batch)) {
-      batch.add(kEthernetUp, interface->labels, *state == "up" || *state == "unknown");
-      if (*state == "down") add_down_reason(*interface, batch);
-    }
-    if (const auto count = interface->link_downed.number(batch)) {
-      batch.add(kLinkDowned, interface->labels, *count);
-    }
-    if (interface->statistics_pace.due() || interface->statistics.empty()) {
-      const size_t before = batch.samples().size();
-      // FEC counts have a common form, so they need no table for the driver.
-      const bool answers =
-          interface->counters.empty() ? interface->is_card : add_statistics(*interface, batch);
-      if (answers) add_fec(*interface, batch);
-      const auto added = batch.samples().subspan(before);
-      interface->statistics.assign(added.begin(), added.end());
-    } else {
-      for (const Sample& sample : interface->statistics) {
-        batch.add(*sample.family, sample.labels, sample.value);
-      }
-      interface->fec_backoff.restate(batch);
-    }
+    add_link_state(*interface, batch);
+    add_paced_statistics(*interface, batch);
   }
   if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
+}
+
+void EthernetReader::add_link_state(Interface& interface, Batch& batch) {
+  // Drivers that do not track their state say `unknown`, which the kernel treats as up.
+  if (const auto state = interface.state.text(batch)) {
+    batch.add(kEthernetUp, interface.labels, *state == "up" || *state == "unknown");
+    if (*state == "down") add_down_reason(interface, batch);
+  }
+  if (const auto count = interface.link_downed.number(batch)) {
+    batch.add(kLinkDowned, interface.labels, *count);
+  }
+}
+
+void EthernetReader::add_paced_statistics(Interface& interface, Batch& batch) {
+  if (!interface.statistics_pace.due() && !interface.statistics.empty()) {
+    for (const Sample& sample : interface.statistics) {
+      batch.add(*sample.family, sample.labels, sample.value);
+    }
+    interface.fec_backoff.restate(batch);
+    return;
+  }
+  const size_t before = batch.samples().size();
+  // FEC counts have a common form, so they need no table for the driver.
+  const bool answers =
+      interface.counters.empty() ? interface.is_card : add_statistics(interface, batch);
+  if (answers) add_fec(interface, batch);
+  const auto added = batch.samples().subspan(before);
+  interface.statistics.assign(added.begin(), added.end());
 }
 
 // False if the port has no wire, as far as we can tell.

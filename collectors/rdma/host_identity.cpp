@@ -12,7 +12,7 @@ namespace hca {
 namespace {
 
 Result<double> parse_uptime(std::string_view text) {
-  const auto seconds = parse_real(text.substr(0, text.find(' ')));
+  auto seconds = parse_real(text.substr(0, text.find(' ')));
   if (!seconds || *seconds < 0) return not_a("a number of seconds", text);
   return seconds;
 }

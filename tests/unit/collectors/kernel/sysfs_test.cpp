@@ -45,7 +45,7 @@ TEST(SysfsAttribute, BacksOffWhileItsProblemStandsAndThenRecovers) {
     Batch batch;
     EXPECT_EQ(attribute.number(batch), std::nullopt);
     EXPECT_EQ(batch.problems().size(), 1U);
-    if (batch.error_counts() != ErrorCounts{}) attempts.push_back(read);
+    if (!batch.error_counts().empty()) attempts.push_back(read);
   }
   EXPECT_EQ(attempts, (std::vector{1, 2, 4, 8, 16, 32, 48}));
 
