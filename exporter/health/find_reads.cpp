@@ -5,6 +5,7 @@
 #include <cctype>
 #include <string>
 
+#include "collectors/kernel/kernel.h"
 #include "exporter/health/finders.h"
 #include "exporter/health/words.h"
 
@@ -31,6 +32,10 @@ const Problem* first_problem(const Report& report, bool (*wanted)(const Problem&
   const auto problems = report.batch.problems();
   const auto found = std::ranges::find_if(problems, wanted);
   return found == problems.end() ? nullptr : &*found;
+}
+
+const Error* listing_error(const Facts& facts) {
+  return facts.host != nullptr && facts.host->listing_error ? &*facts.host->listing_error : nullptr;
 }
 
 std::string as_sentence(std::string text) {
@@ -76,31 +81,42 @@ void adapter_hung(const Facts& facts, const Policy& /*policy*/, Found& found) {
 }
 
 void state_unreadable(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  if (facts.host != nullptr && facts.host->listing_error) {
-    found.add_for_host("the adapters cannot be listed: " + facts.host->listing_error->message);
+  if (const Error* error = listing_error(facts); error != nullptr && !is_shortage(error->code)) {
+    found.add_for_host("the adapters cannot be listed: " + error->message);
   }
+  const auto is_to_blame = [](const Report* report) {
+    return was_read(report) && !report->starved;
+  };
   const auto because = [](const Report& report) {
     const Problem* problem = first_problem(report, is_error);
     return problem == nullptr ? "" : ": " + problem->cause;
   };
   for (const PortFacts* port : facts.ports) {
     if (port->state) continue;
-    if (const Report* report = port->device->report_of("ports"); was_read(report)) {
+    if (const Report* report = port->device->report_of("ports"); is_to_blame(report)) {
       found.add(*port, "does not give its state" + because(*report));
     }
   }
   for (const DeviceFacts* device : facts.adapters) {
     const Report* report = device->ports.empty() ? device->report_of("ports") : nullptr;
-    if (was_read(report) && report->outcome == Outcome::kFailed) {
+    if (is_to_blame(report) && report->outcome == Outcome::kFailed) {
       found.add(*device, "does not list its ports" + because(*report));
     }
   }
 }
 
 void counters_unreadable(const Facts& facts, const Policy& /*policy*/, Found& found) {
+  const auto add_shortage = [&] {
+    found.add_for_host("the exporter has run out of file descriptors").fix =
+        "Raise its limit with LimitNOFILE= or ulimit -n, or the host's with fs.file-max.";
+  };
+  if (const Error* error = listing_error(facts); error != nullptr && is_shortage(error->code)) {
+    add_shortage();
+  }
   for (const DeviceFacts* device : facts.adapters) {
+    if (std::ranges::any_of(device->reports, &Report::starved)) add_shortage();
     const Report* report = device->report_of("counters");
-    if (!was_read(report)) continue;
+    if (!was_read(report) || report->starved) continue;
     const bool counts_traffic = std::ranges::any_of(
         device->ports, [](const PortFacts& port) { return port.received_bytes.has_value(); });
     if (const Problem* problem = first_problem(*report, counts_traffic ? is_fault : is_error)) {

@@ -24,6 +24,7 @@ struct Report {
   std::string device;  // as in the `device` label; empty for the host
   Outcome outcome = Outcome::kOk;
   Timing timing = Timing::kOnTime;
+  bool starved = false;  // the exporter ran out of descriptors, which is not the adapter's fault
   Batch batch;  // the reader's samples, then the hca_exporter_* ones that describe the read
   ErrorCounts errors_so_far{};
   Clock::time_point started;

@@ -99,6 +99,7 @@ void Source::fill(const Host& host, Renewal renewal, Report& report) {
   }
   if (const auto whole = kernel_.end_breakdown(); !whole) {
     if (whole.error().code == kNeverReturned) report.timing = Timing::kStuck;
+    report.starved = is_shortage(whole.error().code);
     owed_ = std::max(renewal, Renewal::kSearch);
     discard(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
   }

@@ -49,6 +49,14 @@ def scrape_with_no_descriptors(exporter, meanwhile=lambda: None):
     return Scrape(body.decode())
 
 
+def assert_only_loses(starved, whole):
+    """What is left is right, and the host gets a warning, but no adapter gets the blame."""
+    assert {line for line in starved.adapter_lines if not line.startswith("rdma_finding")} < whole
+    assert [sample.labels for sample in starved.select("rdma_finding")] == [
+        {"check": "counters_unreadable", "severity": "warning", "device": "", "port": ""}
+    ]
+
+
 @pytest.mark.parametrize("limit", [64, 1024])
 def test_a_low_limit_costs_no_series(host, start_exporter, scrape_once, limit):
     for _ in range(16):
@@ -104,7 +112,7 @@ def test_running_out_invents_nothing_and_loses_nothing(host, start_exporter, scr
     if warm:
         exporter.scrape()
     starved = scrape_with_no_descriptors(exporter)
-    assert starved.adapter_lines < whole
+    assert_only_loses(starved, whole)
     assert not starved.has("hca_exporter_collector_unavailable")
     assert 0 in [sample.value for sample in starved.select("hca_exporter_collector_success")]
     assert exporter.scrape().adapter_lines == whole
@@ -128,7 +136,7 @@ def test_running_out_halfway_settles_no_choice(fuse_host, start_exporter, scrape
     whole = scrape_once(fuse_host).adapter_lines
     exporter = start_exporter(fuse_host)
     with fuse_host.fail(adapter.path(files), errno.EMFILE, on="open") as shortage:
-        assert exporter.scrape().adapter_lines < whole
+        assert_only_loses(exporter.scrape(), whole)
     assert shortage.hits
     assert exporter.scrape().adapter_lines == whole
 
