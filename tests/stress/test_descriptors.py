@@ -134,7 +134,7 @@ def test_running_out_halfway_settles_no_choice(fuse_host, start_exporter, scrape
     if kind == "mlx5-switchdev":  # gets a known uplink
         adapter.set("ports/3/gid_attrs/ndevs/0", adapter.port(3).netdev)
     whole = scrape_once(fuse_host).adapter_lines
-    exporter = start_exporter(fuse_host)
+    exporter = start_exporter(fuse_host, "--collector.addresses.min-interval=0s")
     with fuse_host.fail(adapter.path(files), errno.EMFILE, on="open") as shortage:
         assert_only_loses(exporter.scrape(), whole)
     assert shortage.hits
