@@ -12,10 +12,18 @@ std::string_view trim(std::string_view text);
 // The trimmed, non-empty pieces between any of `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+// Returns what comes before the first `separator`, and leaves in `text` what comes after it.
+std::string_view take_until(std::string_view& text, char separator);
+
 // Whether `word` is one of `words`, which are separated by spaces.
 bool has_word(std::string_view words, std::string_view word);
 
 // Outside bytes as valid UTF-8, with no control character but tab and newline.
 std::string clean_text(std::string_view bytes);
+
+std::string lower_case(std::string_view text);
+
+// What follows the last slash.
+std::string base_name(std::string_view path);
 
 }  // namespace hca

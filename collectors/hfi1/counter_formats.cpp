@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/text.h"
 #include "collectors/kernel/lines.h"
 
 namespace hca::hfi1 {
@@ -42,9 +43,7 @@ Result<std::vector<std::string>> parse_counter_names(std::string_view text) {
     if (names.size() * sizeof(uint64_t) >= kCounterFileLimit) {
       return failure("more names than a values file can hold", EFBIG);
     }
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    names.emplace_back(trim(line));
+    names.emplace_back(trim(take_until(text, '\n')));
   }
   return names;
 }

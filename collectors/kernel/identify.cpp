@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "collectors/drivers.h"
 
 namespace hca {
@@ -22,7 +23,7 @@ bool find_pci_function(Kernel& kernel, Device& device) {
   bool passed = false;
   for (std::string path = kernel.real_path(device.path + "/device").value_or("");
        path.starts_with('/'); path.resize(path.rfind('/'))) {
-    const std::string name = path.substr(path.rfind('/') + 1);
+    const std::string name = base_name(path);
     if (is_listed(kPciAddress, name)) {
       device.pci_path = path;
       device.pci_address = name;
@@ -125,7 +126,7 @@ Role role_of(Kernel& kernel, const Device& device, bool is_subfunction) {
 
 Device identify(Kernel& kernel, const std::string& path, bool included) {
   Device device;
-  device.name = path.substr(path.rfind('/') + 1);
+  device.name = base_name(path);
   device.path = path;
   device.included = included;
   device.bus_name = kernel.link_name(path + "/device");

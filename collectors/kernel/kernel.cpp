@@ -24,7 +24,7 @@ std::string Kernel::link_name(const std::string& path) {
   while (target.ends_with('/')) target.pop_back();
   // `../..` names nothing by itself.
   if (target.ends_with('.')) target = real_path(path).value_or("");
-  return target.substr(target.rfind('/') + 1);
+  return base_name(target);
 }
 
 }  // namespace hca

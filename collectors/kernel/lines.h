@@ -30,8 +30,7 @@ template <class ParseLine>
 Result<Lines<ParsedBy<ParseLine>>> parse_lines(std::string_view text, ParseLine parse_line) {
   Lines<ParsedBy<ParseLine>> lines;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = take_until(text, '\n');
     if (line.starts_with('\t') || trim(line).empty()) continue;
     auto record = line.size() > kMaxLineBytes ? not_a("a shorter line", line) : parse_line(line);
     if (record) {

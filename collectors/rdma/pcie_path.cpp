@@ -4,20 +4,16 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "collectors/rdma/pcie.h"
 
 namespace hca {
-namespace {
-
-std::string last_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
-}  // namespace
 
 std::vector<std::string> bridges_above(const std::string& pci_path) {
   std::vector<std::string> bridges;
   for (std::string path = pci_path; path.find('/') != std::string::npos;) {
     path.resize(path.rfind('/'));
-    if (::fnmatch("[0-9a-f]*:??:??.?", last_name(path).c_str(), 0) != 0) break;
+    if (::fnmatch("[0-9a-f]*:??:??.?", base_name(path).c_str(), 0) != 0) break;
     bridges.push_back(path);
   }
   return bridges;
@@ -53,13 +49,13 @@ PciePath::PciePath(const std::string& pci_path, Labels labels, const ReaderConte
   ends.insert(ends.begin(), pci_path);
   // A switch is two bridges, and what joins them inside it is no link.
   for (size_t i = 0; i < ends.size(); i += 2) {
-    Hop& hop = hops_.emplace_back(Hop{last_name(ends[i]), ""});
+    Hop& hop = hops_.emplace_back(Hop{base_name(ends[i]), ""});
     if (i > 0) {
       hop.current = files(ends[i], "current", Use::kOften);
       hop.lower_best = files(ends[i], "max", Use::kSeldom);
     }
     if (i + 1 < ends.size()) {
-      hop.upper = last_name(ends[i + 1]);
+      hop.upper = base_name(ends[i + 1]);
       hop.upper_best = files(ends[i + 1], "max", Use::kSeldom);
     }
   }

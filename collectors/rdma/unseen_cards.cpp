@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "collectors/drivers.h"
 #include "collectors/kernel/kernel.h"
 
@@ -42,7 +43,7 @@ std::optional<Problem> explain(const Reading& reading, const std::string& path) 
     return parse_number(kernel.text_or_empty(path + file)).value_or(0);
   };
   const std::string id = fmt::format("{:04x}:{:04x}", number("/vendor"), number("/device"));
-  const std::string address = path.substr(path.rfind('/') + 1);
+  const std::string address = base_name(path);
   const Driver& driver = driver_with(&Driver::pci_ids, id);
   if (!driver.uncovered.empty()) {
     if (!kernel.names_or_empty(class_directory(reading.host, driver)).empty()) return std::nullopt;

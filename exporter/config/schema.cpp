@@ -9,7 +9,6 @@
 #include "exporter/config/address.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"
-#include "exporter/config/spelling.h"
 #include "exporter/health/settings.h"
 
 namespace hca {

@@ -1,8 +1,9 @@
 #include "exporter/config/spelling.h"
 
 #include <algorithm>
-#include <cctype>
 #include <vector>
+
+#include "base/text.h"
 
 namespace hca {
 namespace {
@@ -27,12 +28,6 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 std::string nearest(std::string_view typed, std::span<const std::string> known) {
   constexpr size_t kLongestName = 80;

@@ -5,7 +5,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "exporter/config/spelling.h"
 
 namespace hca {
 namespace {

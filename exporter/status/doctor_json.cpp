@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "collectors/core/naming.h"
-#include "exporter/config/spelling.h"
 #include "exporter/health/verdict.h"
 #include "exporter/status/doctor_text.h"
 

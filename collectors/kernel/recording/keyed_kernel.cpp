@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/numbers.h"
+#include "base/text.h"
 
 namespace hca {
 namespace {
@@ -22,12 +23,6 @@ Question about(std::string path, std::string call, std::string request = "") {
   return {std::move(path), std::move(call), std::move(request)};
 }
 
-std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find(' '));
-  text.remove_prefix(std::min(word.size() + 1, text.size()));
-  return word;
-}
-
 // `link 4711 mlx5_0`: the kind, the inode and the name.
 std::string print_entry(const DirectoryEntry& entry) {
   return fmt::format("{} {} {}", kEntryKinds.at(static_cast<size_t>(entry.kind)), entry.inode,
@@ -36,8 +31,8 @@ std::string print_entry(const DirectoryEntry& entry) {
 
 Result<DirectoryEntry> parse_entry(std::string_view text) {
   std::string_view name = text;
-  const auto* kind = std::ranges::find(kEntryKinds, take_word(name));
-  const auto inode = parse_decimal(take_word(name));
+  const auto* kind = std::ranges::find(kEntryKinds, take_until(name, ' '));
+  const auto inode = parse_decimal(take_until(name, ' '));
   if (kind == kEntryKinds.end() || !inode || name.empty() || name.find('/') != std::string::npos) {
     return not_a("a recorded directory entry", text);
   }
@@ -64,9 +59,9 @@ std::string print_status(const FileStatus& status) {
 
 Result<FileStatus> parse_status(const std::string& text) {
   std::string_view rest = text;
-  FileStatus status{.is_directory = take_word(rest) == "directory"};
+  FileStatus status{.is_directory = take_until(rest, ' ') == "directory"};
   for (uint64_t* field : {&status.inode, &status.links, &status.modified_nanoseconds}) {
-    const auto number = parse_decimal(take_word(rest));
+    const auto number = parse_decimal(take_until(rest, ' '));
     if (!number) return not_a("a recorded file status", text);
     *field = *number;
   }
@@ -83,7 +78,7 @@ std::vector<std::string> print_counts(const ObjectCounts& counts) {
 Result<ObjectCounts> parse_counts(const std::vector<std::string>& parts) {
   ObjectCounts counts;
   for (std::string_view part : parts) {
-    const std::string_view type = take_word(part);
+    const std::string_view type = take_until(part, ' ');
     const auto count = parse_decimal(part);
     if (!count) return failure(count.error());
     counts.emplace(type, *count);

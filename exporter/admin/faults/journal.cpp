@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "collectors/kernel/kernel.h"
 #include "exporter/admin/json.h"
 
@@ -81,8 +82,11 @@ Result<std::set<std::string>> devices_in_journal(Kernel& kernel, const std::stri
 }
 
 std::string Journal::file_name(std::string_view control, std::string_view directory) {
-  const std::string_view last = directory.substr(directory.rfind('/') + 1);
-  return std::string(kPrefix).append(control).append("-").append(last).append(kSuffix);
+  return std::string(kPrefix)
+      .append(control)
+      .append("-")
+      .append(base_name(directory))
+      .append(kSuffix);
 }
 
 Result<void> Journal::create() const {
