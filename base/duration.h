@@ -19,4 +19,13 @@ inline double to_seconds(Clock::duration duration) {
   return std::chrono::duration<double>(duration).count();
 }
 
+// Negative once the deadline has passed.
+inline Duration time_until(Clock::time_point deadline) {
+  return std::chrono::duration_cast<Duration>(deadline - Clock::now());
+}
+
+inline double seconds_since_1970() {
+  return to_seconds(std::chrono::system_clock::now().time_since_epoch());
+}
+
 }  // namespace hca

@@ -7,6 +7,8 @@
 
 namespace hca {
 
+inline constexpr double kBytesPerGigabit = 125e6;
+
 // Each takes the whole text but surrounding white space, and refuses overflow.
 Result<uint64_t> parse_decimal(std::string_view text);
 Result<int64_t> parse_signed(std::string_view text);

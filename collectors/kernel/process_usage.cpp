@@ -43,7 +43,7 @@ std::vector<const Family*> ProcessUsage::families() {
 
 // Always our own /proc: path.procfs may be another namespace's, where `self` means nothing.
 ProcessUsage::ProcessUsage()
-    : start_time_(to_seconds(std::chrono::system_clock::now().time_since_epoch())),
+    : start_time_(seconds_since_1970()),
       memory_file_(open_file("/proc/self/statm").value_or(Fd())) {}
 
 void ProcessUsage::add_to(Batch& batch) {

@@ -13,7 +13,6 @@ Result<uint64_t> parse_state(std::string_view text) {
 }
 
 Result<Rate> parse_rate(std::string_view text) {
-  constexpr double kBytesPerGigabit = 125e6;
   constexpr double kMostGigabits = 1e9;
   const auto refuse = [&] { return not_a("a rate such as 100 Gb/sec (4X EDR)", text); };
   const auto words = split(text, " ()");

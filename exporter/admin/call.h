@@ -15,9 +15,7 @@ struct Call {
   bool dry_run = false;
   Clock::time_point give_up{};  // after this the caller gets an error, so nothing new may begin
 
-  [[nodiscard]] Duration time_left() const {
-    return std::chrono::duration_cast<Duration>(give_up - Clock::now());
-  }
+  [[nodiscard]] Duration time_left() const { return time_until(give_up); }
 };
 
 struct Answer {

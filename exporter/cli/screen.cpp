@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/numbers.h"
 #include "exporter/cli/signals.h"
 
@@ -37,15 +37,11 @@ TerminalSize terminal_size() {
       ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col * size.ws_row > 0) {
     return {size.ws_col, size.ws_row};
   }
-  const char* columns = std::getenv("COLUMNS");
-  const uint64_t given = parse_decimal(columns == nullptr ? "" : columns).value_or(0);
+  const uint64_t given = parse_decimal(environment("COLUMNS")).value_or(0);
   return {given > 0 ? std::min<size_t>(given, UINT16_MAX) : 80, 24};
 }
 
-bool has_terminal() {
-  const char* name = std::getenv("TERM");
-  return isatty(STDOUT_FILENO) == 1 && (name == nullptr || std::string_view(name) != "dumb");
-}
+bool has_terminal() { return isatty(STDOUT_FILENO) == 1 && environment("TERM") != "dumb"; }
 
 Screen::Screen() {
   sigset_t signals;

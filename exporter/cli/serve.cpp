@@ -78,9 +78,8 @@ ExitCode stop(Runtime& runtime, Admin& admin, Servers& servers, ExitCode code) {
     if (code == kSuccess) code = kRunFailed;
   }
   const auto give_up = Clock::now() + kConnectionPatience;
-  const bool closed = std::ranges::all_of(servers, [&](const auto& server) {
-    return server->stop(std::chrono::duration_cast<Duration>(give_up - Clock::now()));
-  });
+  const bool closed = std::ranges::all_of(
+      servers, [&](const auto& server) { return server->stop(time_until(give_up)); });
   runtime.exit_if_stuck(code, closed && admin.idle());
   return code;
 }

@@ -4,20 +4,12 @@
 #include <sys/un.h>
 
 #include <cstddef>
-#include <cstdlib>
 
+#include "base/environment.h"
 #include "base/fd.h"
 #include "base/numbers.h"
 
 namespace hca {
-namespace {
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace
 
 void notify_service_manager(std::string_view state) {
   const std::string_view path = environment("NOTIFY_SOCKET");

@@ -5,10 +5,10 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <ctime>
 #include <thread>
 
+#include "base/environment.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/screen.h"
 #include "exporter/cli/signals.h"
@@ -25,10 +25,7 @@ bool takes_the_screen(const Settings& settings) {
   return has_terminal() && settings.count(kTopCount) == 0;
 }
 
-bool wants_colour() {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return has_terminal() && (no_colour == nullptr || *no_colour == '\0');
-}
+bool wants_colour() { return has_terminal() && environment("NO_COLOR").empty(); }
 
 bool is_shown(std::string_view family) { return Watch::needs(family) || Facts::reads(family); }
 

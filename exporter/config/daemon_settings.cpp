@@ -1,7 +1,6 @@
 #include "exporter/config/daemon_settings.h"
 
-#include <cstdlib>
-
+#include "base/environment.h"
 #include "base/text.h"
 #include "exporter/config/address.h"
 
@@ -28,8 +27,7 @@ Result<void> check_above_zero(std::string_view text) {
 
 std::string state_directory(const Settings& settings) {
   if (std::string given = settings.text(kState); !given.empty()) return given;
-  const char* from_systemd = std::getenv("STATE_DIRECTORY");
-  const auto directories = split(from_systemd == nullptr ? "" : from_systemd, ":");
+  const auto directories = split(environment("STATE_DIRECTORY"), ":");
   return directories.empty() ? "/var/lib/hca-exporter" : std::string(directories.front());
 }
 

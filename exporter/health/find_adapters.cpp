@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/numbers.h"
 #include "exporter/health/finders.h"
 #include "exporter/health/majority.h"
 #include "exporter/health/words.h"
@@ -84,7 +85,8 @@ void pcie_path_degraded(const Facts& facts, const Policy& /*policy*/, Found& fou
     if (!has_own_pcie_link(*device) || !device->pcie_path) continue;
     if (device->pcie_path >= device->pcie_best_path) continue;
     std::string what = fmt::format("has a degraded PCIe path: {:.0f} Gb/s of {:.0f}",
-                                   *device->pcie_path / 125e6, *device->pcie_best_path / 125e6);
+                                   *device->pcie_path / kBytesPerGigabit,
+                                   *device->pcie_best_path / kBytesPerGigabit);
     if (const Sample* link = device->pcie_bottleneck) {
       what +=
           fmt::format(", between {} and {}", link->labels["upstream"], link->labels["downstream"]);

@@ -103,7 +103,7 @@ void discard_input(int socket, Duration patience) {
   while (patience > Duration(0) && ::poll(&input, 1, static_cast<int>(patience.count())) > 0) {
     // On a TCP socket, MSG_TRUNC drops the bytes without copying them.
     if (::recv(socket, nullptr, kMostAtOnce, MSG_TRUNC | MSG_DONTWAIT) <= 0) return;
-    patience = std::chrono::duration_cast<Duration>(give_up - Clock::now());
+    patience = time_until(give_up);
   }
 }
 

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "base/numbers.h"
+
 namespace hca {
 namespace {
 
@@ -33,7 +35,7 @@ std::string short_bytes(std::optional<double> bytes) {
 }
 
 std::string gigabits(std::optional<double> bytes_per_second) {
-  return bytes_per_second ? fmt::format("{:.2f}", *bytes_per_second * 8 / 1e9) : "-";
+  return bytes_per_second ? fmt::format("{:.2f}", *bytes_per_second / kBytesPerGigabit) : "-";
 }
 
 std::string counts_text(const std::map<std::string, Integer>& counts) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/wrap.h"
 #include "exporter/watch/cells.h"
@@ -41,7 +42,7 @@ std::optional<double> load_of(const WatchedPort& port) {
 }
 
 std::string link_of(const WatchedPort& port) {
-  return port.link_rate > 0 ? fmt::format("{:.4g}G", port.link_rate * 8 / 1e9) : "-";
+  return port.link_rate > 0 ? fmt::format("{:.4g}G", port.link_rate / kBytesPerGigabit) : "-";
 }
 
 std::string share_of(const WatchedPort& port) {

@@ -37,8 +37,8 @@ void Lease::update(Change change) {
 }
 
 double Lease::timestamp_of(Clock::time_point moment) const {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::round(1000 * (to_seconds(now) + to_seconds(moment - context_.timer.now()))) / 1000;
+  return std::round(1000 * (seconds_since_1970() + to_seconds(moment - context_.timer.now()))) /
+         1000;
 }
 
 void Lease::start_clock(Duration duration) {

@@ -152,7 +152,7 @@ Result<Answer> Resets::take_baseline(Call& call) {
 
 void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
                   std::string_view target) {
-  const double now = to_seconds(std::chrono::system_clock::now().time_since_epoch());
+  const double now = seconds_since_1970();
   const std::scoped_lock lock(mutex_);
   const Labels labels{{"device", device}};
   if (ports.empty()) timestamps_[labels.with("target", target)] = now;
