@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "collectors/drivers.h"
+#include "collectors/kernel/netdev.h"
 
 namespace hca {
 namespace {
@@ -96,9 +97,7 @@ bool stands_for_another_function(Kernel& kernel, const Device& device) {
   if (!device.traits().has_switchdev || device.ports.size() != 1) return false;
   const auto names = kernel.names_or_empty(device.path + "/device/infiniband/");
   if (names.size() < 2) return false;
-  if (kernel.text_or_empty(device.port_path(device.ports[0]) + "/link_layer") != "Ethernet") {
-    return false;
-  }
+  if (link_layer_of(kernel, device, device.ports[0]) != "Ethernet") return false;
   const auto first_of = [](const auto& numbered) {
     return std::ranges::min(numbered, {},
                             [](const std::string& name) { return std::pair(name.size(), name); });

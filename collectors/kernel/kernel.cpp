@@ -6,9 +6,11 @@
 
 namespace hca {
 
-std::string Kernel::text_or_empty(const std::string& path) {
+Result<std::string> Kernel::read_text(const std::string& path) {
   std::array<char, 256> buffer;
-  return std::string(trim(read_once({"", path}, buffer).value_or("")));
+  return read_once({"", path}, buffer).map([](std::string_view text) {
+    return std::string(trim(text));
+  });
 }
 
 std::vector<std::string> Kernel::names_or_empty(const std::string& directory) {

@@ -122,9 +122,12 @@ class Kernel {
   // Whether a write would be let through. It reads and writes nothing.
   virtual Result<void> check_write(const std::string& path) = 0;
 
+  // A one-line file, trimmed.
+  Result<std::string> read_text(const std::string& path);
+
   // Shorthands for things that are often missing, where the cause does not matter.
   bool exists(const std::string& path) { return status(path).has_value(); }
-  std::string text_or_empty(const std::string& path);  // trimmed
+  std::string text_or_empty(const std::string& path) { return read_text(path).value_or(""); }
   std::vector<std::string> names_or_empty(const std::string& directory);
   std::string link_name(const std::string& path);  // the last component of the target
 };

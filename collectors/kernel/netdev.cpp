@@ -19,16 +19,18 @@ Result<uint64_t> port_index(Kernel& kernel, const std::string& netdev) {
 
 std::string sibling_netdev(Kernel& kernel, const Device& device, uint32_t port) {
   const std::string directory = device.path + "/device/net/";
-  const auto entries = kernel.list(directory);
-  if (!entries) return {};
   // By name, so that ib0 comes before its partitions such as ib0.8001.
-  for (const DirectoryEntry& entry : *entries) {
-    if (port_index(kernel, directory + entry.name) == port - 1) return entry.name;
+  for (const std::string& name : kernel.names_or_empty(directory)) {
+    if (port_index(kernel, directory + name) == port - 1) return name;
   }
   return {};
 }
 
 }  // namespace
+
+std::string link_layer_of(Kernel& kernel, const Device& device, uint32_t port) {
+  return kernel.text_or_empty(device.port_path(port) + "/link_layer");
+}
 
 bool is_switchdev(Kernel& kernel, const Device& device) {
   return device.traits().has_switchdev && kernel.exists(device.path + "/hw_counters");

@@ -10,8 +10,8 @@ namespace {
 std::vector<std::string> directly_below(Kernel& kernel, const std::string& path) {
   constexpr std::string_view kPrefix = "lower_";
   std::vector<std::string> names;
-  for (const DirectoryEntry& entry : kernel.list(path).value_or(std::vector<DirectoryEntry>())) {
-    if (entry.name.starts_with(kPrefix)) names.push_back(entry.name.substr(kPrefix.size()));
+  for (const std::string& name : kernel.names_or_empty(path)) {
+    if (name.starts_with(kPrefix)) names.push_back(name.substr(kPrefix.size()));
   }
   return names;
 }

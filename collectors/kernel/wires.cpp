@@ -10,7 +10,7 @@ std::vector<Wire> wires_of(const Reading& reading, const Device& device) {
   Kernel& kernel = reading.kernel;
   std::vector<Wire> wires;
   for (const uint32_t port : device.ports) {
-    if (kernel.text_or_empty(device.port_path(port) + "/link_layer") != "Ethernet") continue;
+    if (link_layer_of(kernel, device, port) != "Ethernet") continue;
     const std::string top = port_netdev(kernel, device, port);
     if (netdev_path(reading, device, top).empty()) continue;
     for (const std::string& name :

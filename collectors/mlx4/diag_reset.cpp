@@ -19,10 +19,8 @@ std::vector<Target> targets(const Survey& survey) {
 Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
   if (auto checked = fields.finish(); !checked) return failure(checked.error());
   const std::string root = target.path + kDirectory;
-  std::vector<std::string> counters;
-  for (const DirectoryEntry& entry : kernel.list(root).value_or(std::vector<DirectoryEntry>())) {
-    if (entry.name != kClear) counters.push_back(entry.name);
-  }
+  std::vector<std::string> counters = kernel.names_or_empty(root);
+  std::erase(counters, kClear);
   return ResetPlan{.steps = {write_step(kernel, root + kClear, "1")},
                    .read = counter_reader(kernel, root, std::move(counters), parse_signed_counter)};
 }

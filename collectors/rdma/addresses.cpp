@@ -1,12 +1,10 @@
 // The `addresses` collector: the GID index and the MTU that a job on a RoCE port must agree with.
 // It reads sysfs, which costs no firmware command, where a verbs context would cost a dozen.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <map>
 
 #include "base/numbers.h"
-#include "base/text.h"
 #include "collectors/drivers.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/netdev.h"
@@ -26,25 +24,18 @@ constexpr Family kMtu{"rdma_port_mtu_bytes", Type::kGauge, "device port",
 constexpr uint32_t kMostSlots = 256;
 constexpr uint32_t kLongestGapAfterIpv4 = 16;
 
-Result<std::string> text_of(Kernel& kernel, const std::string& path) {
-  std::array<char, 256> buffer;
-  return kernel.read_once({"", path}, buffer).map([](std::string_view text) {
-    return std::string(trim(text));
-  });
-}
-
 template <class T>
 bool failed_with(const Result<T>& result, int code) {
   return !result && result.error().code == code;
 }
 
 Result<GidKind> gid_kind(Kernel& kernel, const std::string& path) {
-  auto kind = text_of(kernel, path).and_then(parse_gid_kind);
+  auto kind = kernel.read_text(path).and_then(parse_gid_kind);
   return failed_with(kind, EINVAL) ? GidKind::kEmpty : kind;  // as older kernels say it
 }
 
 Result<bool> is_roce_v2(Kernel& kernel, const std::string& path) {
-  const auto type = text_of(kernel, path);
+  const auto type = kernel.read_text(path);
   if (failed_with(type, EINVAL) || failed_with(type, ENOENT)) return false;  // it has just gone
   return type.map([](const std::string& text) { return text == "RoCE v2"; });
 }
@@ -76,11 +67,10 @@ class AddressesReader : public Reader {
   void read(const Reading& reading, Batch& batch) override {
     bool has_ethernet = false;
     for (const uint32_t port : device_->ports) {
-      const std::string path = device_->port_path(port);
-      if (reading.kernel.text_or_empty(path + "/link_layer") != "Ethernet") continue;
+      if (link_layer_of(reading.kernel, *device_, port) != "Ethernet") continue;
       has_ethernet = true;
       const Labels labels = Labels{{"device", device_->name}}.with("port", port);
-      add_gid_indexes(reading.kernel, path, labels, batch);
+      add_gid_indexes(reading.kernel, device_->port_path(port), labels, batch);
       add_mtu(reading, port, labels, batch);
     }
     if (!has_ethernet) batch.set_absent();
@@ -92,7 +82,7 @@ class AddressesReader : public Reader {
     const std::string interface =
         netdev_path(reading, *device_, port_netdev(reading.kernel, *device_, port));
     if (interface.empty()) return;
-    const auto frame = text_of(reading.kernel, interface + "/mtu").and_then(parse_decimal);
+    const auto frame = reading.kernel.read_text(interface + "/mtu").and_then(parse_decimal);
     if (failed_with(frame, ENOENT)) return;
     if (!frame) return batch.read_error(interface + "/mtu", frame.error());
     const uint64_t room = *frame - std::min<uint64_t>(*frame, device_->traits().header_bytes);

@@ -27,8 +27,8 @@ class BitErrorsReader : public Reader {
     if (reading.renewal == Renewal::kReset) backoffs_.clear();
     if (!is_switchdev(reading.kernel, *device_)) {
       for (const uint32_t port : device_->ports) {
-        const std::string layer = device_->port_path(port) + "/link_layer";
-        if (reading.kernel.text_or_empty(layer) == "InfiniBand") read_port(reading, port, batch);
+        if (link_layer_of(reading.kernel, *device_, port) != "InfiniBand") continue;
+        read_port(reading, port, batch);
       }
     }
     if (batch.samples().empty() && batch.outcome() == Outcome::kOk) batch.set_absent();

@@ -119,9 +119,8 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
 }
 
 void EthernetReader::add_link_state(Interface& interface, Batch& batch) {
-  // Drivers that do not track their state say `unknown`, which the kernel treats as up.
   if (const auto state = interface.state.text(batch)) {
-    batch.add(kEthernetUp, interface.labels, *state == "up" || *state == "unknown");
+    batch.add(kEthernetUp, interface.labels, means_up(*state));
     if (*state == "down") add_down_reason(interface, batch);
   }
   if (const auto count = interface.link_downed.number(batch)) {

@@ -4,6 +4,7 @@
 
 #include "collectors/drivers.h"
 #include "collectors/kernel/attribute.h"
+#include "collectors/kernel/netdev.h"
 #include "collectors/rdma/link_collectors.h"
 #include "collectors/rdma/peer.h"
 #include "collectors/rdma/port_text.h"
@@ -14,8 +15,6 @@ namespace {
 constexpr Family kPeer{
     "rdma_port_peer_info", Type::kInfo, "device port peer_name peer_guid peer_port",
     "The node and the port at the other end of the cable. It stays while the link is down."};
-
-constexpr uint64_t kPortInitializing = 2;  // the first `state` in which the link is up
 
 class CabledPort {
  public:
@@ -28,7 +27,7 @@ class CabledPort {
 
   // False if this is no InfiniBand port.
   bool read(Kernel& kernel, Batch& batch) {
-    if (kernel.text_or_empty(directory_.path() + "/link_layer") != "InfiniBand") return false;
+    if (link_layer_of(kernel, device_, number_) != "InfiniBand") return false;
     // The count tells of a cable that was moved between two reads. A fall to 0 is only a reset.
     if (const auto count = downed_.number(batch)) {
       if (*count != times_downed_ && *count > 0) asked_ = false;

@@ -8,6 +8,7 @@
 #include "collectors/control/write.h"
 #include "collectors/drivers.h"
 #include "collectors/kernel/kernel.h"
+#include "collectors/kernel/netdev.h"
 #include "collectors/rdma/port_agent.h"
 #include "collectors/rdma/port_counter_table.h"
 #include "collectors/rdma/port_text.h"
@@ -21,7 +22,7 @@ constexpr uint32_t kEverything = PortAgent::kErrors | PortAgent::kTraffic | Port
 // Omni-Path calls its link layer InfiniBand too, but rejects this kind of reset.
 bool has_agent(Kernel& kernel, const Device& device, uint32_t port) {
   return device.traits().protocol.empty() && kernel.exists(device.port_path(port) + "/counters") &&
-         read_value(kernel, device.port_path(port) + "/link_layer") == "InfiniBand";
+         link_layer_of(kernel, device, port) == "InfiniBand";
 }
 
 std::vector<Target> targets(const Survey& survey) {

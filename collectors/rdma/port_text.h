@@ -10,7 +10,11 @@ namespace hca {
 
 // Parsers for the attributes of a port.
 
-inline constexpr uint64_t kPortActive = 4;      // in `state`
+// In `state`.
+inline constexpr uint64_t kPortDown = 1;
+inline constexpr uint64_t kPortInitializing = 2;  // the first in which the link is up
+inline constexpr uint64_t kPortActive = 4;
+
 inline constexpr uint64_t kPhysicalLinkUp = 5;  // in `phys_state`
 
 // "4: ACTIVE" gives 4. The words differ between kernels, the numbers do not.

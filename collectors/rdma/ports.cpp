@@ -152,8 +152,7 @@ class Port {
     if (due || (is_interface_up_ == false && last_state_ == kPortActive)) {
       Batch unreported;
       const auto state = interface_state_->text(unreported);
-      // Drivers that do not track their state say `unknown`, which the kernel treats as up.
-      is_interface_up_ = state ? std::optional(state == "up" || state == "unknown") : std::nullopt;
+      is_interface_up_ = state ? std::optional(means_up(*state)) : std::nullopt;
     }
     if (is_interface_up_) batch.add(kInterfaceUp, labels_, *is_interface_up_);
   }

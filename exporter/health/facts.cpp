@@ -85,7 +85,7 @@ const Field* field_for(std::string_view family) {
 }
 
 // A family's name is looked up once for each snapshot.
-class Fields {
+class FieldCache {
  public:
   const Field* of(const Family* family) {
     const auto [known, is_new] = by_family_.try_emplace(family);
@@ -162,7 +162,7 @@ Facts::Facts(const Snapshot& snapshot) : host(snapshot.host.get()) {
     return found == by_name.end() ? nullptr : found->second;
   };
 
-  Fields fields;
+  FieldCache fields;
   for (const auto& report : snapshot.reports()) {
     DeviceFacts* const owner = named(report->device);
     if (owner != nullptr) owner->reports.push_back(report.get());
@@ -197,7 +197,7 @@ void Facts::choose_ports() {
     adapters.push_back(&device);
     for (PortFacts& port : device.ports) {
       // An embedded switch has ports that are never used. They are down and have no interface.
-      const bool is_unused = device.ports.size() > 1 && port.state == 1 &&
+      const bool is_unused = device.ports.size() > 1 && port.state == kPortDown &&
                              port.label("link_layer") == "Ethernet" && port.label("netdev").empty();
       port.has_link = !port.is_representor && !is_unused;
       if (!port.has_link) continue;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "collectors/rdma/port_text.h"
 #include "exporter/scrape/snapshot.h"
 
 namespace hca {
@@ -26,8 +27,8 @@ struct PortFacts {
   Number symbol_errors, fec_failures, receive_errors, crc_errors, integrity_errors;
   Samples full_counters, wires, cables, gids, optics, optic_limits;
 
-  [[nodiscard]] bool is_active() const { return state == 4; }
-  [[nodiscard]] bool is_inactive() const { return state && *state < 4; }
+  [[nodiscard]] bool is_active() const { return state == kPortActive; }
+  [[nodiscard]] bool is_inactive() const { return state && *state < kPortActive; }
   [[nodiscard]] std::string_view label(std::string_view name) const {
     return info == nullptr ? "" : info->labels[name];
   }

@@ -29,7 +29,7 @@ Number gid_index_of(const PortFacts& port, std::string_view family) {
 
 void link_not_active(const Facts& facts, const Policy& /*policy*/, Found& found) {
   for (const PortFacts* port : facts.ports) {
-    if (!port->is_inactive() || port->state < 2) continue;  // that leaves INIT and ARMED
+    if (!port->is_inactive() || port->state < kPortInitializing) continue;
     // Ethernet has no subnet manager: an iWARP port is in INIT while it has no address.
     if (const auto protocol = port->label("protocol"); protocol == "ib" || protocol == "opa") {
       found.add(*port, fmt::format("is in {}: no subnet manager has activated it",

@@ -16,7 +16,7 @@ namespace hca {
 namespace {
 
 // In bytes a second. GB/s is refused, since it may mean bits or bytes.
-Result<double> parse_rate(std::string_view text) {
+Result<double> parse_expected_rate(std::string_view text) {
   const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
   const double number = parse_real(text.substr(0, end)).value_or(0);
   const std::string_view unit = trim(text.substr(end));
@@ -63,7 +63,7 @@ Expectation expectation_from(const Settings& group) {
   return {group.text(setting::kExpectDevices),
           *Pattern::compile(group.text(setting::kExpectDevices)),
           group.count(setting::kExpectPorts),
-          known(parse_rate(group.text(setting::kExpectRate))),
+          known(parse_expected_rate(group.text(setting::kExpectRate))),
           group.list(setting::kExpectFirmware),
           known(parse_pcie_width(group.text(setting::kExpectPcieWidth))),
           known(parse_mtu(group.text(setting::kExpectMtu))),
@@ -109,7 +109,9 @@ Result<void> setting::check_firmware(std::string_view text) {
   return {};
 }
 
-Result<void> setting::check_rate(std::string_view text) { return empty_or(parse_rate, text); }
+Result<void> setting::check_rate(std::string_view text) {
+  return empty_or(parse_expected_rate, text);
+}
 Result<void> setting::check_mtu(std::string_view text) { return empty_or(parse_mtu, text); }
 Result<void> setting::check_pcie_width(std::string_view text) {
   return empty_or(parse_pcie_width, text);
