@@ -89,6 +89,16 @@ Result<NetlinkRequest> request_about(Kernel& kernel, const std::string& interfac
   });
 }
 
+// For a request that older kernels and some drivers lack. That is no error: `take` is not called.
+Result<void> ask_if_offered(Kernel& kernel, const std::string& interface, uint8_t command,
+                            uint32_t flags,
+                            const std::function<void(const NetlinkAttributes&)>& take) {
+  auto request = request_about(kernel, interface, command, flags);
+  auto done = request ? generic_exchange(kernel, *request->get(), take) : failure(request.error());
+  if (!done && (done.error().code == EOPNOTSUPP || done.error().code == ENOENT)) return {};
+  return done;
+}
+
 // In the order of the kernel's ethtool_link_ext_state.
 constexpr auto kDownReasons = std::to_array<std::string_view>(
     {"autoneg", "link_training_failure", "logical_mismatch", "bad_signal_integrity", "no_cable",
@@ -139,32 +149,28 @@ Problem ethtool_problem(std::string subject, const Error& error) {
 
 Result<FecBlocks> ethtool_fec(Kernel& kernel, const std::string& interface) {
   FecBlocks blocks;
-  auto about = request_about(kernel, interface, ETHTOOL_MSG_FEC_GET,
-                             ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
-  const auto done = about.and_then([&](NetlinkRequest& request) {
-    return generic_exchange(kernel, *request.get(), [&](const NetlinkAttributes& reply) {
-      // Each is an array: the total, and then the lanes.
-      const NetlinkAttributes counts = reply.nested(ETHTOOL_A_FEC_STATS);
-      blocks = {counts.number<uint64_t>(ETHTOOL_A_FEC_STAT_CORRECTED),
-                counts.number<uint64_t>(ETHTOOL_A_FEC_STAT_UNCORR)};
-    });
+  const auto take = [&](const NetlinkAttributes& reply) {
+    // Each is an array: the total, and then the lanes.
+    const NetlinkAttributes counts = reply.nested(ETHTOOL_A_FEC_STATS);
+    blocks = {counts.number<uint64_t>(ETHTOOL_A_FEC_STAT_CORRECTED),
+              counts.number<uint64_t>(ETHTOOL_A_FEC_STAT_UNCORR)};
+  };
+  constexpr uint32_t kFlags = ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS;
+  return ask_if_offered(kernel, interface, ETHTOOL_MSG_FEC_GET, kFlags, take).map([&] {
+    return blocks;
   });
-  if (done || done.error().code == EOPNOTSUPP || done.error().code == ENOENT) return blocks;
-  return failure(done.error());
 }
 
 Result<std::string_view> ethtool_down_reason(Kernel& kernel, const std::string& interface) {
   std::string_view reason;
-  auto about = request_about(kernel, interface, ETHTOOL_MSG_LINKSTATE_GET);
-  const auto done = about.and_then([&](NetlinkRequest& request) {
-    return generic_exchange(kernel, *request.get(), [&](const NetlinkAttributes& reply) {
-      if (const auto state = reply.number<uint8_t>(ETHTOOL_A_LINKSTATE_EXT_STATE)) {
-        reason = *state < kDownReasons.size() ? kDownReasons.at(*state) : "other";
-      }
-    });
+  const auto take = [&](const NetlinkAttributes& reply) {
+    if (const auto state = reply.number<uint8_t>(ETHTOOL_A_LINKSTATE_EXT_STATE)) {
+      reason = *state < kDownReasons.size() ? kDownReasons.at(*state) : "other";
+    }
+  };
+  return ask_if_offered(kernel, interface, ETHTOOL_MSG_LINKSTATE_GET, 0, take).map([&] {
+    return reason;
   });
-  if (done || done.error().code == EOPNOTSUPP || done.error().code == ENOENT) return reason;
-  return failure(done.error());
 }
 
 Result<std::string> ethtool_module_bytes(Kernel& kernel, const std::string& interface,
