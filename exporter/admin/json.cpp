@@ -119,8 +119,4 @@ Json to_json(const std::vector<Step>& steps) {
   return list;
 }
 
-std::string print(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace hca

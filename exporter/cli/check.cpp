@@ -1,8 +1,8 @@
 #include "exporter/cli/check.h"
 
-#include <nlohmann/json.hpp>
 #include <string>
 
+#include "base/json.h"
 #include "exporter/cli/flags.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/health/judge.h"

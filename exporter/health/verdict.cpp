@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "exporter/health/words.h"
 
@@ -43,8 +42,8 @@ std::string finding_line(const Finding& finding) {
                      finding.message(), finding.fix);
 }
 
-nlohmann::ordered_json verdict_json(const Findings& findings) {
-  auto list = nlohmann::ordered_json::array();
+Json verdict_json(const Findings& findings) {
+  auto list = Json::array();
   for (const Finding& finding : findings) {
     list.push_back({{"check", finding.check->name},
                     {"severity", name_of(finding.severity())},
@@ -55,10 +54,6 @@ nlohmann::ordered_json verdict_json(const Findings& findings) {
   }
   return {{"status", findings.empty() ? "ok" : name_of(findings.front().severity())},
           {"findings", list}};
-}
-
-std::string json_text(const nlohmann::ordered_json& json) {
-  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace hca

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "base/json.h"
 #include "exporter/health/facts.h"
 #include "exporter/health/finding.h"
 
@@ -16,9 +16,6 @@ std::string verdict_line(const Facts& facts, const Findings& findings);
 std::string finding_line(const Finding& finding);
 
 // The members "status" and "findings".
-nlohmann::ordered_json verdict_json(const Findings& findings);
-
-// Indented, with a newline at its end.
-std::string json_text(const nlohmann::ordered_json& json);
+Json verdict_json(const Findings& findings);
 
 }  // namespace hca

@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "collectors/core/naming.h"
 #include "exporter/health/verdict.h"
@@ -7,8 +7,6 @@
 
 namespace hca {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string key_for(std::string_view heading) { return metric_name_part(lower_case(heading)); }
 

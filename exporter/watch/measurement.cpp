@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "base/json.h"
 #include "base/wrap.h"
 #include "exporter/watch/cells.h"
 
 namespace hca {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr size_t kWidth = 80;
 constexpr std::string_view kScope =
@@ -145,7 +143,7 @@ std::string measurement_json(const Measurement& measurement) {
   for (const WatchedPort* port : measurement.ports) {
     json["ports"].push_back(port_json(*port, measurement));
   }
-  return json.dump(2) + "\n";
+  return json_text(json);
 }
 
 }  // namespace hca

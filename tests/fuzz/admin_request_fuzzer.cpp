@@ -11,7 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   auto fields = hca::parse_fields(text);
   require(fields || !hca::parse_journal_entry(text));
   if (!fields) return 0;
-  require(hca::parse_fields(hca::print(hca::to_json(fields->list())))->list() == fields->list());
+  require(hca::parse_fields(hca::json_line(hca::to_json(fields->list())))->list() ==
+          fields->list());
 
   const auto request = hca::hfi1::parse_fault_request(*fields, std::chrono::seconds(60));
   if (!request) return 0;

@@ -50,7 +50,7 @@ constexpr auto kStatuses = std::to_array<Status>({
 
 constexpr std::string_view kJson = "application/json";
 
-std::string error_body(std::string_view message) { return print({{"error", message}}) + "\n"; }
+std::string error_body(std::string_view message) { return json_line({{"error", message}}) + "\n"; }
 
 const Route* route_of(const Request& request) {
   const auto* found = std::ranges::find_if(kRoutes, [&](const Route& route) {
@@ -81,7 +81,7 @@ Result<Call> read_call(const Request& request, const Route*& route, AuditRecord&
   if (!fields) return failure(fields.error());
   Description parameters = fields->list();
   std::erase_if(parameters, [](const auto& field) { return field.first == "reason"; });
-  if (!parameters.empty()) record.parameters = print(to_json(parameters));
+  if (!parameters.empty()) record.parameters = json_line(to_json(parameters));
 
   Call call{.fields = std::move(*fields), .give_up = Clock::now() + kKernelPatience};
   if (is_post) {
@@ -108,7 +108,7 @@ Response AdminApi::handle(const Request& request) {
   Response response{.content_type = kJson};
   const Result<Answer> answer = admit(request, record, response);
   if (answer) {
-    response.body = print(answer->body, 2) + "\n";
+    response.body = json_text(answer->body);
     record.result = answer->body.value("dry_run", false) ? "dry_run" : "ok";
     if (answer->ignored) record.result = "ignored";
     record.detail = answer->detail;

@@ -71,7 +71,7 @@ Result<Answer> disarm(const Leases::Sites& sites, const Job& job) {
     if (!status.untidy.empty()) device["warnings"] = status.untidy;
     devices.push_back(std::move(device));
   }
-  answer.detail = print(devices);
+  answer.detail = json_line(devices);
   return answer;
 }
 
@@ -113,7 +113,7 @@ Result<Answer> arm_fault(Job& job) {
                  {"fault", to_json(plan->description)},
                  {"note", site->control->never_faulted}}};
   if (!plan->warnings.empty()) answer.body["warnings"] = plan->warnings;
-  answer.detail = "for " + format_duration(duration) + ": " + print(answer.body["fault"]);
+  answer.detail = "for " + format_duration(duration) + ": " + json_line(answer.body["fault"]);
   if (auto claimed = faults.claim_journal(); !claimed) return failure(claimed.error());
   if (call.dry_run) {
     answer.body["writes"] = to_json(plan->steps);
@@ -165,7 +165,7 @@ Result<Answer> disarm_every_fault(Job& job) {
   for (const auto& [device, cause] : out_of_reach)
     text.append(device).append(" may be armed: ").append(cause).append("; ");
   if (!answer) return failure(text + answer.error().message, answer.error().code);
-  return refuse(Refusal::kUnable, text + "the others: " + print(answer->body["devices"]));
+  return refuse(Refusal::kUnable, text + "the others: " + json_line(answer->body["devices"]));
 }
 
 std::string account_for(const Leases::Ending& begun) {

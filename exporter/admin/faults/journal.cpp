@@ -145,7 +145,7 @@ Result<void> Journal::record(const JournalEntry& entry) {
                   {"directory", std::filesystem::absolute(entry.directory).string()},
                   {"device", entry.device}};
   const std::string name = file_name(entry.control, entry.directory);
-  const std::string text = print(json) + "\n";
+  const std::string text = json_line(json) + "\n";
   return write(locked_directory(), name, text).map([&] {
     const std::scoped_lock guard(mutex_);
     ours_[name] = text;

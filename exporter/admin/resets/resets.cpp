@@ -29,7 +29,7 @@ void compare(Answer& answer, const Readings& before, const Readings& after) {
   answer.body["ignored"] = ignored;
   answer.body["cleared"] = !answer.ignored && !after.empty();
   if (answer.ignored) {
-    answer.detail = "the device accepted the reset, but ignored it for " + print(Json(ignored));
+    answer.detail = "the device accepted the reset, but ignored it for " + json_line(Json(ignored));
   } else if (after.empty()) {
     answer.detail = "no counter could be read back";
   }
