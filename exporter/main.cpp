@@ -10,7 +10,7 @@ namespace hca {
 namespace {
 
 ExitCode refuse(const Error& error) {
-  std::fprintf(stderr, "hca-exporter: %s\n", error.message.c_str());
+  complain(error.message);
   return kBadSettings;
 }
 

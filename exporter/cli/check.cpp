@@ -13,8 +13,6 @@
 namespace hca {
 namespace {
 
-bool wants_json(const Runtime& runtime) { return runtime.settings.text(flag::kFormat) == "json"; }
-
 std::string check_text(const Snapshot& snapshot, const Findings& findings) {
   std::string text = verdict_line(Facts(snapshot), findings) + "\n";
   for (const Finding& finding : findings) text += finding_line(finding) + "\n";
@@ -28,8 +26,9 @@ ExitCode check(Runtime& runtime) {
   if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();
   const Snapshot snapshot = runtime.engine.scrape();
   const Findings findings = findings_of(snapshot, runtime.policy);
-  const ExitCode printed = runtime.print(wants_json(runtime) ? json_text(verdict_json(findings))
-                                                             : check_text(snapshot, findings));
+  const ExitCode printed =
+      runtime.print(flag::wants_json(runtime.settings) ? json_text(verdict_json(findings))
+                                                       : check_text(snapshot, findings));
   const bool fails =
       !findings.empty() && (findings.front().severity() == Severity::kCritical ||
                             runtime.settings.text(setting::kFailOn) == name_of(Severity::kWarning));
@@ -40,7 +39,8 @@ ExitCode doctor(Runtime& runtime) {
   runtime.log.keep_only_errors();  // the report tells the same problems
   const Snapshot snapshot = runtime.engine.scrape();
   const Overview overview = overview_of(snapshot, findings_of(snapshot, runtime.policy));
-  return runtime.print(wants_json(runtime) ? doctor_json(overview) : doctor_text(overview));
+  return runtime.print(flag::wants_json(runtime.settings) ? doctor_json(overview)
+                                                          : doctor_text(overview));
 }
 
 }  // namespace hca

@@ -66,8 +66,8 @@ Result<pid_t> start(std::vector<std::string> command) {
   arguments.push_back(nullptr);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return system_failure(errno);
-  const Fd failure_in(ends[0]);
-  Fd failure_out(ends[1]);
+  const Fd exec_error_in(ends[0]);
+  Fd exec_error_out(ends[1]);
 
   const sigset_t inherited_mask = block_all_signals();
   const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);  // ignoring it loses the status
@@ -82,10 +82,10 @@ Result<pid_t> start(std::vector<std::string> command) {
     pthread_sigmask(SIG_SETMASK, &inherited_mask, nullptr);
     execvp(arguments.front(), arguments.data());
     error = errno;
-    _exit(write(failure_out.get(), &error, sizeof error) < 0 ? 127 : 0);
+    _exit(write(exec_error_out.get(), &error, sizeof error) < 0 ? 127 : 0);
   }
-  failure_out = Fd();
-  if (read(failure_in.get(), &error, sizeof error) <= 0) return child;
+  exec_error_out = Fd();
+  if (read(exec_error_in.get(), &error, sizeof error) <= 0) return child;
   waitpid(child, nullptr, 0);
   return system_failure(error);
 }
@@ -105,8 +105,7 @@ Result<int> run_child(const std::vector<std::string>& command) {
   if (!child) return failure(child.error());
   let_go_of_input_and_output();
   Bystander bystander;
-  sigset_t all;
-  sigfillset(&all);
+  const sigset_t all = all_signals();
   int stop_request = 0;
   bool child_is_stopped = false;
   for (;;) {

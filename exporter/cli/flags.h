@@ -9,6 +9,9 @@ inline constexpr Setting kConfigFile{"config.file", SettingKind::kPath, "",
                                      "A YAML file of settings; flags win over it"};
 inline constexpr Setting kFormat{"format", SettingKind::kText, "text", "The format of the report",
                                  "text json"};
+
+inline bool wants_json(const Settings& settings) { return settings.text(kFormat) == "json"; }
+
 inline constexpr Setting kReplay{"replay", SettingKind::kPath, "",
                                  "Read this recording instead of the host"};
 

@@ -31,8 +31,8 @@ constexpr int kNoSuchCommand = 127;
 // The kernel may answer from a cache of hardware counters for 10 ms, rounded up to its next tick.
 constexpr Duration kCacheLifetime(25);
 
-void complain(std::string_view subject, const Error& error) {
-  std::fprintf(stderr, "hca-exporter: %s: %s\n", printable(subject).c_str(), error.message.c_str());
+void complain_about(std::string_view subject, const Error& error) {
+  complain(printable(subject) + ": " + error.message);
 }
 
 // Nothing if the other process has ended or has been silent for `patience`.
@@ -56,7 +56,7 @@ void become_reader(const Fd& socket) {
   const bool began = !receive(socket, patience).empty();
   const auto status = run_child(command);
   if (!status) {
-    complain(command.front(), status.error());
+    complain_about(command.front(), status.error());
     _exit(status.error().code == ENOENT ? kNoSuchCommand : kCannotRun);
   }
   shutdown(socket.get(), SHUT_WR);
@@ -64,7 +64,7 @@ void become_reader(const Fd& socket) {
   for (std::string part; began && !(part = receive(socket, patience)).empty();) report += part;
   const auto delivered =
       report.empty() ? failure("the adapters could not be read") : write_whole(output, report);
-  if (!delivered) complain("there is no report", delivered.error());
+  if (!delivered) complain_about("there is no report", delivered.error());
   end_like(*status);
 }
 
@@ -77,7 +77,7 @@ void start_measuring(Settings& settings, const std::vector<std::string>& command
   if (!path.empty()) {
     file = Fd(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666));
     if (!file) {
-      complain(path, system_failure(errno).value());
+      complain_about(path, system_failure(errno).value());
       _exit(kBadSettings);
     }
   }
@@ -115,7 +115,7 @@ ExitCode measure(Runtime& runtime) {
   watch.add(sampler.complete());
 
   const Measurement measurement{watch.ports(), start, end};
-  const bool json = runtime.settings.text(flag::kFormat) == "json";
+  const bool json = flag::wants_json(runtime.settings);
   const auto sent = write_whole(
       STDOUT_FILENO, json ? measurement_json(measurement) : measurement_text(measurement));
   // A thread that hangs in the kernel would keep these open, and a pipeline waiting.

@@ -9,17 +9,15 @@
 #include <latch>
 #include <vector>
 
+#include "exporter/cli/signals.h"
+
 namespace hca {
 namespace {
 
 sigset_t stop_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
+  sigset_t signals = signal_set({SIGTERM, SIGINT});
   // A signal that is blocked is kept even if it is ignored, which would defeat nohup.
-  struct sigaction hangup {};
-  sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
+  if (!is_ignored(SIGHUP)) sigaddset(&signals, SIGHUP);
   return signals;
 }
 

@@ -60,6 +60,10 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
 
 }  // namespace
 
+void complain(const std::string& message) {
+  std::fprintf(stderr, "hca-exporter: %s\n", message.c_str());
+}
+
 Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Settings given,
                  std::unique_ptr<Kernel> host)
     : collectors(all),
@@ -85,7 +89,7 @@ ExitCode Runtime::print(const std::string& text) {
 
 ExitCode Runtime::refuse(ExitCode code, const Error& error) {
   log.drain(Duration(200));
-  std::fprintf(stderr, "hca-exporter: %s\n", error.message.c_str());
+  complain(error.message);
   return code;
 }
 

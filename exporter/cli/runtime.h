@@ -12,6 +12,9 @@ namespace hca {
 
 enum ExitCode : int { kSuccess = 0, kRunFailed = 1, kBadSettings = 2 };
 
+// Prints one line on standard error, after the name of the program.
+void complain(const std::string& message);
+
 // The parts that every command works with, wired from the settings. Making it reads no device.
 struct Runtime {
   Runtime(std::span<const Collector> all, const Schema& all_settings, Settings given,

@@ -24,12 +24,6 @@ void send(const char* text) {
   std::fflush(stdout);
 }
 
-bool is_ignored(int signal) {
-  struct sigaction action {};
-  sigaction(signal, nullptr, &action);
-  return action.sa_handler == SIG_IGN || signal == SIGCHLD || signal == SIGURG;
-}
-
 }  // namespace
 
 TerminalSize terminal_size() {
@@ -44,8 +38,7 @@ TerminalSize terminal_size() {
 bool has_terminal() { return isatty(STDOUT_FILENO) == 1 && environment("TERM") != "dumb"; }
 
 Screen::Screen() {
-  sigset_t signals;
-  sigfillset(&signals);
+  const sigset_t signals = all_signals();
   // In the background, these stop us before we touch the terminal.
   const sigset_t background = signal_set({SIGTTIN, SIGTTOU});
   pthread_sigmask(SIG_UNBLOCK, &background, nullptr);
@@ -101,7 +94,7 @@ std::optional<Screen::Event> Screen::take_signal() {
   signalfd_siginfo taken{};
   if (read(signals_.get(), &taken, sizeof taken) <= 0) return std::nullopt;
   const int signal = static_cast<int>(taken.ssi_signo);
-  if (is_ignored(signal)) return std::nullopt;
+  if (is_ignored(signal) || signal == SIGCHLD || signal == SIGURG) return std::nullopt;
   if (signal == SIGINT) return Event::kQuit;
   if (signal != SIGWINCH && signal != SIGCONT) {
     leave();

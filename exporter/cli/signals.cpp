@@ -14,10 +14,21 @@ sigset_t signal_set(std::initializer_list<int> signals) {
   return set;
 }
 
-sigset_t block_all_signals() {
+sigset_t all_signals() {
   sigset_t all;
-  sigset_t before;
   sigfillset(&all);
+  return all;
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+sigset_t block_all_signals() {
+  const sigset_t all = all_signals();
+  sigset_t before;
   pthread_sigmask(SIG_BLOCK, &all, &before);
   return before;
 }

@@ -5,10 +5,15 @@
 
 #include "base/duration.h"
 
-// Signals and waiting, for the commands that watch the ports.
+// Signals, and waiting for input or for the next sample.
 namespace hca {
 
 sigset_t signal_set(std::initializer_list<int> signals);
+
+sigset_t all_signals();
+
+// Whether its action is SIG_IGN, as nohup leaves SIGHUP.
+bool is_ignored(int signal);
 
 // For this thread and those that it starts. Returns the mask that was in force.
 sigset_t block_all_signals();

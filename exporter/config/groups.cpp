@@ -13,7 +13,7 @@ std::optional<Settings> group_in(const Settings& settings, std::span<const Setti
                                  std::optional<size_t> number) {
   std::optional<Settings> group;
   for (const Setting* member : members) {
-    if (!member->name.starts_with(kGroupedSection)) continue;
+    if (!is_grouped(*member)) continue;
     const std::string name =
         number ? name_in_group(*number, member->name) : std::string(member->name);
     std::string value = settings.text({name, member->kind, member->fallback, member->help});

@@ -13,6 +13,8 @@ namespace hca {
 inline constexpr std::string_view kGroupedSection = "expect.";
 inline constexpr size_t kMaxGroups = 64;
 
+inline bool is_grouped(const Setting& setting) { return setting.name.starts_with(kGroupedSection); }
+
 // The name under which Settings keeps a value of that list's entry number `group`.
 std::string name_in_group(size_t group, std::string_view name);
 

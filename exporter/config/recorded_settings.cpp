@@ -16,8 +16,6 @@ constexpr auto kRecordedSections =
 constexpr Setting kRecordedJournal{"journal", SettingKind::kPath, "",
                                    "The recorded host's fault journal"};
 
-bool is_grouped(const Setting& setting) { return setting.name.starts_with(kGroupedSection); }
-
 Result<void> adopt(const RecordedSettings& recorded, const Setting& setting, const std::string& key,
                    std::string_view name, Settings& settings) {
   const auto found = recorded.find(key);

@@ -15,6 +15,11 @@ constexpr std::string_view name_of(Severity severity) {
   return severity == Severity::kCritical ? "critical" : "warning";
 }
 
+// As it starts a line in `check` and `top`.
+constexpr std::string_view heading_of(Severity severity) {
+  return severity == Severity::kCritical ? "CRITICAL: " : "WARNING: ";
+}
+
 struct Facts;
 struct Policy;
 class Found;

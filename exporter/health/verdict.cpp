@@ -31,7 +31,7 @@ std::string verdict_line(const Facts& facts, const Findings& findings) {
     return fmt::format("OK: {} active", counted(static_cast<double>(active), "port"));
   }
   const Finding& worst = findings.front();
-  const std::string level = worst.severity() == Severity::kCritical ? "CRITICAL: " : "WARNING: ";
+  const std::string level(heading_of(worst.severity()));
   const std::string more =
       findings.size() > 1 ? fmt::format(" (+{} more)", findings.size() - 1) : "";
   return shortened(level + worst.summary, kLongestVerdict - more.size()) + more;

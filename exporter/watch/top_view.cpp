@@ -191,8 +191,8 @@ void add_table(Frame& frame, const std::vector<const WatchedPort*>& ports, const
 }
 
 Lines lines_of(const Finding& finding, size_t columns) {
-  const char* label = finding.severity() == Severity::kCritical ? "CRITICAL" : "WARNING";
-  const std::string text = wrap(fmt::format("{}: {}", label, finding.message()), columns, 2);
+  const std::string text =
+      wrap(std::string(heading_of(finding.severity())) + finding.message(), columns, 2);
   Lines lines;
   for (const std::string_view line : split(text, "\n")) {
     lines.push_back(fmt::format("{}{}", lines.empty() ? "" : "  ", line));
