@@ -23,7 +23,7 @@ std::string clean_text(std::string_view bytes);
 
 std::string lower_case(std::string_view text);
 
-// What follows the last slash.
+// What follows the last slash, or the whole of a path without one.
 std::string base_name(std::string_view path);
 
 }  // namespace hca

@@ -1,6 +1,7 @@
 #include "collectors/rdma/optional_counters.h"
 
 #include <cerrno>
+#include <optional>
 
 namespace hca {
 

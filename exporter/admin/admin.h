@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "exporter/admin/api/api.h"
 #include "exporter/admin/faults/monitor.h"
 #include "exporter/scrape/engine.h"
