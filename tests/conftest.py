@@ -9,6 +9,7 @@ import pytest
 
 from harness import PROJECT, Exporter, Prometheus, Scrape, free_port, run_exporter
 from harness.admin import Admin, write_token
+from harness.findings import Checker
 from harness.tools import unavailable
 from simulator import FuseHost, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
@@ -78,6 +79,23 @@ def scrape_once():
         return Scrape(result.stdout)
 
     return scrape
+
+
+@pytest.fixture
+def checker(host, tmp_path):
+    return Checker(host.sysfs, tmp_path)
+
+
+@pytest.fixture
+def settings(tmp_path):
+    """settings(text or bytes) writes the settings file, and returns the flag that names it."""
+
+    def write(content):
+        path = tmp_path / "settings.yml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return f"--config.file={path}"
+
+    return write
 
 
 @pytest.fixture

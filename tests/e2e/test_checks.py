@@ -21,11 +21,6 @@ COUNTERS = "ports/1/counters"
 
 
 @pytest.fixture
-def checker(host, tmp_path):
-    return Checker(host.sysfs, tmp_path)
-
-
-@pytest.fixture
 def fuse_checker(fuse_host, tmp_path):
     return Checker(fuse_host.sysfs, tmp_path)
 

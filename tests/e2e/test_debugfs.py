@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import run, run_exporter, wait_until
+from harness import doctor, run, run_exporter, wait_until
 from simulator.debugfs import (
     Hfi1Debug,
     Hfi1Fault,
@@ -107,7 +107,7 @@ def test_the_device_map_settles_two_renamed_adapters(host, scrape_once):
     add_renamed_hfi1(host, "opap59s0", 10)
     add_renamed_hfi1(host, "opap175s0", 11)
     assert received(scrape_once(host)) == {"hfi1_0": 10, "hfi1_1": 11}
-    assert "hfi1.device-map" in run_exporter("doctor", f"--path.sysfs={host.sysfs}").stdout
+    assert "hfi1.device-map" in doctor(host)
     scrape = scrape_once(host, "--hfi1.device-map=hfi1_0=opap59s0")
     assert received(scrape) == {"opap59s0": 10, "opap175s0": 11}
 
@@ -149,7 +149,7 @@ def test_an_obstacle_is_named_and_sysfs_goes_on(fuse_host, scrape_once, obstruct
     assert all(sample.value == 1 for sample in scrape.select(SUCCESS))
     assert len(scrape.select("rdma_port_receive_packets_total")) == 3
     assert scrape.has("rdma_port_hw_tx_wait_total", device="hfi1_0")
-    assert fix in run_exporter("doctor", f"--path.sysfs={fuse_host.sysfs}").stdout
+    assert fix in doctor(fuse_host)
 
 
 def test_lockdown_costs_only_the_writable_files_and_is_not_tried_again(fuse_host, start_exporter):
@@ -164,4 +164,4 @@ def test_lockdown_costs_only_the_writable_files_and_is_not_tried_again(fuse_host
     assert not scrape.has("rdma_mlx5_mr_cache_misses_total")
     opened = [fuse_host.root.file(access.path) for access in fuse_host.opens("kernel/debug")]
     assert len([file for file in opened if file.mode & 0o200]) == 2
-    assert "locked down" in run_exporter("doctor", f"--path.sysfs={fuse_host.sysfs}").stdout
+    assert "locked down" in doctor(fuse_host)

@@ -4,7 +4,7 @@ import errno
 
 import pytest
 
-from harness import run_exporter
+from harness import doctor, run_exporter
 from simulator.debugfs import Mlx5Debug
 from simulator.odd_hardware import add_planes, add_slingshot
 from simulator.pci import aer_report
@@ -186,12 +186,6 @@ def test_planes_follow_their_adapters_name_and_filter(host, planes, start_export
 def test_a_container_tells_planes_by_the_verbs_node(host, planes, scrape_once):
     host.adapters[0].delete("ports/1/hw_counters")
     assert roles(scrape_once(host)) == {"mlx5_0": "physical", "a_manager": "planes"}
-
-
-def doctor(host):
-    result = run_exporter("doctor", f"--path.sysfs={host.sysfs}")
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 @pytest.mark.parametrize("command", ["doctor", "check"])

@@ -11,16 +11,6 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
 
 
 @pytest.fixture
-def settings(tmp_path):
-    def write(content):
-        path = tmp_path / "settings.yml"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return f"--config.file={path}"
-
-    return write
-
-
-@pytest.fixture
 def devices(host, scrape_once):
     host.add("mlx5")
     host.add("mlx5")

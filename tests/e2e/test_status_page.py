@@ -10,7 +10,7 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
-from harness import require_tool, run_exporter
+from harness import doctor, require_tool, run_exporter
 from harness.clock import FakeClock
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, Mlx5Debug, forbid, lock_down
 
@@ -58,12 +58,6 @@ def luminance(colour):
     channels = [int(number) / 255 for number in re.findall(r"\d+", colour)]
     linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
     return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
-
-
-def doctor(host):
-    result = run_exporter("doctor", f"--path.sysfs={host.sysfs}", "--scrape.timeout=30s")
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 @pytest.fixture

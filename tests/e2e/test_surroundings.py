@@ -4,7 +4,7 @@ import errno
 
 import pytest
 
-from harness import run_exporter
+from harness import doctor
 from simulator.pci import aer_report
 
 WIDTH = "rdma_pcie_link_width_lanes"
@@ -135,4 +135,4 @@ def test_a_copied_tree_gives_only_what_its_files_hold_and_doctor_says_why(host, 
     live_only = ("rdma_device_resource", "rdma_workload_", "rdma_ethernet_")
     assert {name for name in scrape.names if name.startswith(live_only)} == {"rdma_ethernet_up"}
     assert not scrape.has("hca_exporter_read_errors_total")
-    assert "not a live sysfs mount" in run_exporter("doctor", f"--path.sysfs={host.sysfs}").stdout
+    assert "not a live sysfs mount" in doctor(host)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import PROJECT, run_exporter
+from harness import PROJECT, doctor, run_exporter
 from simulator.addresses import add_address, set_mtu
 from simulator.topology import gpu_uuid, root_port, set_link
 
@@ -73,8 +73,7 @@ def test_a_garbled_bridge_costs_the_path_and_a_silent_one_does_not(host, scrape_
     scrape = scrape_once(host)
     assert scrape.by("device", PATH) == scrape.by("device", BEST) == {"mlx5_1": GEN4}
     assert scrape.value("rdma_pcie_link_width_lanes", device="mlx5_0") == 16
-    doctor = run_exporter("doctor", f"--path.sysfs={host.sysfs}").stdout
-    assert f"{garbled.upstream.name}/current_link_width" in doctor
+    assert f"{garbled.upstream.name}/current_link_width" in doctor(host)
 
 
 def nearest(scrape, device):

@@ -5,17 +5,11 @@ import json
 import pytest
 
 from harness import run_exporter, wait_until
-from harness.findings import Checker
 from harness.recording import Recording
 from simulator.addresses import set_mtu
 
 FULL, ONE_LANE = "400 Gb/sec (4X NDR)", "100 Gb/sec (1X NDR)"
 LANES, LOSSES = "critical lanes_lost mlx5_2/1", "warning link_losses mlx5_1/1"
-
-
-@pytest.fixture
-def checker(host, tmp_path):
-    return Checker(host.sysfs, tmp_path)
 
 
 @pytest.fixture
@@ -28,15 +22,6 @@ def sick(adapters):
     adapters[1].set("ports/1/counters/link_downed", 200)
     adapters[2].set("ports/1/rate", ONE_LANE)
     return adapters
-
-
-@pytest.fixture
-def settings(tmp_path):
-    def write(text):
-        (tmp_path / "settings.yml").write_text(text)
-        return f"--config.file={tmp_path / 'settings.yml'}"
-
-    return write
 
 
 def test_the_first_line_is_the_verdict(sick, checker):

@@ -1,6 +1,6 @@
 """What end-to-end tests share: the daemon, a strict scrape parser, Prometheus and small tools."""
 
-from harness.exporter import Exporter, run_exporter
+from harness.exporter import Exporter, doctor, run_exporter
 from harness.prometheus import Prometheus
 from harness.scrape import Sample, Scrape
 from harness.tools import PROJECT, Response, fetch, free_port, require_tool, run, wait_until
@@ -12,6 +12,7 @@ __all__ = [
     "Response",
     "Sample",
     "Scrape",
+    "doctor",
     "fetch",
     "free_port",
     "require_tool",

@@ -31,6 +31,13 @@ def run_exporter(*arguments: str | Path, **options: Any) -> subprocess.Completed
     return result
 
 
+def doctor(host: Any) -> str:
+    """What `hca-exporter doctor` says of a simulated host."""
+    result = run_exporter("doctor", f"--path.sysfs={host.sysfs}", "--scrape.timeout=30s")
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 class Exporter(Server):
     """The daemon, on a free loopback port."""
 
