@@ -43,9 +43,4 @@ std::optional<double> Snapshot::value(std::string_view family, Labels::Pairs lab
   return found.empty() ? std::nullopt : std::optional(found.front()->value.real());
 }
 
-Labels Snapshot::labels(std::string_view family, Labels::Pairs labels) const {
-  const auto found = all(family, labels);
-  return found.empty() ? Labels() : found.front()->labels;
-}
-
 }  // namespace hca

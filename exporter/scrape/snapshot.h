@@ -49,10 +49,9 @@ class Snapshot {
   [[nodiscard]] std::vector<const Sample*> all(std::string_view family,
                                                Labels::Pairs labels = {}) const;
 
-  // The value and the labels of the first such sample, if there is one.
+  // The value of the first such sample, if there is one.
   [[nodiscard]] std::optional<double> value(std::string_view family,
                                             Labels::Pairs labels = {}) const;
-  [[nodiscard]] Labels labels(std::string_view family, Labels::Pairs labels = {}) const;
 
   std::shared_ptr<const Host> host;  // null if even the first survey did not return
   Clock::time_point deadline;        // for whatever else the reply waits for
