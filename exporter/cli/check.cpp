@@ -21,6 +21,11 @@ std::string check_text(const Snapshot& snapshot, const Findings& findings) {
 
 }  // namespace
 
+void prepare_check(Settings& settings, const std::vector<std::string>& /*operands*/) {
+  // No file is read twice, and the kernel pauses each time the table of descriptors must grow.
+  settings.set(setting::kMaxOpenFiles.name, "0");
+}
+
 ExitCode check(Runtime& runtime) {
   // A scheduler may take the first line of both outputs together for the reason.
   if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();

@@ -41,6 +41,7 @@ std::span<const Command> commands() {
        .flags = {&flag::kFormat, &flag::kReplay},
        .settings =
            "path.sysfs path.procfs device. scrape.timeout check.fail-on check.ignore expect.",
+       .prepare = prepare_check,
        .run = check},
       {.name = "top",
        .summary = "Watch each port's traffic, errors and congestion",
