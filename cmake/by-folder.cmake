@@ -1,6 +1,6 @@
 # Most of the time of the compiler and of clang-tidy goes into headers, so the sanitizer builds and
 # the linter read them once for each folder. Two files of a folder therefore cannot use the same
-# private name. The ordinary build shows that each file includes what it uses.
+# private name. The ordinary build shows that each file includes the project headers that it uses.
 get_directory_property(test_targets DIRECTORY tests BUILDSYSTEM_TARGETS)
 list(FILTER test_targets INCLUDE REGEX "^unit-(collectors|exporter)")
 
