@@ -8,9 +8,11 @@ from kernel.guest import KERNELS, Guest
 from kernel.standins import Hfi1, loaded, quiet_log
 
 TOOLS = ("qemu-system-x86_64", "rdma", "ethtool", "ibv_rc_pingpong", "ibv_devinfo")
+# A guest's tests go to one worker, or each worker would boot it.
+GUESTS = [pytest.param(kernel, marks=pytest.mark.xdist_group(kernel)) for kernel in KERNELS]
 
 
-@pytest.fixture(scope="session", params=KERNELS)
+@pytest.fixture(scope="session", params=GUESTS)
 def guest(request):
     for tool in TOOLS:
         require_tool(tool)

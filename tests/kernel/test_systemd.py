@@ -19,6 +19,8 @@ TOKEN = "a-token-for-the-guest-only"
 HFI1 = "/sys/kernel/debug/hfi1"
 FAULT = f"{HFI1}/hfi1_0/fault"
 
+pytestmark = pytest.mark.xdist_group("systemd")
+
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
