@@ -7,7 +7,6 @@
 #   links, errors, adapters, findings, self
 #               the alerts. Change an alert's `for` or `severity`, or delete it, as you like.
 #   fleet       traffic, for the dashboards.
-#   0.1.0       support for hosts that still run that version.
 #
 # Four patterns recur:
 #   A or B or C               is a list of cases. For each series, the first that matches wins.
@@ -81,7 +80,7 @@ groups:
             rdma:retired{port!=""}
             or (rdma_port_up or port:rdma_health:remembered or link:rdma_best:remembered)
               and on (instance, device) rdma:retired{port=""})
-      # The exporter's findings. The 0.1.0 group adds to this series.
+      # The exporter's findings. The rules for 0.1.0, below, add to this series.
       - record: rdma:finding
         expr: last_over_time(rdma_finding[2m])
 
@@ -198,6 +197,31 @@ groups:
           or device:rdma_fault_deadline:remembered and on (instance) instance:rdma_watched:present
             unless on (instance, device) rdma_hfi1_fault_armed
             unless on (instance) (up{job="hca-exporter"} == 1 unless on (instance) hca_exporter_collector_success{collector="hfi1_fault"} == 0)
+
+      # --- Hosts that still run 0.1.0 ---
+      # That version has no findings, so these work out the two that alerts need. Delete them once no
+      # host runs it. In a group of their own they could stop before an upgraded host's findings are
+      # recorded, and its alerts would resolve.
+
+      # Ethernet has no subnet manager: an iWARP port is in INIT while its interface has no IPv4 address.
+      - record: rdma:finding
+        labels: {check: link_not_active, severity: critical, source: rules}
+        expr: |
+          group without () ((last_over_time(rdma_port_state[2m]) >= 2) <= 3)
+          unless on (instance, device, port) last_over_time(rdma_port_info{link_layer="Ethernet"}[2m])
+          unless on (instance, device) last_over_time(rdma_device_info{parent_pci_address!=""}[2m])
+          unless on (instance) last_over_time(rdma_findings[2m])
+      # A fast card in an older slot is fine for as long as the slot can carry its ports.
+      - record: rdma:finding
+        labels: {check: pcie_downgraded, severity: warning, source: rules}
+        expr: |
+          group without () (
+            (last_over_time(rdma_pcie_link_width_lanes[2m]) > 0) < last_over_time(rdma_pcie_link_max_width_lanes[2m])
+            or last_over_time(rdma_pcie_link_transfers_per_second[2m]) < last_over_time(rdma_pcie_link_max_transfers_per_second[2m])
+              and last_over_time(rdma_pcie_link_transfers_per_second[2m]) * (last_over_time(rdma_pcie_link_width_lanes[2m]) > 0) / 8
+                < on (instance, device) group_left sum by (instance, device) (link:rdma_size:current{measure="rate", port!="pcie"}))
+          unless on (instance, device) last_over_time(rdma_device_info{parent_pci_address!=""}[2m])
+          unless on (instance) last_over_time(rdma_findings[2m])
 
       # --- Error counts that survive a clearing of the counter ---
 
@@ -757,26 +781,3 @@ groups:
         expr: |
           (rate(rdma_port_receive_bytes_total[5m]) > rate(rdma_port_transmit_bytes_total[5m]) or rate(rdma_port_transmit_bytes_total[5m]))
           / (rdma_port_rate_bytes_per_second > 0)
-
-  # Version 0.1.0 has no findings, so this works out the two that alerts need. Delete the group once no host runs it.
-  - name: hca-exporter-0.1.0
-    rules:
-      # Ethernet has no subnet manager: an iWARP port is in INIT while its interface has no IPv4 address.
-      - record: rdma:finding
-        labels: {check: link_not_active, severity: critical, source: rules}
-        expr: |
-          group without () ((last_over_time(rdma_port_state[2m]) >= 2) <= 3)
-          unless on (instance, device, port) last_over_time(rdma_port_info{link_layer="Ethernet"}[2m])
-          unless on (instance, device) last_over_time(rdma_device_info{parent_pci_address!=""}[2m])
-          unless on (instance) last_over_time(rdma_findings[2m])
-      # A fast card in an older slot is fine for as long as the slot can carry its ports.
-      - record: rdma:finding
-        labels: {check: pcie_downgraded, severity: warning, source: rules}
-        expr: |
-          group without () (
-            (last_over_time(rdma_pcie_link_width_lanes[2m]) > 0) < last_over_time(rdma_pcie_link_max_width_lanes[2m])
-            or last_over_time(rdma_pcie_link_transfers_per_second[2m]) < last_over_time(rdma_pcie_link_max_transfers_per_second[2m])
-              and last_over_time(rdma_pcie_link_transfers_per_second[2m]) * (last_over_time(rdma_pcie_link_width_lanes[2m]) > 0) / 8
-                < on (instance, device) group_left sum by (instance, device) (link:rdma_size:current{measure="rate", port!="pcie"}))
-          unless on (instance, device) last_over_time(rdma_device_info{parent_pci_address!=""}[2m])
-          unless on (instance) last_over_time(rdma_findings[2m])

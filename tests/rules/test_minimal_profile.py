@@ -5,10 +5,9 @@ import re
 from fnmatch import fnmatchcase
 
 import pytest
-import yaml
 
 from harness import PROJECT
-from rules.shipped import DASHBOARDS, RULES
+from rules.shipped import DASHBOARDS, RULES, rules_in
 from simulator.debugfs import Hfi1Debug, Mlx5Debug
 
 MINIMAL = "--metric.profile=minimal"
@@ -17,9 +16,8 @@ COMMANDS = ("rdma_mlx5_commands_total", "rdma_mlx5_command_failures_total")
 
 @pytest.fixture(scope="module")
 def needed():
-    """The exporter's names in those files. The group for 0.1.0 never sees a profile."""
-    groups = yaml.safe_load(RULES.read_text())["groups"]
-    current = [group for group in groups if "0.1.0" not in group["name"]]
+    """The exporter's names in those files. The rules for 0.1.0 never see a profile."""
+    current = [rule for rule in rules_in(RULES) if rule.get("labels", {}).get("source") != "rules"]
     text = json.dumps([current, DASHBOARDS["rdma-fleet"]]).replace("\\n", " ")
     return set(re.findall(r"(?<![:\w])(?:rdma|hca_exporter|process)_\w+(?![:\w])", text))
 
