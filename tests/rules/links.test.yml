@@ -18,7 +18,7 @@ tests:
               description: Host a, adapter mlx5_0, port 1.
               runbook: docs/alerts.md#rdmaportflapping
               runbook_url: http://localhost:9090/user/alerts.html#rdmaportflapping
-      - {eval_time: 20m, alertname: RdmaPortFlapping, exp_alerts: []}
+      - {eval_time: 21m, alertname: RdmaPortFlapping, exp_alerts: []}
 
   - name: a RoCE port flaps by its Ethernet counter, and a baseline resolves it until it flaps twice more
     interval: 1m

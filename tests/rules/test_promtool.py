@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import PROJECT, require_tool, run
+from harness import PROJECT
 from rules import runbook
+from rules.cases import assert_cases_pass, promtool
 from rules.shipped import CONFIG, RULES, rules_in
 
 CASE_FILES = sorted(Path(__file__).parent.glob("*.test.yml"))
@@ -15,14 +16,9 @@ ALERTS = [rule for rule in rules_in(RULES) if "alert" in rule]
 RUNBOOK = (PROJECT / "docs/alerts.md").read_text()
 
 
-def promtool(*arguments):
-    result = run(require_tool("promtool"), *arguments, timeout=300)
-    assert result.returncode == 0, result.stdout + result.stderr
-
-
 @pytest.mark.parametrize("cases", CASE_FILES, ids=lambda path: path.name)
-def test_cases_pass(cases):
-    promtool("test", "rules", cases)
+def test_cases_pass(cases, tmp_path):
+    assert_cases_pass(cases.read_text(), tmp_path)
 
 
 def test_the_example_and_every_rule_file_load():

@@ -5,8 +5,9 @@ import re
 import pytest
 import yaml
 
-from harness import PROJECT, require_tool, run
-from rules.shipped import DASHBOARDS, RULES, targets
+from harness import PROJECT
+from rules.cases import assert_cases_pass
+from rules.shipped import DASHBOARDS, targets
 
 VARIABLES = {"kind": "slurm", "workload": "41", "instance": "a|b|c", "cluster": ".*"}
 VARIABLES |= {"__range": "1h", "__rate_interval": "2m"}
@@ -39,10 +40,7 @@ def expect(tmp_path):
             for expr, rows in answers.items()
         ]
         case = {"interval": "1m", "input_series": inputs, "promql_expr_test": checks}
-        cases = tmp_path / "cases.yml"
-        cases.write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": [case]}))
-        result = run(require_tool("promtool"), "test", "rules", cases)
-        assert result.returncode == 0, result.stdout + result.stderr
+        assert_cases_pass(yaml.safe_dump({"tests": [case]}), tmp_path)
 
     return check
 
