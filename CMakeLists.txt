@@ -36,9 +36,13 @@ add_library(base STATIC ${base_sources})
 target_include_directories(base PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(base PUBLIC library::expected library::fmt library::json library::utfcpp)
 
+file(GLOB_RECURSE model_sources CONFIGURE_DEPENDS model/*.cpp)
+add_library(model STATIC ${model_sources})
+target_link_libraries(model PUBLIC base)
+
 file(GLOB_RECURSE collector_sources CONFIGURE_DEPENDS collectors/*.cpp)
 add_library(collectors STATIC ${collector_sources})
-target_link_libraries(collectors PUBLIC base PkgConfig::kernel_libraries Threads::Threads
+target_link_libraries(collectors PUBLIC model PkgConfig::kernel_libraries Threads::Threads
                       ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE exporter_sources CONFIGURE_DEPENDS exporter/*.cpp)
@@ -59,10 +63,11 @@ set_source_files_properties(exporter/cli/version.cpp PROPERTIES
 
 # Code takes memory whether or not it runs, so an optimised build keeps it small, except for what
 # runs for every series.
-file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp collectors/core/*.cpp collectors/rdma/counter*.cpp
-     collectors/kernel/attribute.cpp collectors/kernel/watched_kernel.cpp
-     collectors/kernel/live/files.cpp exporter/exposition/writer.cpp exporter/health/facts.cpp
-     exporter/scrape/*.cpp)
+file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp model/*.cpp collectors/core/*.cpp
+     collectors/counters/counter*.cpp
+     collectors/kernel/watched_kernel.cpp
+     collectors/kernel/live/files.cpp exporter/views/metrics/writer.cpp exporter/health/facts.cpp
+     exporter/sampling/*.cpp)
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
 endif()

@@ -14,25 +14,26 @@ std::string Settings::text(const Setting& setting) const {
   return given == values_.end() ? std::string(setting.fallback) : given->second;
 }
 
-bool Settings::enabled(const Setting& setting) const { return text(setting) == "true"; }
+bool Settings::enabled(const SwitchSetting& setting) const { return text(setting) == "true"; }
 
-Duration Settings::duration(const Setting& setting) const {
+Duration Settings::duration(const DurationSetting& setting) const {
   return parse_duration(text(setting)).value_or(Duration{});
 }
 
-uint64_t Settings::count(const Setting& setting) const {
+uint64_t Settings::count(const CountSetting& setting) const {
   return parse_decimal(text(setting)).value_or(0);
 }
 
-std::vector<std::string> Settings::list(const Setting& setting) const {
+std::vector<std::string> Settings::list(const ListSetting& setting) const {
   const std::string joined = text(setting);
   const auto items = split(joined, ",");
   return {items.begin(), items.end()};
 }
 
-std::map<std::string, std::string> Settings::pairs(const Setting& setting) const {
+std::map<std::string, std::string> Settings::pairs(const PairsSetting& setting) const {
   std::map<std::string, std::string> result;
-  for (const std::string& item : list(setting)) {
+  const std::string joined = text(setting);
+  for (const std::string_view item : split(joined, ",")) {
     if (const auto sides = split(item, "="); sides.size() == 2) result.emplace(sides[0], sides[1]);
   }
   return result;

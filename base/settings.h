@@ -33,6 +33,27 @@ struct Setting {
   Result<void> (*check)(std::string_view text) = nullptr;  // beyond what the kind demands
 };
 
+// A setting whose kind is part of its type, so that it can only be read as what it is.
+template <SettingKind kKind>
+struct SettingOf : Setting {
+  constexpr SettingOf(std::string_view its_name, std::string_view its_fallback,
+                      std::string_view its_help, std::string_view its_choices = {})
+      : Setting{its_name, kKind, its_fallback, its_help, its_choices} {}
+  constexpr SettingOf(std::string_view its_name, std::string_view its_fallback,
+                      std::string_view its_help, decltype(check) its_check)
+      : Setting{its_name, kKind, its_fallback, its_help, {}, its_check} {}
+};
+
+using TextSetting = SettingOf<SettingKind::kText>;
+using PathSetting = SettingOf<SettingKind::kPath>;
+using SwitchSetting = SettingOf<SettingKind::kSwitch>;
+using DurationSetting = SettingOf<SettingKind::kDuration>;
+using CountSetting = SettingOf<SettingKind::kCount>;
+using PatternSetting = SettingOf<SettingKind::kPattern>;
+using AddressSetting = SettingOf<SettingKind::kAddress>;
+using ListSetting = SettingOf<SettingKind::kList>;
+using PairsSetting = SettingOf<SettingKind::kPairs>;
+
 // The values in force. They were checked against their Setting on the way in, so reading one
 // cannot fail, and one that was not given reads as its fallback.
 class Settings {
@@ -41,11 +62,11 @@ class Settings {
 
   [[nodiscard]] bool has(const Setting& setting) const { return values_.contains(setting.name); }
   [[nodiscard]] std::string text(const Setting& setting) const;
-  [[nodiscard]] bool enabled(const Setting& setting) const;
-  [[nodiscard]] Duration duration(const Setting& setting) const;
-  [[nodiscard]] uint64_t count(const Setting& setting) const;
-  [[nodiscard]] std::vector<std::string> list(const Setting& setting) const;
-  [[nodiscard]] std::map<std::string, std::string> pairs(const Setting& setting) const;
+  [[nodiscard]] bool enabled(const SwitchSetting& setting) const;
+  [[nodiscard]] Duration duration(const DurationSetting& setting) const;
+  [[nodiscard]] uint64_t count(const CountSetting& setting) const;
+  [[nodiscard]] std::vector<std::string> list(const ListSetting& setting) const;
+  [[nodiscard]] std::map<std::string, std::string> pairs(const PairsSetting& setting) const;
 
  private:
   std::map<std::string, std::string, std::less<>> values_;

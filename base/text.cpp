@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -32,6 +33,13 @@ std::string_view take_until(std::string_view& text, char separator) {
 
 bool has_word(std::string_view words, std::string_view word) {
   return std::ranges::count(split(words, " "), word) > 0;
+}
+
+bool is_listed(std::string_view patterns, std::string_view word) {
+  return std::ranges::any_of(split(patterns, " "),
+                             [text = std::string(word)](std::string_view one) {
+                               return ::fnmatch(std::string(one).c_str(), text.c_str(), 0) == 0;
+                             });
 }
 
 std::string clean_text(std::string_view bytes) {

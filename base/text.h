@@ -18,6 +18,9 @@ std::string_view take_until(std::string_view& text, char separator);
 // Whether `word` is one of `words`, which are separated by spaces.
 bool has_word(std::string_view words, std::string_view word);
 
+// The same, where each of `patterns` is a shell pattern.
+bool is_listed(std::string_view patterns, std::string_view word);
+
 // Outside bytes as valid UTF-8, with no control character but tab and newline.
 std::string clean_text(std::string_view bytes);
 

@@ -1,14 +1,19 @@
 #include "collectors/all.h"
 
-#include "collectors/hfi1/hfi1_collectors.h"
-#include "collectors/hns/stats.h"
-#include "collectors/mlx4/diag.h"
-#include "collectors/mlx5/mlx5_collectors.h"
-#include "collectors/rdma/host_identity.h"
-#include "collectors/rdma/link_collectors.h"
-#include "collectors/rdma/pcie.h"
-#include "collectors/rdma/rdma_collectors.h"
-#include "collectors/rdma/temperature.h"
+#include "collectors/cable/collectors.h"
+#include "collectors/counters/collectors.h"
+#include "collectors/discovery/collectors.h"
+#include "collectors/discovery/own_cards.h"
+#include "collectors/drivers/hfi1/hfi1_collectors.h"
+#include "collectors/drivers/hns/stats.h"
+#include "collectors/drivers/mlx4/diag.h"
+#include "collectors/drivers/mlx5/mlx5_collectors.h"
+#include "collectors/host/collectors.h"
+#include "collectors/host/temperature.h"
+#include "collectors/pcie/collectors.h"
+#include "collectors/pcie/pcie.h"
+#include "collectors/port/collectors.h"
+#include "collectors/workload/collectors.h"
 
 namespace hca {
 

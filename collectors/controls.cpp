@@ -1,9 +1,9 @@
 #include "collectors/controls.h"
 
-#include "collectors/hfi1/fault_control.h"
-#include "collectors/mlx4/diag_reset.h"
-#include "collectors/mlx5/commands_reset.h"
-#include "collectors/rdma/port_reset.h"
+#include "collectors/counters/port_reset.h"
+#include "collectors/drivers/hfi1/fault_control.h"
+#include "collectors/drivers/mlx4/diag_reset.h"
+#include "collectors/drivers/mlx5/commands_reset.h"
 
 namespace hca {
 

@@ -27,12 +27,13 @@ add_programs(tools/*.cpp test-tools exporter)
 # A program for each folder: unit/collectors/core/ gives unit-collectors-core.
 find_package(GTest REQUIRED)
 add_custom_target(unit-tests)
-file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*/*_test.cpp)
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/model/*_test.cpp
+     unit/*/*/*_test.cpp)
 foreach(source ${unit_sources})
   get_filename_component(folder ${source} DIRECTORY)
   string(REPLACE / - name ${folder})
   if(NOT TARGET ${name})
-    string(REGEX MATCH "collectors|exporter" library ${folder})
+    string(REGEX MATCH "model|collectors|exporter" library ${folder})
     add_executable(${name})
     target_link_libraries(${name} PRIVATE ${library} GTest::gtest_main)
     # The tests are not what is measured, and they compile twice as fast like this.

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "collectors/core/family.h"
-#include "collectors/core/labels.h"
-#include "collectors/core/problem.h"
-#include "collectors/core/value.h"
+#include "collectors/kernel/problem.h"
+#include "model/family.h"
+#include "model/labels.h"
+#include "model/value.h"
 
 namespace hca {
 

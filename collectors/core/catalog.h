@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "collectors/core/family.h"
+#include "model/family.h"
 
 namespace hca {
 

@@ -41,7 +41,7 @@ struct Device {
   std::vector<uint32_t> ports;     // ascending; empty if excluded
   Role role = Role::kPhysical;
 
-  // Its driver's row in collectors/drivers.cpp.
+  // Its driver's row in collectors/drivers/table.cpp.
   [[nodiscard]] const Driver& traits() const;
 
   // Whether it was carved from a function on this host, which answers for the wire. A guest's

@@ -4,8 +4,8 @@
 
 namespace hca {
 
-inline constexpr Setting kMetricProfile{
-    "metric.profile", SettingKind::kText, "default",
+inline constexpr TextSetting kMetricProfile{
+    "metric.profile", "default",
     "With minimal, read and export only what the findings, the shipped alerts and the fleet "
     "dashboard need",
     "default minimal"};

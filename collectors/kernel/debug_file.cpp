@@ -1,6 +1,6 @@
 #include "collectors/kernel/debug_file.h"
 
-#include "collectors/kernel/debugfs_targets.h"
+#include "collectors/discovery/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {

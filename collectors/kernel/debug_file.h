@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/periodic.h"
-#include "collectors/kernel/backoff.h"
+#include "collectors/core/backoff.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/lines.h"
 

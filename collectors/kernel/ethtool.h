@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "collectors/core/problem.h"
 #include "collectors/kernel/netlink.h"
+#include "collectors/kernel/problem.h"
 
 namespace hca {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "collectors/core/problem.h"
 #include "collectors/kernel/netlink.h"
+#include "collectors/kernel/problem.h"
 
 namespace hca {
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "collectors/cable/standards.h"
+#include "collectors/host/log_events.h"
 #include "collectors/kernel/netlink.h"
-#include "collectors/rdma/log_events.h"
-#include "collectors/rdma/transceivers/standards.h"
 
 namespace hca {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "collectors/kernel/cgroup.h"
+#include "collectors/workload/cgroup.h"
 
 namespace hca {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "exporter/admin/api/api.h"
 #include "exporter/admin/faults/monitor.h"
-#include "exporter/scrape/engine.h"
+#include "exporter/sampling/engine.h"
 
 namespace hca {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "collectors/all.h"
-#include "exporter/scrape/host_settings.h"
+#include "exporter/sampling/host_settings.h"
 
 namespace hca {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "collectors/controls.h"
-#include "collectors/kernel/surveyor.h"
+#include "collectors/discovery/surveyor.h"
 
 namespace hca {
 

@@ -8,7 +8,7 @@
 #include "exporter/health/judge.h"
 #include "exporter/health/settings.h"
 #include "exporter/health/verdict.h"
-#include "exporter/status/doctor_text.h"
+#include "exporter/views/status/doctor_text.h"
 
 namespace hca {
 namespace {

@@ -8,8 +8,8 @@
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
 #include "exporter/cli/top.h"
-#include "exporter/health/finding_metrics.h"
 #include "exporter/health/judge.h"
+#include "exporter/views/metrics/finding_metrics.h"
 
 namespace hca {
 namespace {

@@ -17,8 +17,8 @@
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/health/words.h"
-#include "exporter/watch/measurement.h"
-#include "exporter/watch/sampler.h"
+#include "exporter/sampling/sampler.h"
+#include "exporter/views/terminal/measurement.h"
 
 // The two processes share a socket, which is the second one's standard input and output. It sends
 // one byte when it has the first sample, and the report once the first has shut its side.

@@ -7,10 +7,10 @@
 
 namespace hca {
 
-inline constexpr Setting kRecordOutput{"output", SettingKind::kPath, "",
-                                       "The file to write, or - for standard output"};
-inline constexpr Setting kRedact{
-    "redact", SettingKind::kSwitch, "false",
+inline constexpr PathSetting kRecordOutput{"output", "",
+                                           "The file to write, or - for standard output"};
+inline constexpr SwitchSetting kRedact{
+    "redact", "false",
     "Replace host names, GUIDs, addresses, serial numbers, and job, pod and process names"};
 
 // The running kernel, or with --replay the recording. A recording also supplies the settings that

@@ -11,10 +11,11 @@
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"
 #include "exporter/config/recorded_settings.h"
-#include "exporter/exposition/minimal_profile.h"
 #include "exporter/health/facts.h"
-#include "exporter/health/finding_metrics.h"
-#include "exporter/scrape/host_settings.h"
+#include "exporter/sampling/host_settings.h"
+#include "exporter/views/metrics/finding_metrics.h"
+#include "exporter/views/metrics/minimal_profile.h"
+#include "model/families/exporter.h"
 
 namespace hca {
 namespace {
@@ -101,7 +102,7 @@ void Runtime::exit_if_stuck(ExitCode code, bool others_stopped) {
 
 Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog) {
   std::vector<const Family*> families = MetricsPage::families();
-  families.insert(families.end(), {&kFinding, &kFindingCount});
+  families.insert(families.end(), {&family::kFinding, &family::kFindings});
   for (const Collector& collector : collectors) {
     families.insert(families.end(), collector.families.begin(), collector.families.end());
   }

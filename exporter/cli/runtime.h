@@ -3,10 +3,10 @@
 #include <span>
 
 #include "collectors/core/catalog.h"
-#include "collectors/kernel/descriptor_budget.h"
+#include "collectors/core/descriptor_budget.h"
 #include "exporter/config/schema.h"
-#include "exporter/exposition/metrics_page.h"
 #include "exporter/health/policy.h"
+#include "exporter/views/metrics/metrics_page.h"
 
 namespace hca {
 

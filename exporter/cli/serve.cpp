@@ -10,8 +10,8 @@
 #include "exporter/cli/service_manager.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
-#include "exporter/http/scrape_routes.h"
 #include "exporter/http/server.h"
+#include "exporter/views/scrape_routes.h"
 
 namespace hca {
 namespace {

@@ -14,8 +14,8 @@
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/health/judge.h"
-#include "exporter/watch/sampler.h"
-#include "exporter/watch/top_view.h"
+#include "exporter/sampling/sampler.h"
+#include "exporter/views/terminal/top_view.h"
 
 namespace hca {
 namespace {
@@ -101,7 +101,7 @@ ExitCode print_tables(Runtime& runtime) {
 void prepare_top(Settings& settings, const std::vector<std::string>& /*operands*/) {
   settings.set(setting::kScrapeMinInterval.name, "0s");
   // Pause frames are RoCE's main sign of congestion, and a minute is too long to wait for them.
-  constexpr Setting kStatistics{"collector.ethernet.statistics-interval", {}, "10s", ""};
+  constexpr DurationSetting kStatistics{"collector.ethernet.statistics-interval", "10s", ""};
   settings.set(kStatistics.name, settings.text(kStatistics));
   if (takes_the_screen(settings)) block_all_signals();
 }

@@ -4,8 +4,8 @@
 
 namespace hca {
 
-inline constexpr Setting kTopCount{"count", SettingKind::kCount, "0",
-                                   "Print this many tables and end; 0 goes on until stopped"};
+inline constexpr CountSetting kTopCount{"count", "0",
+                                        "Print this many tables and end; 0 goes on until stopped"};
 
 void prepare_top(Settings& settings, const std::vector<std::string>& operands);
 ExitCode top(Runtime& runtime);

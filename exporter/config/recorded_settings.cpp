@@ -13,8 +13,7 @@ constexpr auto kRecordedSections =
     std::to_array<std::string_view>({"device.", "metric.", "expect.", "check."});
 
 // It is kept apart from path.state, since nothing may ever be written there.
-constexpr Setting kRecordedJournal{"journal", SettingKind::kPath, "",
-                                   "The recorded host's fault journal"};
+constexpr PathSetting kRecordedJournal{"journal", "", "The recorded host's fault journal"};
 
 Result<void> adopt(const RecordedSettings& recorded, const Setting& setting, const std::string& key,
                    std::string_view name, Settings& settings) {
@@ -44,7 +43,7 @@ RecordedSettings settings_to_record(const Settings& settings, const Schema& sche
   RecordedSettings recorded;
   for (const Setting* setting : schema.settings()) {
     // What was on by default is noted too, since a later release may have other defaults.
-    const bool matters = settings.has(*setting) || settings.enabled(*setting);
+    const bool matters = settings.has(*setting) || settings.text(*setting) == "true";
     if (matters && is_recorded(*setting) && !is_grouped(*setting)) {
       recorded[flag_name(*setting)] = settings.text(*setting);
     }

@@ -104,11 +104,16 @@ Schema::Schema(std::span<const Collector> collectors)
   settings_.insert(settings_.end(), setting::kOfFindings.begin(), setting::kOfFindings.end());
   for (const Collector& collector : collectors) {
     const std::string prefix = fmt::format("collector.{}", collector.name);
-    const CollectorSettings& common = by_collector_[collector.name] = {
-        {keep(prefix + std::string(kEnabled)), SettingKind::kSwitch,
-         collector.enabled_by_default ? "true" : "false", collector.help},
-        {keep(prefix + ".min-interval"), SettingKind::kDuration,
-         keep(format_duration(collector.min_interval)), "Read it at most this often"}};
+    const CollectorSettings& common =
+        by_collector_
+            .emplace(
+                collector.name,
+                CollectorSettings{
+                    {keep(prefix + std::string(kEnabled)),
+                     collector.enabled_by_default ? "true" : "false", collector.help},
+                    {keep(prefix + ".min-interval"), keep(format_duration(collector.min_interval)),
+                     "Read it at most this often"}})
+            .first->second;
     settings_.insert(settings_.end(), {&common.enabled, &common.min_interval});
     for (const Setting* own : collector.settings) {
       if (std::ranges::count(settings_, own) == 0) settings_.push_back(own);

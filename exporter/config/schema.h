@@ -14,8 +14,8 @@ namespace hca {
 class Schema {
  public:
   struct CollectorSettings {
-    Setting enabled;
-    Setting min_interval;
+    SwitchSetting enabled;
+    DurationSetting min_interval;
   };
 
   explicit Schema(std::span<const Collector> collectors);

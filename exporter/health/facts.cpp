@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <variant>
 
-#include "collectors/rdma/host_identity.h"
+#include "model/families/host.h"
 
 namespace hca {
 namespace {
@@ -147,7 +147,8 @@ const Report* DeviceFacts::report_of(std::string_view collector) const {
 }
 
 bool Facts::reads(std::string_view family) {
-  return field_for(family) != nullptr || family == kHostInfo.name || family == kHostUptime.name;
+  return field_for(family) != nullptr || family == family::kHostInfo.name ||
+         family == family::kHostUptime.name;
 }
 
 Facts::Facts(const Snapshot& snapshot) : host(snapshot.host.get()) {
@@ -168,8 +169,8 @@ Facts::Facts(const Snapshot& snapshot) : host(snapshot.host.get()) {
     if (owner != nullptr) owner->reports.push_back(report.get());
     if (report->device.empty()) host_reports.push_back(report.get());
     for (const Sample& sample : report->batch.samples()) {
-      if (sample.family == &kHostInfo) host_name = sample.labels["name"];
-      if (sample.family == &kHostUptime) uptime_seconds = sample.value.real();
+      if (sample.family == &family::kHostInfo) host_name = sample.labels["name"];
+      if (sample.family == &family::kHostUptime) uptime_seconds = sample.value.real();
       const Field* field = fields.of(sample.family);
       if (field == nullptr) continue;
       // A report on the host can have samples of any device.

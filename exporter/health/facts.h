@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "collectors/rdma/port_text.h"
-#include "exporter/scrape/snapshot.h"
+#include "collectors/port/port_text.h"
+#include "exporter/sampling/snapshot.h"
 
 namespace hca {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "collectors/drivers.h"
+#include "collectors/drivers/table.h"
 #include "exporter/health/judge.h"
 #include "exporter/health/words.h"
 

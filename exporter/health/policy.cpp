@@ -127,7 +127,7 @@ bool Expectation::covers(const DeviceFacts& device) const {
 }
 
 Policy::Policy(const Settings& settings, FindLeases find_leases) : leases(std::move(find_leases)) {
-  const auto number = [&](const Setting& setting) {
+  const auto number = [&](const CountSetting& setting) {
     return static_cast<double>(settings.count(setting));
   };
   boot_link_losses = number(setting::kBootLinkLosses);

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/duration.h"
-#include "exporter/exposition/writer.h"
+#include "exporter/views/metrics/writer.h"
 
 namespace hca {
 

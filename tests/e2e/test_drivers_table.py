@@ -1,4 +1,4 @@
-"""What is particular to a driver stands in its row of collectors/drivers.cpp, or in its folder."""
+"""What is particular to a driver stands in its row of collectors/drivers/table.cpp, or in its folder."""
 
 import re
 
@@ -11,7 +11,7 @@ NEUTRAL = [
     "exporter",
     *(f"collectors/{name}" for name in "core kernel rdma control".split()),
 ]
-TABLE = (PROJECT / "collectors/drivers.cpp").read_text()
+TABLE = (PROJECT / "collectors/drivers/table.cpp").read_text()
 NAMES = sorted(set(" ".join(re.findall(r'\.(?:name|bus_drivers) = "(.*?)"', TABLE)).split()))
 # A comment, a character, or a string with those that continue it.
 NOT_CODE = re.compile(r"""//.*|'\\?.'|R"(\w*)\([\s\S]*?\)\1"|(?:"(?:\\.|[^"\\\n])*"\s*)+""")
@@ -36,7 +36,7 @@ def drivers_named_in(source):
         ('if (device.driver == "hfi1") return;', ["hfi1"]),
         ('split("qib efa", " ")', ["efa", "qib"]),
         ("constexpr auto kMlx5Ids = 1;", ["mlx5"]),
-        ('#include "collectors/hns/stats.h"', ["hns"]),
+        ('#include "collectors/drivers/hns/stats.h"', ["hns"]),
         ('int device = 0;  // mlx5 does so\nhelp = "Blocks, or bits on mlx5.";', []),
     ],
 )

@@ -47,7 +47,7 @@ def test_a_command_shows_what_the_page_says(node, command, tmp_path):
 
 
 def test_the_counters_that_it_names_are_ones_that_measure_shows():
-    shown = (PROJECT / "exporter/watch/shown_counters.cpp").read_text()
+    shown = (PROJECT / "exporter/views/terminal/shown_counters.cpp").read_text()
     named = re.findall(r"`([a-z]+(?:_[a-z]+)+)`", PAGE.partition("## Measuring")[0])
     assert len(named) > 5
     assert [name for name in named if f'_{name}_total"' not in shown] == []

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "collectors/hfi1/fault_request.h"
+#include "collectors/drivers/hfi1/fault_request.h"
 #include "exporter/admin/faults/journal.h"
 #include "exporter/admin/json.h"
 #include "tests/fuzz/fuzzing.h"

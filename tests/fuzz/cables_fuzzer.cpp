@@ -1,8 +1,8 @@
 // The input is a GID, a record of the kernel log, a neighbor's reply and a GPU's description.
 
-#include "collectors/rdma/gid.h"
-#include "collectors/rdma/log_events.h"
-#include "collectors/rdma/peer.h"
+#include "collectors/cable/peer.h"
+#include "collectors/host/log_events.h"
+#include "collectors/port/gid.h"
 #include "collectors/redaction/cables.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/unit/support/kernel.h"

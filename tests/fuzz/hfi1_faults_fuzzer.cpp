@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "collectors/hfi1/text_formats.h"
+#include "collectors/drivers/hfi1/text_formats.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace hca::hfi1 {

@@ -1,4 +1,4 @@
-#include "collectors/hfi1/text_formats.h"
+#include "collectors/drivers/hfi1/text_formats.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace hca::hfi1 {

@@ -1,4 +1,4 @@
-#include "collectors/mlx5/object_formats.h"
+#include "collectors/drivers/mlx5/object_formats.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace hca::mlx5 {

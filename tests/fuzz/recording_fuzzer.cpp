@@ -2,12 +2,12 @@
 
 #include "collectors/all.h"
 #include "collectors/core/catalog.h"
-#include "collectors/kernel/descriptor_budget.h"
+#include "collectors/core/descriptor_budget.h"
 #include "collectors/kernel/recording/format.h"
 #include "collectors/kernel/recording/replay_kernel.h"
 #include "collectors/redaction/redact.h"
 #include "exporter/config/recorded_settings.h"
-#include "exporter/scrape/host_settings.h"
+#include "exporter/sampling/host_settings.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace hca {

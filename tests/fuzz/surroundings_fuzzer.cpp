@@ -1,9 +1,9 @@
 // The text formats behind workloads, pcie and temperature.
 
 #include "base/text.h"
-#include "collectors/kernel/cgroup.h"
-#include "collectors/rdma/pcie.h"
-#include "collectors/rdma/temperature.h"
+#include "collectors/host/temperature.h"
+#include "collectors/pcie/pcie.h"
+#include "collectors/workload/cgroup.h"
 #include "tests/fuzz/fuzzing.h"
 
 using hca::fuzzing::require;

@@ -1,9 +1,9 @@
 #include <utf8.h>
 
 #include "base/numbers.h"
-#include "collectors/core/labels.h"
 #include "collectors/core/naming.h"
-#include "collectors/rdma/port_text.h"
+#include "collectors/port/port_text.h"
+#include "model/labels.h"
 #include "tests/fuzz/fuzzing.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

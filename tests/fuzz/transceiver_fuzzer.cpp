@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <cmath>
 
-#include "collectors/rdma/transceivers/module.h"
+#include "collectors/cable/module.h"
 #include "tests/fuzz/fuzzing.h"
 
 using hca::fuzzing::require;

@@ -6,13 +6,13 @@
 
 #include "base/text.h"
 #include "collectors/all.h"
-#include "collectors/drivers.h"
-#include "collectors/rdma/port_counter_table.h"
-#include "exporter/admin/families.h"
+#include "collectors/counters/port_counter_table.h"
+#include "collectors/drivers/table.h"
 #include "exporter/config/schema.h"
-#include "exporter/exposition/metrics_page.h"
-#include "exporter/exposition/minimal_profile.h"
-#include "exporter/health/finding_metrics.h"
+#include "exporter/views/metrics/finding_metrics.h"
+#include "exporter/views/metrics/metrics_page.h"
+#include "exporter/views/metrics/minimal_profile.h"
+#include "model/families/exporter.h"
 #include "tests/tools/checks_page.h"
 #include "tests/tools/manual_page.h"
 
@@ -30,7 +30,7 @@ Values are in base units, and 64-bit counters are printed exactly. What is unkno
 
 constexpr std::string_view kMatrixIntroduction = R"(# Counters by driver
 
-<!-- Made by scripts/generate from collectors/drivers.cpp. -->
+<!-- Made by scripts/generate from collectors/drivers/table.cpp. -->
 
 Each row is `rdma_port_<name>_total`. **S** means that it comes from the standard `counters/`, and
 **O** from the driver's own counters, which are listed below. A blank means that this driver cannot
@@ -87,11 +87,11 @@ void print_metrics(std::span<const Collector> collectors) {
     print_families(collector.families);
   }
   fmt::print("\n## Findings\n");
-  print_families(std::array{&kFinding, &kFindingCount});
+  print_families(std::array{&family::kFinding, &family::kFindings});
   fmt::print("\n## The exporter\n");
   print_families(MetricsPage::families());
   fmt::print("\n## The admin API\n");
-  print_families(kAdminFamilies);
+  print_families(family::kOfAdmin);
   fmt::print(
       "\n## The minimal profile\n\nWith `--metric.profile=minimal` the page has only these, where "
       "`*` stands for any text.\n"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "exporter/admin/families.h"
+#include "model/families/exporter.h"
 
 namespace hca {
 namespace {
@@ -135,7 +135,8 @@ Response AdminApi::answer_refused(std::string_view peer, int status, std::string
 
 void AdminApi::account(const AuditRecord& record) {
   parts_.audit(record);
-  parts_.own_metrics.counter(kAdminRequests, {{"action", record.action}, {"result", record.result}})
+  parts_.own_metrics
+      .counter(family::kAdminRequests, {{"action", record.action}, {"result", record.result}})
       .Increment();
 }
 

@@ -6,8 +6,8 @@
 #include "exporter/admin/api/routes.h"
 #include "exporter/admin/api/token.h"
 #include "exporter/admin/background.h"
-#include "exporter/exposition/own_metrics.h"
 #include "exporter/http/message.h"
+#include "exporter/views/metrics/own_metrics.h"
 
 namespace hca {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "exporter/admin/families.h"
+#include "model/families/exporter.h"
 
 namespace hca {
 namespace {
@@ -76,11 +76,11 @@ void FaultMonitor::collect(Batch& batch, Clock::time_point deadline) {
   }
   for (const auto& [device, totals] : by_device) {
     const Labels labels{{"device", device}};
-    batch.add(kFaultDrops, labels, totals.drops);
-    batch.add(kFaultDisarmFailures, labels, totals.failed_attempts);
+    batch.add(family::kFaultDrops, labels, totals.drops);
+    batch.add(family::kFaultDisarmFailures, labels, totals.failed_attempts);
     if (!totals.held) continue;
-    batch.add(kFaultExpiry, labels, Value(totals.held->expiry_timestamp));
-    batch.add(kFaultRemaining, labels, Value(to_seconds(totals.held->remaining)));
+    batch.add(family::kFaultExpiryTimestamp, labels, Value(totals.held->expiry_timestamp));
+    batch.add(family::kFaultRemaining, labels, Value(to_seconds(totals.held->remaining)));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "collectors/control/control.h"
-#include "exporter/scrape/snapshot.h"
+#include "exporter/sampling/snapshot.h"
 
 namespace hca {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "exporter/admin/call.h"
-#include "exporter/admin/families.h"
-#include "exporter/scrape/engine.h"
+#include "exporter/sampling/engine.h"
+#include "model/families/exporter.h"
 
 namespace hca {
 namespace {
@@ -162,7 +162,8 @@ void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
 
 void Resets::collect(Batch& batch) {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [labels, time] : timestamps_) batch.add(kResetTimestamp, labels, Value(time));
+  for (const auto& [labels, time] : timestamps_)
+    batch.add(family::kResetTimestamp, labels, Value(time));
 }
 
 }  // namespace hca

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "collectors/discovery/physical_interfaces.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/live/live_kernel.h"
-#include "collectors/kernel/physical_interfaces.h"
 
 int main(int argc, char** argv) {
   if (argc != 2) {

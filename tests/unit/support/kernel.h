@@ -2,7 +2,7 @@
 
 #include "collectors/core/catalog.h"
 #include "collectors/core/collector.h"
-#include "collectors/kernel/descriptor_budget.h"
+#include "collectors/core/descriptor_budget.h"
 #include "collectors/kernel/live/live_kernel.h"
 
 namespace hca::testing {

@@ -4,8 +4,8 @@
 
 #include "base/duration.h"
 #include "base/numbers.h"
-#include "collectors/core/labels.h"
 #include "collectors/core/naming.h"
+#include "model/labels.h"
 #include "tests/unit/support/random_text.h"
 
 namespace hca {

@@ -1,4 +1,4 @@
-#include "collectors/hfi1/counter_formats.h"
+#include "collectors/drivers/hfi1/counter_formats.h"
 
 #include <gtest/gtest.h>
 

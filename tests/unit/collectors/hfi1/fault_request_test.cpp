@@ -1,10 +1,10 @@
-#include "collectors/hfi1/fault_request.h"
+#include "collectors/drivers/hfi1/fault_request.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "collectors/hfi1/fault_control.h"
+#include "collectors/drivers/hfi1/fault_control.h"
 #include "tests/unit/support/kernel.h"
 
 namespace hca::hfi1 {

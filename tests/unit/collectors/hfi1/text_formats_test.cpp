@@ -1,11 +1,11 @@
-#include "collectors/hfi1/text_formats.h"
+#include "collectors/drivers/hfi1/text_formats.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "collectors/hfi1/opcode_names.h"
+#include "collectors/drivers/hfi1/opcode_names.h"
 #include "collectors/kernel/lines.h"
 
 namespace hca::hfi1 {

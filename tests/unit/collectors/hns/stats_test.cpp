@@ -1,4 +1,4 @@
-#include "collectors/hns/stats.h"
+#include "collectors/drivers/hns/stats.h"
 
 #include <gtest/gtest.h>
 

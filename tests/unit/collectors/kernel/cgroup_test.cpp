@@ -1,4 +1,4 @@
-#include "collectors/kernel/cgroup.h"
+#include "collectors/workload/cgroup.h"
 
 #include <gtest/gtest.h>
 

@@ -1,13 +1,13 @@
-#include "collectors/kernel/debugfs_targets.h"
+#include "collectors/discovery/debugfs_targets.h"
 
 #include <gtest/gtest.h>
 
 #include <cerrno>
 #include <map>
 
-#include "collectors/hfi1/targets.h"
-#include "collectors/hns/stats.h"
-#include "collectors/mlx5/targets.h"
+#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hns/stats.h"
+#include "collectors/drivers/mlx5/targets.h"
 #include "tests/unit/support/kernel.h"
 
 namespace hca {

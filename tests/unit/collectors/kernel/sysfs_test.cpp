@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 #include <linux/magic.h>
 
-#include "collectors/kernel/attribute.h"
-#include "collectors/kernel/stub_device.h"
-#include "collectors/kernel/surveyor.h"
+#include "collectors/core/attribute.h"
+#include "collectors/discovery/stub_device.h"
+#include "collectors/discovery/surveyor.h"
 #include "tests/unit/support/kernel.h"
 #include "tests/unit/support/tree.h"
 

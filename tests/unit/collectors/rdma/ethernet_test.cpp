@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "collectors/rdma/rdma_collectors.h"
+#include "collectors/port/collectors.h"
 #include "tests/unit/support/ethtool.h"
 #include "tests/unit/support/kernel.h"
 #include "tests/unit/support/netlink.h"

@@ -1,4 +1,4 @@
-#include "collectors/rdma/port_text.h"
+#include "collectors/port/port_text.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

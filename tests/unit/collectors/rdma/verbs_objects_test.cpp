@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "collectors/kernel/rdma_netlink.h"
-#include "collectors/rdma/rdma_collectors.h"
+#include "collectors/workload/collectors.h"
 #include "tests/unit/support/kernel.h"
 #include "tests/unit/support/netlink.h"
 #include "tests/unit/support/series.h"

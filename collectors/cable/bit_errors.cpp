@@ -1,0 +1,86 @@
+// The `bit_errors` collector: an InfiniBand port's FEC counts, which only its IPoIB interface has.
+#include <cerrno>
+#include <map>
+#include <optional>
+
+#include "collectors/cable/collectors.h"
+#include "collectors/core/backoff.h"
+#include "collectors/discovery/netdev.h"
+#include "collectors/discovery/own_cards.h"
+#include "collectors/drivers/table.h"
+#include "collectors/kernel/ethtool.h"
+#include "model/families/cable.h"
+
+namespace hca {
+namespace {
+
+class BitErrorsReader : public Reader {
+ public:
+  BitErrorsReader(const Target& target, const ReaderContext& /*context*/)
+      : device_(target.adapter) {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    if (reading.renewal == Renewal::kReset) backoffs_.clear();
+    if (!is_switchdev(reading.kernel, *device_)) {
+      for (const uint32_t port : device_->ports) {
+        if (link_layer_of(reading.kernel, *device_, port) != "InfiniBand") continue;
+        read_port(reading, port, batch);
+      }
+    }
+    if (batch.samples().empty() && batch.outcome() == Outcome::kOk) batch.set_absent();
+  }
+
+ private:
+  void read_port(const Reading& reading, uint32_t port, Batch& batch) {
+    Backoff& backoff = backoffs_[port];
+    if (backoff.skip(batch)) return;
+    const std::string interface = port_netdev(reading.kernel, *device_, port);
+    if (interface.empty()) {
+      return batch.note({Reason::kNotApplicable, device_->port_path(port),
+                         "the port has no IPoIB interface, which is where its FEC counts are",
+                         "load ib_ipoib; the interface need not be up or have an address"});
+    }
+    const Driver& driver = device_->traits();
+    std::optional<uint64_t> corrected;
+    std::optional<uint64_t> failures;
+    const auto done = ethtool_statistics_of(reading.kernel, interface, device_->bus_name,
+                                            [&](std::string_view name, uint64_t value) {
+                                              if (name == driver.ipoib_corrected_bits)
+                                                corrected = value;
+                                              if (name == driver.ipoib_fec_failures)
+                                                failures = value;
+                                            });
+    if (!done && done.error().code != EOPNOTSUPP) {
+      return backoff.failed(batch,
+                            ethtool_problem("ethtool statistics of " + interface, done.error()));
+    }
+    backoff.succeeded();
+    // It is not known that every firmware fills these in.
+    if (corrected.value_or(0) == 0 && failures.value_or(0) == 0) return;
+    const Labels labels = Labels{{"device", device_->name}}.with("port", port);
+    if (corrected) batch.add(family::kPortFecCorrectedBits, labels, *corrected);
+    if (failures) batch.add(family::kPortFecFailures, labels, *failures);
+  }
+
+  std::shared_ptr<const Device> device_;
+  std::map<uint32_t, Backoff> backoffs_;  // by port
+};
+
+std::vector<Target> cards_that_count_bits(const Survey& survey) {
+  return adapters_where(survey.host, [](const Device& device) {
+    return device.role == Role::kPhysical && !device.traits().ipoib_corrected_bits.empty();
+  });
+}
+
+}  // namespace
+
+Collector bit_errors_collector() {
+  return {.name = "bit_errors",
+          .help = "Bit errors before and after forward error correction on InfiniBand ports",
+          .min_interval = std::chrono::minutes(1),
+          .families = {&family::kPortFecCorrectedBits, &family::kPortFecFailures},
+          .targets = cards_that_count_bits,
+          .make_reader = make_reader<BitErrorsReader>};
+}
+
+}  // namespace hca

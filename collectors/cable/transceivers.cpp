@@ -1,0 +1,165 @@
+// The `transceivers` collector: the optic or the cable that is plugged into each Ethernet port.
+#include <algorithm>
+#include <cerrno>
+#include <map>
+
+#include "collectors/cable/collectors.h"
+#include "collectors/cable/module.h"
+#include "collectors/core/backoff.h"
+#include "collectors/discovery/own_cards.h"
+#include "collectors/discovery/wires.h"
+#include "collectors/drivers/table.h"
+#include "model/families/cable.h"
+
+namespace hca {
+namespace {
+
+using transceiver::Module;
+
+struct Families {
+  const Family& value;
+  const Family& limit;
+};
+
+// In the order of transceiver::Quantity.
+constexpr std::array<Families, transceiver::kQuantities> kFamilies{{
+    {family::kTransceiverTemperature, family::kTransceiverTemperatureLimit},
+    {family::kTransceiverVoltage, family::kTransceiverVoltageLimit},
+    {family::kTransceiverReceivePower, family::kTransceiverReceivePowerLimit},
+    {family::kTransceiverTransmitPower, family::kTransceiverTransmitPowerLimit},
+    {family::kTransceiverBias, family::kTransceiverBiasLimit},
+}};
+
+// In the order of transceiver::Limit.
+constexpr std::array<std::pair<std::string_view, std::string_view>, transceiver::kLimits> kBounds{
+    {{"high", "alarm"}, {"low", "alarm"}, {"high", "warning"}, {"low", "warning"}}};
+
+Problem explain(const Wire& wire, bool has_link, const Error& error) {
+  std::string subject = "the module of " + wire.interface;
+  if (error.code == EOPNOTSUPP || error.code == ENOENT) {
+    return {Reason::kNotApplicable, subject, "the driver or the kernel does not let it be read",
+            "none, unless the kernel is older than Linux 5.13"};
+  }
+  // Drivers have no error of their own for an empty cage.
+  if (!has_link && (error.code == EIO || error.code == EINVAL || error.code == 0)) {
+    return {Reason::kNotApplicable, subject, "no module answers", "none if the cage is empty"};
+  }
+  Problem problem = ethtool_problem(std::move(subject), error);
+  if (error.code == EPERM)
+    problem.fix = privilege_fix("CAP_NET_ADMIN", "transceivers.conf", "transceivers");
+  return problem;
+}
+
+void add_limits(const Module& module, const std::vector<transceiver::Measurement>& measurements,
+                const Labels& labels, Batch& batch) {
+  for (const transceiver::Block& block : module.blocks) {
+    for (const transceiver::Monitor& monitor : block.monitors) {
+      const auto measured = &transceiver::Measurement::quantity;
+      if (!monitor.limits || std::ranges::count(measurements, monitor.quantity, measured) == 0)
+        continue;
+      for (size_t i = 0; i < kBounds.size(); ++i) {
+        batch.add(kFamilies.at(monitor.quantity).limit,
+                  labels.with("bound", kBounds.at(i).first).with("level", kBounds.at(i).second),
+                  monitor.limits->at(i));
+      }
+    }
+  }
+}
+
+class TransceiversReader : public Reader {
+ public:
+  TransceiversReader(const Target& target, const ReaderContext& /*context*/)
+      : device_(target.adapter) {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    std::map<std::string, Cage> found;
+    for (const Wire& wire : wires_of(reading, *device_)) {
+      found.insert(cages_.extract(wire.interface));
+      Cage& cage = found[wire.interface];
+      // A link that has come or gone may mean a new module, so there is no more reason to wait.
+      const bool has_link = reading.kernel.text_or_empty(wire.path + "/operstate") != "down";
+      if (std::exchange(cage.had_link, has_link) != has_link) cage.backoff = {};
+      if (cage.backoff.skip(batch)) continue;
+      if (const auto done = read_cage(reading.kernel, wire, cage, batch)) {
+        cage.backoff.succeeded();
+      } else {
+        cage.module.reset();
+        // Several drivers write to the kernel log at each failure.
+        cage.backoff.failed(batch, explain(wire, has_link, done.error()), std::chrono::hours(1));
+      }
+    }
+    cages_ = std::move(found);
+    if (batch.samples().empty() && batch.outcome() == Outcome::kOk) batch.set_absent();
+  }
+
+ private:
+  struct Cage {
+    std::optional<Module> module;
+    Backoff backoff;
+    bool had_link = false;
+  };
+
+  // Who made a module and what its limits are is read once. Its serial number tells of a swap.
+  static Result<void> identify(Kernel& kernel, const Wire& wire, const transceiver::Memory& memory,
+                               Cage& cage) {
+    if (cage.module && transceiver::is_still_there(memory, *cage.module).value_or(false)) return {};
+    const Driver& driver =
+        driver_with(&Driver::bus_drivers, kernel.link_name(wire.path + "/device/driver"));
+    return (driver.reads_modules_in_blocks ? ethtool_module_is_sfp(kernel, wire.interface) : true)
+        .and_then(
+            [&](bool can_read_start) { return transceiver::identify(memory, can_read_start); })
+        .map([&](Module module) { cage.module = std::move(module); });
+  }
+
+  Result<void> read_cage(Kernel& kernel, const Wire& wire, Cage& cage, Batch& batch) const {
+    const transceiver::Memory memory = [&](const ModuleRange& range) {
+      return ethtool_module_bytes(kernel, wire.interface, range);
+    };
+    if (auto known = identify(kernel, wire, memory, cage); !known) return known;
+    const Module& module = *cage.module;
+    const Labels labels =
+        Labels{{"device", device_->name}}.with("port", wire.port).with("interface", wire.interface);
+    batch.add(family::kTransceiverInfo,
+              labels.with("vendor", module.vendor)
+                  .with("part_number", module.part_number)
+                  .with("serial_number", module.serial_number)
+                  .with("type", module.type),
+              1);
+    return transceiver::measure(memory, module).map([&](const auto& measurements) {
+      for (const auto& [quantity, lane, value] : measurements) {
+        batch.add(kFamilies.at(quantity).value, lane > 0 ? labels.with("lane", lane) : labels,
+                  value);
+      }
+      add_limits(module, measurements, labels, batch);
+    });
+  }
+
+  std::shared_ptr<const Device> device_;
+  std::map<std::string, Cage> cages_;  // by interface
+};
+
+std::vector<Target> cards_with_cages(const Survey& survey) {
+  return adapters_where(survey.host, [](const Device& device) {
+    return device.role == Role::kPhysical || device.role == Role::kSoftware;
+  });
+}
+
+}  // namespace
+
+Collector transceivers_collector() {
+  Collector collector{.name = "transceivers",
+                      .help =
+                          "Identity, light levels and limits of the module in each Ethernet port; "
+                          "needs transceivers.conf",
+                      .enabled_by_default = false,
+                      .min_interval = std::chrono::minutes(5),
+                      .families = {&family::kTransceiverInfo},
+                      .targets = cards_with_cages,
+                      .make_reader = make_reader<TransceiversReader>};
+  for (const auto& [value, limit] : kFamilies) {
+    collector.families.insert(collector.families.end(), {&value, &limit});
+  }
+  return collector;
+}
+
+}  // namespace hca

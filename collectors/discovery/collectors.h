@@ -1,0 +1,9 @@
+#pragma once
+
+#include "collectors/core/collector.h"
+
+namespace hca {
+
+Collector device_collector();
+
+}  // namespace hca

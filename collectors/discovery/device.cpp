@@ -1,0 +1,130 @@
+// The `device` collector: how many adapters there are, and what each one is.
+#include "model/families/device.h"
+
+#include <algorithm>
+
+#include "base/periodic.h"
+#include "collectors/core/attribute.h"
+#include "collectors/discovery/collectors.h"
+#include "collectors/discovery/unseen_cards.h"
+#include "collectors/kernel/kernel.h"
+#include "model/families/host.h"
+
+namespace hca {
+namespace {
+
+// In the order of Role.
+constexpr auto kRoleNames =
+    std::to_array<std::string_view>({"physical", "virtual", "subfunction", "planes", "software"});
+
+struct IdentityFile {
+  std::string_view label;
+  std::string_view file;
+};
+
+constexpr auto kIdentityFiles = std::to_array<IdentityFile>({
+    {"firmware_version", "fw_ver"},
+    {"board_id", "board_id"},
+    {"hca_type", "hca_type"},
+    {"node_guid", "node_guid"},
+    {"sys_image_guid", "sys_image_guid"},
+});
+
+Result<std::string> parse_numa_node(std::string_view text) {
+  return parse_signed(text).map([](int64_t node) { return node < 0 ? "" : std::to_string(node); });
+}
+
+class CountReader : public Reader {
+ public:
+  void read(const Reading& reading, Batch& batch) override {
+    const Host& host = reading.host;
+    batch.add(family::kDevices, {}, std::ranges::count(host.devices, true, &Device::included));
+    if (host.devices.empty() && !reading.kernel.exists(host.paths.sysfs)) {
+      batch.note({Reason::kNotMounted, host.paths.sysfs, "there is no such directory",
+                  "set path.sysfs to where sysfs is mounted"});
+    }
+    if (reading.due(bus_walk_)) unseen_ = unseen_cards(reading);
+    for (const Problem& problem : unseen_) batch.note(problem);
+  }
+
+ private:
+  Periodic bus_walk_{std::chrono::minutes(10)};
+  std::vector<Problem> unseen_;
+};
+
+class IdentityReader : public Reader {
+ public:
+  IdentityReader(const Target& target, const ReaderContext& context)
+      : device_(target.adapter),
+        role_labels_{{"device", device_->name},
+                     {"role", kRoleNames.at(static_cast<size_t>(device_->role))}},
+        numa_node_(
+            {device_->pci_path.empty() ? device_->path + "/device" : device_->pci_path, context},
+            "numa_node", Attribute::Use::kSeldom) {
+    const SysfsDirectory directory(device_->path, context);
+    for (const IdentityFile& identity : kIdentityFiles) {
+      files_.emplace_back(directory, identity.file, Attribute::Use::kSeldom);
+    }
+  }
+
+  void read(const Reading& reading, Batch& batch) override {
+    if (reading.due(reread_)) labels_ = read_labels(batch);
+    if (!batch.problems().empty()) reread_.make_due();
+    batch.add(family::kDeviceInfo, labels_, 1);
+    batch.add(family::kDeviceRole, role_labels_, 1);
+  }
+
+ private:
+  Labels read_labels(Batch& batch) {
+    // A sub-function has no PCI function of its own: the one above it is its parent.
+    const std::string& parent =
+        device_->role == Role::kSubfunction ? device_->pci_address : device_->parent_pci_address;
+    Labels labels{{"device", device_->name},
+                  {"driver", device_->driver},
+                  {"pci_address", device_->pci_address},
+                  {"parent_pci_address", parent},
+                  {"numa_node", numa_node_.read(batch, parse_numa_node).value_or("")}};
+    for (size_t i = 0; i < files_.size(); ++i) {
+      labels = labels.with(kIdentityFiles.at(i).label, files_[i].text(batch).value_or(""));
+    }
+    return labels;
+  }
+
+  std::shared_ptr<const Device> device_;
+  Labels role_labels_;
+  Attribute numa_node_;
+  std::vector<Attribute> files_;
+  Periodic reread_;
+  Labels labels_;
+};
+
+std::vector<Target> host_and_adapters(const Survey& survey) {
+  const Host& host = survey.host;
+  std::vector<Target> targets;
+  for (const auto& device : host.devices) {
+    if (device->included) targets.push_back({.device = device->name, .adapter = device});
+  }
+  // The count is its version, so that a hot-plug shows even within a min-interval.
+  Target whole_host{.version = targets.size()};
+  if (host.listing_error) whole_host.obstacle = problem_from(host.paths.sysfs, *host.listing_error);
+  targets.push_back(std::move(whole_host));
+  return targets;
+}
+
+std::unique_ptr<Reader> make_either(const Target& target, const ReaderContext& context) {
+  if (!target.adapter) return std::make_unique<CountReader>();
+  return make_reader<IdentityReader>(target, context);
+}
+
+}  // namespace
+
+Collector device_collector() {
+  return {.name = "device",
+          .help = "The adapters and their identity",
+          .reach = Reach::kMemory,
+          .families = {&family::kDevices, &family::kDeviceInfo, &family::kDeviceRole},
+          .targets = host_and_adapters,
+          .make_reader = make_either};
+}
+
+}  // namespace hca

@@ -1,0 +1,57 @@
+// The `hfi1_cable` collector: the driver's cached copy of the cable's memory. The raw i2c and qsfp
+// files beside it are never touched, since opening one locks the cable's bus.
+#include "collectors/drivers/hfi1/hfi1_collectors.h"
+#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/text_formats.h"
+#include "collectors/kernel/debug_file.h"
+#include "collectors/kernel/kernel.h"
+
+namespace hca::hfi1 {
+namespace {
+
+constexpr Family kInfo{"rdma_hfi1_cable_info", Type::kInfo,
+                       "device port vendor part_number serial_number",
+                       "The cable that is plugged in."};
+
+class CableReader : public Reader {
+ public:
+  CableReader(const Target& target, const ReaderContext& context)
+      : file_(context.kernel, target.path, "qsfp_dump1"),
+        mark_of_safe_driver_(target.path + "/tx_opcode_stats"),
+        labels_{{"device", target.device}, {"port", "1"}} {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    if (!reading.kernel.exists(mark_of_safe_driver_)) {
+      return batch.fail({Reason::kNotApplicable, file_.path(),
+                         "left unread: a driver this old may sleep where it must not",
+                         "use a newer hfi1 driver, one that has tx_opcode_stats"});
+    }
+    std::array<char, 8192> buffer;
+    if (const auto cable = file_.read_once(batch, parse_cable, buffer).value_or(std::nullopt)) {
+      const Labels labels = labels_.with("vendor", cable->vendor)
+                                .with("part_number", cable->part_number)
+                                .with("serial_number", cable->serial_number);
+      batch.add(kInfo, labels, 1);
+    }
+    file_.require(batch);
+  }
+
+ private:
+  DebugFile file_;
+  std::string mark_of_safe_driver_;
+  Labels labels_;
+};
+
+}  // namespace
+
+Collector cable_collector() {
+  return {.name = "hfi1_cable",
+          .help = "Vendor, part and serial number of Omni-Path cables",
+          .reach = Reach::kMemory,
+          .debug_root = kHfi1Root,
+          .families = {&kInfo},
+          .targets = hfi1_targets,
+          .make_reader = make_reader<CableReader>};
+}
+
+}  // namespace hca::hfi1

@@ -1,0 +1,49 @@
+// The `hfi1_sdma` collector: sdes.
+#include "collectors/drivers/hfi1/hfi1_collectors.h"
+#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/text_formats.h"
+#include "collectors/kernel/debug_file.h"
+
+namespace hca::hfi1 {
+namespace {
+
+constexpr Family kFull{"rdma_hfi1_sdma_queue_full_total", Type::kCounter, "device engine",
+                       "Times that a send DMA engine's descriptor queue was full."};
+constexpr Family kDepth{"rdma_hfi1_sdma_queue_depth", Type::kGauge, "device engine",
+                        "Descriptors waiting in a send DMA engine's queue."};
+constexpr Family kEngineInfo{"rdma_hfi1_sdma_engine_info", Type::kInfo, "device engine state",
+                             "A send DMA engine's state, which is s99_Running in service."};
+
+class SdmaReader : public Reader {
+ public:
+  SdmaReader(const Target& target, const ReaderContext& context)
+      : file_(context.kernel, target.path, "sdes"), labels_{{"device", target.device}} {}
+
+  void read(const Reading& /*reading*/, Batch& batch) override {
+    for (const SdmaEngine& engine : file_.records(batch, parse_sdma_line, kListLimit)) {
+      const Labels labels = labels_.with("engine", engine.engine);
+      batch.add(kFull, labels, engine.queue_full);
+      batch.add(kDepth, labels, engine.queue_depth);
+      batch.add(kEngineInfo, labels.with("state", engine.state), 1);
+    }
+    file_.require(batch);
+  }
+
+ private:
+  DebugFile file_;
+  Labels labels_;
+};
+
+}  // namespace
+
+Collector sdma_collector() {
+  return {.name = "hfi1_sdma",
+          .help = "State and queues of Omni-Path send DMA engines",
+          .enabled_by_default = false,
+          .debug_root = kHfi1Root,
+          .families = {&kFull, &kDepth, &kEngineInfo},
+          .targets = hfi1_targets,
+          .make_reader = make_reader<SdmaReader>};
+}
+
+}  // namespace hca::hfi1

@@ -1,0 +1,42 @@
+#include "collectors/drivers/hfi1/targets.h"
+
+#include <map>
+#include <set>
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+namespace hca {
+
+Result<void> check_hfi1_device_map(std::string_view text) {
+  constexpr std::string_view kPrefix = "hfi1_";
+  std::set<std::string_view> directories;
+  std::set<std::string_view> devices;
+  for (const std::string_view pair : split(text, ",")) {
+    const auto sides = split(pair, "=");
+    if (sides.size() != 2 || !sides[0].starts_with(kPrefix) ||
+        !parse_decimal(sides[0].substr(kPrefix.size()))) {
+      return failure("expected a directory and then its device, as in hfi1_0=opap59s0");
+    }
+    if (!directories.insert(sides[0]).second || !devices.insert(sides[1]).second) {
+      return failure("expected each directory and each device only once");
+    }
+  }
+  return {};
+}
+
+std::vector<Target> hfi1_targets(const Survey& survey) {
+  std::map<std::string, std::string> directory_of;
+  for (const auto& [directory, device] : survey.settings.pairs(kHfi1DeviceMap)) {
+    directory_of[device] = directory;
+  }
+  DebugMatching matching(survey.host, "hfi1", kHfi1Root);
+  matching.pair_by([&](const Device& device) { return directory_of[device.name]; });
+  matching.pair_by(&Device::name);
+  matching.pair_renamed(
+      "set --hfi1.device-map=hfi1_0=DEVICE,...; `dmesg | grep hfi1_` shows each directory's PCI "
+      "address");
+  return matching.finish();
+}
+
+}  // namespace hca

@@ -1,0 +1,101 @@
+// The `kernel_log` collector: counts what drivers say about cables, heat, power and firmware.
+#include <cerrno>
+#include <map>
+#include <set>
+
+#include "collectors/discovery/own_cards.h"
+#include "collectors/drivers/table.h"
+#include "collectors/host/collectors.h"
+#include "collectors/host/log_events.h"
+#include "collectors/kernel/kernel.h"
+#include "model/families/device.h"
+
+namespace hca {
+namespace {
+
+constexpr const char* kLog = "/dev/kmsg";
+constexpr size_t kMostDevices = 4096;
+constexpr size_t kMostEventsARead = 100'000;
+
+class KernelLogReader : public Reader {
+ public:
+  KernelLogReader(const Target& /*target*/, const ReaderContext& /*context*/) {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    if (const auto done = catch_up(reading.kernel, batch); !done) {
+      Problem problem = problem_from(kLog, done.error());
+      if (problem.reason == Reason::kDenied || problem.reason == Reason::kNotFound) {
+        problem.fix = privilege_fix("CAP_SYSLOG and /dev/kmsg", "kernel-log.conf", "kernelLog");
+      }
+      return batch.fail(problem);
+    }
+    std::set<std::string_view> taken;
+    for (const auto& device : reading.host.devices) {
+      if (!device->included || device->role == Role::kPlanes) continue;
+      Counts counts;
+      // A series that starts at 0 lets Prometheus see the first event as an increase.
+      if (is_own_card(*device)) {
+        for (const LogEvent& known : device->traits().log_events) counts[known.name] = 0;
+      }
+      for (const std::string* tag : {&device->name, &device->bus_name}) {
+        const auto found = counts_.find(*tag);
+        if (found == counts_.end() || !taken.insert(*tag).second) continue;
+        for (const auto& [event, count] : found->second) counts[event] += count;
+      }
+      for (const auto& [event, count] : counts) {
+        batch.add(family::kDeviceLogEvents, {{"device", device->name}, {"event", event}}, count);
+      }
+    }
+  }
+
+ private:
+  using Counts = std::map<std::string_view, uint64_t>;
+
+  Result<void> catch_up(Kernel& kernel, Batch& batch) {
+    if (!next_) {
+      auto opened = kernel.kernel_log(
+          [](std::string_view record) { return parse_log_record(record).has_value(); });
+      if (!opened) return failure(opened.error());
+      next_ = std::move(*opened);
+    }
+    for (size_t taken = 0; taken < kMostEventsARead; ++taken) {
+      const auto record = next_();
+      if (record) {
+        count(*record);
+      } else if (record.error().code == EPIPE) {
+        batch.read_error({Reason::kIo, kLog, "lines were overwritten before they were read",
+                          "scrape more often, or boot with a larger log_buf_len"});
+      } else {
+        return record.error().code == EAGAIN ? Result<void>() : failure(record.error());
+      }
+    }
+    return {};
+  }
+
+  void count(std::string_view record) {
+    const auto logged = parse_log_record(record);
+    if (!logged || logged->device.empty()) return;
+    const std::string tag(logged->device);
+    if (counts_.size() < kMostDevices || counts_.contains(tag)) ++counts_[tag][logged->event];
+  }
+
+  Datagrams next_;
+  // By the kernel's tag, so that what is logged while a driver reloads is not lost.
+  std::map<std::string, Counts> counts_;
+};
+
+std::vector<Target> the_log(const Survey& /*survey*/) { return {Target{.path = kLog}}; }
+
+}  // namespace
+
+Collector kernel_log_collector() {
+  return {.name = "kernel_log",
+          .help = "Cable, heat, power and firmware events in the kernel log; needs kernel-log.conf",
+          .reach = Reach::kMemory,
+          .enabled_by_default = false,
+          .families = {&family::kDeviceLogEvents},
+          .targets = the_log,
+          .make_reader = make_reader<KernelLogReader>};
+}
+
+}  // namespace hca

@@ -1,0 +1,126 @@
+#include "collectors/host/temperature.h"
+
+#include <cerrno>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/text.h"
+#include "collectors/core/attribute.h"
+#include "collectors/drivers/table.h"
+#include "collectors/host/collectors.h"
+#include "collectors/kernel/kernel.h"
+#include "model/families/device.h"
+
+namespace hca {
+namespace {
+
+constexpr auto kSeldom = Attribute::Use::kSeldom;
+constexpr double kMillidegrees = 1000;
+
+// temp<N>_input in a hwmon directory, and the files beside it.
+class Sensor {
+ public:
+  Sensor(const SysfsDirectory& directory, const std::string& stem)
+      : stem_(stem),
+        label_(directory, stem + "_label", kSeldom),
+        input_(directory, stem + "_input", kSeldom),
+        critical_(directory, stem + "_crit", kSeldom) {}
+
+  void read(const Device& device, Batch& batch) {
+    const auto reading = input_.read(batch, parse_signed);
+    // An empty cage, or a cable with no sensor, can read 0.
+    if (!reading || (*reading == 0 && device.traits().absent_sensor_reads_zero)) return;
+    const std::string name = label_.text(batch).value_or("");
+    if (label_.failing()) return;
+    const Labels labels{{"device", device.name}, {"sensor", name.empty() ? stem_ : name}};
+    batch.add(family::kDeviceTemperature, labels, static_cast<double>(*reading) / kMillidegrees);
+    if (const int64_t limit = critical_.read(batch, parse_signed).value_or(0); limit > 0) {
+      batch.add(family::kDeviceTemperatureCritical, labels,
+                static_cast<double>(limit) / kMillidegrees);
+    }
+  }
+
+ private:
+  std::string stem_;
+  Attribute label_;
+  Attribute input_;
+  Attribute critical_;
+};
+
+std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch) {
+  auto entries = kernel.list(path);
+  if (entries) return std::move(*entries);
+  const int code = entries.error().code;
+  if (code != ENOENT && code != ENOTDIR) batch.read_error(path, entries.error());
+  return {};
+}
+
+class TemperatureReader : public Reader {
+ public:
+  TemperatureReader(const Target& target, const ReaderContext& context)
+      : device_(target.adapter), context_(context) {
+    if (const std::string_view file = device_->traits().temperature_file; !file.empty()) {
+      tempsense_.emplace(SysfsDirectory(device_->path, context_), std::string(file), kSeldom);
+    }
+  }
+
+  void read(const Reading& reading, Batch& batch) override {
+    if (reading.host.speaks_for_function(*device_)) find_sensors(batch);
+    for (auto& [key, sensor] : sensors_) sensor.read(*device_, batch);
+    if (const auto chip = tempsense_ ? tempsense_->read(batch, parse_tempsense) : std::nullopt) {
+      const Labels labels{{"device", device_->name}, {"sensor", "asic"}};
+      batch.add(family::kDeviceTemperature, labels, chip->celsius);
+      if (chip->critical > 0) batch.add(family::kDeviceTemperatureCritical, labels, chip->critical);
+    }
+    if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
+  }
+
+ private:
+  // Drivers register their hwmon device anew, under another number, when the link is reset.
+  void find_sensors(Batch& batch) {
+    constexpr std::string_view kSuffix = "_input";
+    const std::string root = device_->pci_path + "/hwmon/";
+    decltype(sensors_) found;
+    for (const DirectoryEntry& chip : entries_of(context_.kernel, root, batch)) {
+      for (const DirectoryEntry& file : entries_of(context_.kernel, root + chip.name, batch)) {
+        if (!file.name.starts_with("temp") || !file.name.ends_with(kSuffix)) continue;
+        const Key key{chip.name, chip.inode, file.name};
+        if (found.insert(sensors_.extract(key)).inserted) continue;
+        found.try_emplace(key, SysfsDirectory(root + chip.name, context_),
+                          file.name.substr(0, file.name.size() - kSuffix.size()));
+      }
+    }
+    sensors_ = std::move(found);
+  }
+
+  using Key = std::tuple<std::string, uint64_t, std::string>;
+
+  std::shared_ptr<const Device> device_;
+  const ReaderContext& context_;
+  std::map<Key, Sensor> sensors_;
+  std::optional<Attribute> tempsense_;
+};
+
+}  // namespace
+
+Result<Temperature> parse_tempsense(std::string_view text) {
+  const auto fields = split(text, " ");
+  if (fields.size() >= 4) {
+    const auto reading = parse_real(fields[0]);
+    const auto critical = parse_real(fields[3]);
+    if (reading && critical) return Temperature{*reading, *critical};
+  }
+  return not_a("a temperature and three limits", text);
+}
+
+Collector temperature_collector() {
+  return {.name = "temperature",
+          .help = "Each adapter's temperature sensors",
+          .min_interval = std::chrono::seconds(30),
+          .families = {&family::kDeviceTemperature, &family::kDeviceTemperatureCritical},
+          .targets = every_adapter,
+          .make_reader = make_reader<TemperatureReader>};
+}
+
+}  // namespace hca

@@ -1,0 +1,154 @@
+// The `gpus` collector: which GPUs are nearest to each adapter in the PCI tree.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "collectors/discovery/own_cards.h"
+#include "collectors/drivers/table.h"
+#include "collectors/kernel/kernel.h"
+#include "collectors/pcie/collectors.h"
+#include "collectors/pcie/pcie_path.h"
+#include "model/families/pcie.h"
+
+namespace hca {
+namespace {
+
+// As class:vendor:device. A BMC's display is of class 0300 too, and so is a CPU's own graphics.
+constexpr std::string_view kGpuIds =
+    "0x03*:0x10de:* 0x03*:0x1002:* 0x1200*:0x1002:* 0x0380*:0x8086:*";
+constexpr std::string_view kAmdServerDisplays = "*:0x1002:0x515[9e] *:0x1002:0x4752";
+
+enum class Distance { kOneSwitch, kSeveralSwitches, kThroughCpu, kAcrossNodes };
+constexpr auto kDistanceNames = std::to_array<std::string_view>({"PIX", "PXB", "PHB", "SYS"});
+
+struct Place {
+  std::string path;
+  std::vector<std::string> bridges;
+  std::string numa_node;
+};
+
+Place place_of(Kernel& kernel, const std::string& path) {
+  return {path, bridges_above(path), kernel.text_or_empty(path + "/numa_node")};
+}
+
+// Less is nearer. Of two GPUs behind several switches, the one that meets the adapter first wins.
+using Nearness = std::pair<Distance, std::ptrdiff_t>;
+
+Nearness nearness(const Place& adapter, const Place& gpu) {
+  const auto shared = std::ranges::find_first_of(adapter.bridges, gpu.bridges);
+  if (shared == adapter.bridges.end()) {
+    return {adapter.numa_node == gpu.numa_node ? Distance::kThroughCpu : Distance::kAcrossNodes, 0};
+  }
+  const auto up = shared - adapter.bridges.begin();
+  const auto down = std::ranges::find(gpu.bridges, *shared) - gpu.bridges.begin();
+  if (up <= 1 && down <= 1) return {Distance::kOneSwitch, 0};
+  return {Distance::kSeveralSwitches, up};
+}
+
+bool is_gpu(Kernel& kernel, const std::string& path) {
+  const std::string kind = kernel.text_or_empty(path + "/class");
+  if (!kind.starts_with("0x03") && !kind.starts_with("0x12")) return false;
+  const std::string ids = kind + ":" + kernel.text_or_empty(path + "/vendor") + ":" +
+                          kernel.text_or_empty(path + "/device");
+  return is_listed(kGpuIds, ids) && !is_listed(kAmdServerDisplays, ids) &&
+         !kernel.exists(path + "/physfn");
+}
+
+// Until the driver has started a GPU, it prints question marks.
+std::string uuid_in(std::string_view information) {
+  constexpr std::string_view kKey = "GPU UUID:";
+  for (const std::string_view line : split(information, "\n")) {
+    if (line.starts_with(kKey) && line.find('?') == std::string_view::npos) {
+      return std::string(trim(line.substr(kKey.size())));
+    }
+  }
+  return {};
+}
+
+class GpusReader : public Reader {
+ public:
+  GpusReader(const Target& /*target*/, const ReaderContext& /*context*/) {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    const std::map<std::string, Place> gpus = find_gpus(reading, batch);
+    for (const auto& device : reading.host.devices) {
+      if (gpus.empty() || !is_own_card(*device) || device->pci_path.empty()) continue;
+      const Place adapter = place_of(reading.kernel, device->pci_path);
+      std::map<Nearness, std::vector<std::string>> ranked;
+      for (const auto& [address, gpu] : gpus) ranked[nearness(adapter, gpu)].push_back(address);
+      const auto& [nearest, addresses] = *ranked.begin();
+      for (const std::string& address : addresses) {
+        batch.add(family::kDeviceGpuInfo,
+                  {{"device", device->name},
+                   {"gpu_pci_address", address},
+                   {"gpu_uuid", uuid(reading, address, batch)},
+                   {"distance", kDistanceNames.at(static_cast<size_t>(nearest.first))}},
+                  1);
+      }
+    }
+    asked_.clear();
+    if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
+  }
+
+ private:
+  struct Identity {
+    std::string uuid;
+    int reads = 0;
+  };
+
+  static std::map<std::string, Place> find_gpus(const Reading& reading, Batch& batch) {
+    const std::string bus = reading.host.paths.sysfs + "/bus/pci/devices/";
+    const auto functions = reading.kernel.list(bus);
+    if (!functions) {
+      if (functions.error().code != ENOENT) batch.read_error(bus, functions.error());
+      return {};
+    }
+    std::set<std::string_view> adapters;
+    for (const auto& device : reading.host.devices) adapters.insert(device->pci_address);
+    std::map<std::string, Place> gpus;
+    for (const DirectoryEntry& function : *functions) {
+      if (adapters.contains(function.name) || !is_gpu(reading.kernel, bus + function.name))
+        continue;
+      if (const auto path = reading.kernel.real_path(bus + function.name)) {
+        gpus.emplace(function.name, place_of(reading.kernel, *path));
+      }
+    }
+    return gpus;
+  }
+
+  // Reading this file wakes the GPU, so an answer is kept, and a blank one is soon accepted.
+  std::string uuid(const Reading& reading, const std::string& address, Batch& batch) {
+    constexpr int kMostReads = 3;
+    constexpr size_t kLongest = 4096;
+    Identity& known = identities_[address];
+    if (!known.uuid.empty() || known.reads == kMostReads || !asked_.insert(address).second) {
+      return known.uuid;
+    }
+    const std::string path =
+        reading.host.paths.procfs + "/driver/nvidia/gpus/" + address + "/information";
+    if (const auto text = reading.kernel.read_all(path, kLongest, 0)) {
+      known = {uuid_in(*text), known.reads + 1};
+    } else if (text.error().code != ENOENT) {
+      batch.read_error(path, text.error());
+    }
+    return known.uuid;
+  }
+
+  std::map<std::string, Identity> identities_;  // by PCI address
+  std::set<std::string> asked_;                 // during this read
+};
+
+}  // namespace
+
+Collector gpus_collector() {
+  return {.name = "gpus",
+          .help = "The GPUs nearest to each adapter",
+          .min_interval = std::chrono::minutes(10),
+          .families = {&family::kDeviceGpuInfo},
+          .targets = all_cards_at_once,
+          .make_reader = make_reader<GpusReader>};
+}
+
+}  // namespace hca

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "collectors/core/collector.h"
+
+namespace hca {
+
+// `16.0 GT/s PCIe` in transfers a second; 0 where the kernel says that it is unknown.
+Result<uint64_t> parse_link_speed(std::string_view text);
+
+// In lanes; 0 for a number that no link has, as read from a card that has left the bus.
+Result<uint64_t> parse_link_width(std::string_view text);
+
+// The TOTAL_ERR_ line of an aer_dev_ file.
+Result<uint64_t> parse_aer_total(std::string_view text);
+
+}  // namespace hca

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "collectors/core/collector.h"
+
+namespace hca {
+
+Collector ports_collector();
+Collector planes_collector();
+Collector ethernet_collector();
+Collector addresses_collector();
+
+}  // namespace hca

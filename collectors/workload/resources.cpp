@@ -1,0 +1,59 @@
+// The `resources` collector: how many verbs objects each adapter has, and how many it allows.
+#include "collectors/kernel/rdma_netlink.h"
+#include "collectors/workload/collectors.h"
+#include "model/families/workload.h"
+
+namespace hca {
+namespace {
+
+class ResourcesReader : public Reader {
+ public:
+  ResourcesReader(const Target& target, const ReaderContext& context)
+      : device_(target.device), labels_{{"device", device_}}, netlink_(context.kernel, device_) {}
+
+  void read(const Reading& reading, Batch& batch) override {
+    const auto counts = netlink_.counts();
+    if (!counts) return batch.fail(netlink_.explain("object counts", counts.error()));
+    for (const auto& [type, count] : *counts) {
+      batch.add(family::kDeviceResources, labels_.with("type", type), count);
+    }
+    add_limits(reading, batch);
+  }
+
+ private:
+  void add_limits(const Reading& reading, Batch& batch) {
+    // They never change, but the device node may come later than the device.
+    if (!limits_ && reading.due(limits_retry_)) {
+      limits_ = netlink_.index().and_then(
+          [&](uint32_t at) { return reading.kernel.verbs_limits(device_, at); });
+    }
+    if (limits_) {
+      for (const auto& [type, limit] : *limits_)
+        batch.add(family::kDeviceResourceLimit, labels_.with("type", type), limit);
+      return;
+    }
+    Problem problem = problem_from("resource limits of " + device_, limits_.error());
+    problem.fix =
+        "install ibverbs-providers (libibverbs on RHEL), load ib_uverbs, and let the exporter open "
+        "/dev/infiniband/uverbs*; until then only rdma_device_resource_limit is missing";
+    batch.note(std::move(problem));
+  }
+
+  std::string device_;
+  Labels labels_;
+  RdmaNetlink netlink_;
+  Result<ObjectCounts> limits_ = failure("not asked yet");
+  Periodic limits_retry_;
+};
+
+}  // namespace
+
+Collector resources_collector() {
+  return {.name = "resources",
+          .help = "Verbs objects in use on each adapter, and their limits",
+          .families = {&family::kDeviceResources, &family::kDeviceResourceLimit},
+          .targets = every_adapter,
+          .make_reader = make_reader<ResourcesReader>};
+}
+
+}  // namespace hca

@@ -1,0 +1,183 @@
+#include "exporter/sampling/engine.h"
+
+#include <algorithm>
+#include <set>
+
+namespace hca {
+namespace {
+
+// The PCI slot of the card that a function is on, or was carved from. Empty without PCI.
+std::string slot_of(const Device& device) {
+  const std::string& address =
+      device.parent_pci_address.empty() ? device.pci_address : device.parent_pci_address;
+  return address.substr(0, address.rfind('.'));
+}
+
+template <class T>
+std::shared_ptr<T> shared_as(const std::string& key, std::map<std::string, std::weak_ptr<T>>& all) {
+  std::shared_ptr<T> known = all[key].lock();
+  if (!known) all[key] = known = std::make_shared<T>();
+  return known;
+}
+
+}  // namespace
+
+Engine::Engine(Options options, const ReaderContext& context, Log& log)
+    : options_(std::move(options)),
+      context_(context),
+      log_(log),
+      events_(log),
+      scheduler_(mutex_, pool_, {options_.timeout, options_.max_age}, events_) {
+  std::ranges::stable_sort(options_.collectors, {},
+                           [](const Enabled& enabled) { return enabled.collector->reach; });
+}
+
+Snapshot Engine::scrape(Duration patience, const Selection& wanted) {
+  const auto start = Clock::now();
+  const auto deadline = start + std::min(patience, options_.timeout);
+  // Declared before the lock, so that tasks which are gone by the end are closed outside it.
+  std::shared_ptr<const Tasks> all;
+  Tasks selected;
+  Scheduler::Lock lock(mutex_);
+  await_survey(lock, deadline);
+  all = tasks_;
+  if (wanted) {
+    std::ranges::copy_if(*all, std::back_inserter(selected),
+                         [&](const auto& task) { return wanted(task->source.collector()); });
+  }
+  std::shared_ptr<const Host> host = host_;
+  auto reports = scheduler_.collect(lock, wanted ? selected : *all, start, deadline);
+  lock.unlock();
+  events_.flush();
+  return {std::move(host), std::move(reports), deadline};
+}
+
+void Engine::forget(std::string_view device, Renewal renewal) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& task : *tasks_) {
+    if (task->source.target().device != device) continue;
+    task->forgotten = Clock::now();
+    task->renewal = std::max(task->renewal, renewal);
+  }
+}
+
+void Engine::interrupt() {
+  const std::scoped_lock lock(mutex_);
+  interrupted_ = true;
+  surveyed_.notify_all();
+  scheduler_.interrupt();
+}
+
+size_t Engine::stuck_reads() {
+  const std::scoped_lock lock(mutex_);
+  return scheduler_.stuck_reads() + (survey_is_late_ ? 1 : 0);
+}
+
+// Even a listing can block, behind a driver that is being removed. The scrape then goes on with
+// the devices that it knew.
+void Engine::await_survey(Scheduler::Lock& lock, Clock::time_point deadline) {
+  const auto now = Clock::now();
+  if (!survey_started_) {
+    survey_started_ = now;
+    pool_.submit({[this] { survey(); }});
+  }
+  const auto stuck_at = *survey_started_ + options_.timeout;
+  const auto done = [this, before = surveys_done_] {
+    return surveys_done_ != before || interrupted_;
+  };
+  if (surveyed_.wait_until(lock, std::min(now + (deadline - now) / 2, stuck_at), done)) return;
+  if (!host_ && surveyed_.wait_until(lock, std::min(deadline, stuck_at), done)) return;
+  if (Clock::now() >= stuck_at) set_survey_late(true);
+}
+
+void Engine::set_survey_late(bool late) {
+  if (std::exchange(survey_is_late_, late) == late) return;
+  late ? log_.warn("listing the devices does not return")
+       : log_.info("listing the devices works again");
+}
+
+void Engine::survey() {
+  if (!host_ && options_.fallback_survey) adopt(options_.fallback_survey());
+  const auto host = options_.survey();
+  adopt(host);
+  const std::scoped_lock lock(mutex_);
+  set_survey_late(host == nullptr);
+  survey_started_.reset();
+  ++surveys_done_;
+  surveyed_.notify_all();
+}
+
+// Only a survey writes host_ and tasks_, and only one runs at a time, so it may read them unlocked.
+void Engine::adopt(const std::shared_ptr<const Host>& host) {
+  if (!host || host == host_) return;
+  if (host_) log_device_changes(*host_, *host);
+  auto tasks = std::make_shared<const Tasks>(plan(host));
+  const std::scoped_lock lock(mutex_);
+  for (const auto& task : *tasks) task->host = host;
+  host_ = host;
+  tasks_.swap(tasks);
+}
+
+Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
+  std::map<std::pair<const Collector*, std::string_view>, std::shared_ptr<Task>> known;
+  for (const auto& task : *tasks_) {
+    known[{&task->source.collector(), task->source.target().device}] = task;
+  }
+  const auto expired = [](const auto& entry) { return entry.second.expired(); };
+  std::erase_if(functions_, expired);
+  std::erase_if(cards_, expired);
+
+  Tasks tasks;
+  for (size_t rank = 0; rank < options_.collectors.size(); ++rank) {
+    const auto& [collector, min_interval] = options_.collectors[rank];
+    std::set<std::string> labels_taken;
+    for (Target& target : collector->targets({*host, context_.settings, context_.kernel})) {
+      if (!target.device.empty() && !options_.includes(target.device)) continue;
+      if (!labels_taken.emplace(Labels{{"device", target.device}}.text()).second) {
+        log_.warn("two devices have the same name once it is made valid UTF-8; skipping one",
+                  {{"collector", std::string(collector->name)}, {"device", target.device}});
+        continue;
+      }
+      const auto kept = known.find({collector, target.device});
+      if (kept != known.end() && kept->second->source.target() == target) {
+        tasks.push_back(kept->second);
+        continue;
+      }
+      auto function = function_of(*collector, target);
+      Task& task = *tasks.emplace_back(
+          std::make_shared<Task>(*collector, std::move(target), context_, events_));
+      task.min_interval = min_interval;
+      task.rank = rank;
+      task.function = std::move(function);
+    }
+  }
+  return tasks;
+}
+
+// An adapter goes by its inode, so that a rename does not get past a stuck read.
+std::shared_ptr<Function> Engine::function_of(const Collector& collector, const Target& target) {
+  std::string key = "host/" + std::string(collector.name);
+  if (!target.device.empty()) key = "directory/" + target.device;
+  if (target.adapter) key = "adapter/" + std::to_string(target.adapter->inode);
+  std::shared_ptr<Function> function = shared_as(key, functions_);
+  if (function->card) return function;
+  const std::string slot = target.adapter ? slot_of(*target.adapter) : "";
+  function->card = shared_as(slot.empty() ? key : slot, cards_);
+  return function;
+}
+
+void Engine::log_device_changes(const Host& before, const Host& after) {
+  const auto log_missing = [this](const Host& from, const Host& in, std::string_view message) {
+    std::set<std::string_view> names;
+    for (const auto& device : in.devices) names.insert(device->name);
+    for (const auto& device : from.devices) {
+      if (device->included && !names.contains(device->name)) {
+        events_.add(GroupedLog::Level::kInfo, message, {{"device", device->name}});
+      }
+    }
+  };
+  log_missing(before, after, "device went away");
+  log_missing(after, before, "device appeared");
+}
+
+}  // namespace hca

@@ -1,0 +1,147 @@
+#include "exporter/sampling/source.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "model/families/exporter.h"
+
+namespace hca {
+namespace {
+
+ErrorCounts sum(ErrorCounts counts, const ErrorCounts& more) {
+  counts.resize(std::max(counts.size(), more.size()));
+  std::transform(more.begin(), more.end(), counts.begin(), counts.begin(), std::plus());
+  return counts;
+}
+
+bool has(const Batch& batch, const Problem& problem) {
+  return std::ranges::any_of(batch.problems(), [&](const Problem& other) {
+    return other.reason == problem.reason && other.subject == problem.subject;
+  });
+}
+
+}  // namespace
+
+Source::Source(const Collector& collector, Target target, const ReaderContext& context,
+               GroupedLog& log)
+    : collector_(collector),
+      target_(std::move(target)),
+      kernel_(context.kernel),
+      context_{context.settings, context.catalog, context.descriptors, kernel_},
+      log_(log),
+      labels_{{"collector", collector.name}, {"device", target_.device}} {}
+
+std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
+  const std::shared_ptr<Report> report = start_report();
+  const Report none;
+  const Report& previous = previous_ ? *previous_ : none;
+  report->batch.reserve_like(previous.batch);
+  fill(host, std::max(renewal, std::exchange(owed_, Renewal::kNone)), *report);
+  if (report->timing == Timing::kStuck) return report;
+  report->batch.drop_duplicates();
+  report->errors_so_far = sum(previous.errors_so_far, report->batch.error_counts());
+  add_status(*report);
+  report->batch.shrink_to_fit();
+  log_changes(previous.batch, report->batch);
+  report->finished = Clock::now();
+  previous_ = report;
+  return report;
+}
+
+std::shared_ptr<const Report> Source::standing_in(const Report& earlier,
+                                                  Clock::time_point now) const {
+  auto report = std::make_shared<Report>(earlier);
+  report->timing = Timing::kSlow;
+  report->batch.add(family::kCollectorAge, labels_, to_seconds(now - earlier.started));
+  return report;
+}
+
+std::shared_ptr<const Report> Source::unanswered(Timing timing, Clock::duration waited,
+                                                 const Report* earlier) const {
+  const std::shared_ptr<Report> report = start_report();
+  report->timing = timing;
+  report->finished = report->started;
+  report->started -= waited;
+  const char* cause = "the device answers too slowly for a read to finish in time";
+  if (timing == Timing::kStuck) cause = "a read has not returned in time";
+  if (timing == Timing::kSkipped)
+    cause = "skipped while another read of this device does not return";
+  report->batch.fail(problem_from(target_.path, {ETIMEDOUT, cause}));
+  if (earlier != nullptr) report->errors_so_far = earlier->errors_so_far;
+  add_status(*report);
+  return report;
+}
+
+Log::Fields Source::log_fields() const {
+  return {{"collector", std::string(collector_.name)}, {"device", target_.device}};
+}
+
+std::shared_ptr<Report> Source::start_report() const {
+  auto report = std::make_shared<Report>();
+  report->collector = &collector_;
+  report->device = labels_["device"];
+  report->started = Clock::now();
+  return report;
+}
+
+void Source::fill(const Host& host, Renewal renewal, Report& report) {
+  Batch& batch = report.batch;
+  if (target_.obstacle) return batch.fail(*target_.obstacle);
+  const auto discard = [&](std::string cause, std::string fix) {
+    batch = Batch();
+    batch.fail({Reason::kIo, target_.path, std::move(cause), std::move(fix)});
+  };
+  try {
+    if (!reader_) reader_ = collector_.make_reader(target_, context_);
+    reader_->read({host, kernel_, renewal}, batch);
+  } catch (const std::exception& error) {
+    // A bug in one reader, or no memory for it, must not cost the others.
+    reader_.reset();
+    discard(error.what(), "report this as a bug");
+  }
+  if (const auto whole = kernel_.end_breakdown(); !whole) {
+    if (whole.error().code == kNeverReturned) report.timing = Timing::kStuck;
+    report.starved = is_shortage(whole.error().code);
+    owed_ = std::max(renewal, Renewal::kSearch);
+    discard(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
+  }
+}
+
+void Source::add_status(Report& report) const {
+  Batch& batch = report.batch;
+  report.outcome = batch.outcome();
+  if (report.outcome == Outcome::kUnavailable) {
+    batch.add(family::kCollectorUnavailable,
+              labels_.with("reason", info(batch.failure_reason()).label), 1);
+  } else if (report.outcome != Outcome::kAbsent) {
+    batch.add(family::kCollectorSuccess, labels_, report.outcome == Outcome::kOk);
+  }
+  for (size_t reason = 0; reason < report.errors_so_far.size(); ++reason) {
+    const uint64_t count = report.errors_so_far.at(reason);
+    if (count > 0)
+      batch.add(family::kReadErrors, labels_.with("reason", kReasons.at(reason).label), count);
+  }
+}
+
+void Source::log_changes(const Batch& before, const Batch& after) {
+  using Level = GroupedLog::Level;
+  const auto log = [this](Level level, std::string_view message, const Problem& problem,
+                          bool starts) {
+    Log::Fields where = log_fields();
+    where.emplace_back("source", problem.subject);
+    Log::Fields what{{"reason", std::string(info(problem.reason).label)}};
+    if (starts) what.insert(what.end(), {{"cause", problem.cause}, {"fix", problem.fix}});
+    log_.add(level, message, where, std::move(what));
+  };
+  for (const Problem& problem : after.problems()) {
+    if (has(before, problem)) continue;
+    const bool expected = info(problem.reason).outcome != Outcome::kFailed;
+    log(expected ? Level::kInfo : Level::kWarn,
+        expected ? "source not available" : "problem started", problem, true);
+  }
+  for (const Problem& problem : before.problems()) {
+    if (!has(after, problem)) log(Level::kInfo, "problem ended", problem, false);
+  }
+}
+
+}  // namespace hca

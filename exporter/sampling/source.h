@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "collectors/kernel/watched_kernel.h"
+#include "exporter/log/grouped_log.h"
+#include "exporter/sampling/snapshot.h"
+
+namespace hca {
+
+// One collector on one target. It owns the reader, makes each read into a Report, and logs each
+// problem when it starts and when it ends.
+class Source {
+ public:
+  Source(const Collector& collector, Target target, const ReaderContext& context, GroupedLog& log);
+
+  // May block. One call at a time.
+  std::shared_ptr<const Report> read(const Host& host, Renewal renewal);
+
+  // These two answer for a read that is not there in time. They are safe to call during read().
+  [[nodiscard]] std::shared_ptr<const Report> standing_in(const Report& earlier,
+                                                          Clock::time_point now) const;
+  [[nodiscard]] std::shared_ptr<const Report> unanswered(Timing timing, Clock::duration waited,
+                                                         const Report* earlier) const;
+
+  [[nodiscard]] const Collector& collector() const { return collector_; }
+  [[nodiscard]] const Target& target() const { return target_; }
+  WatchedKernel& kernel() { return kernel_; }
+  [[nodiscard]] const WatchedKernel& kernel() const { return kernel_; }
+  [[nodiscard]] Log::Fields log_fields() const;
+
+ private:
+  [[nodiscard]] std::shared_ptr<Report> start_report() const;
+  void fill(const Host& host, Renewal renewal, Report& report);
+  void add_status(Report& report) const;
+  void log_changes(const Batch& before, const Batch& after);
+
+  const Collector& collector_;
+  Target target_;
+  WatchedKernel kernel_;
+  ReaderContext context_;
+  GroupedLog& log_;
+  Labels labels_;
+  std::unique_ptr<Reader> reader_;
+  Renewal owed_ = Renewal::kNone;  // to the next read, since the last was discarded
+  std::shared_ptr<const Report> previous_;
+};
+
+}  // namespace hca

@@ -1,0 +1,137 @@
+#include "exporter/views/status/overview.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "exporter/health/verdict.h"
+#include "exporter/health/words.h"
+#include "exporter/views/status/hardware_tables.h"
+
+namespace hca {
+namespace {
+
+using Mood = Overview::Mood;
+using Names = std::set<std::string>;
+
+// In the order of Outcome.
+constexpr auto kOutcomes =
+    std::to_array<std::string_view>({"ok", "failed", "unavailable", "absent"});
+
+std::string some_of(const Names& names, size_t most) {
+  const auto end = std::next(names.begin(), static_cast<ptrdiff_t>(std::min(most, names.size())));
+  const std::string more =
+      end == names.end() ? "" : fmt::format(" and {} more", names.size() - most);
+  return fmt::format("{}{}", fmt::join(names.begin(), end, ", "), more);
+}
+
+Overview::Table collector_table(const Snapshot& scrape) {
+  std::map<std::string, std::map<Outcome, std::vector<std::string_view>>> by_device;
+  for (const auto& report : scrape.reports()) {
+    by_device[report->device][report->outcome].push_back(report->collector->name);
+  }
+  Overview::Table table{"Collectors", {"Device", "State", "Collectors"}};
+  for (const auto& [device, by_outcome] : by_device) {
+    for (const auto& [outcome, names] : by_outcome) {
+      const Mood unless_ok = outcome == Outcome::kFailed ? Mood::kBad : Mood::kNeutral;
+      table.rows.push_back({outcome == Outcome::kOk ? Mood::kGood : unless_ok,
+                            {device.empty() ? "(host)" : device,
+                             std::string(kOutcomes.at(static_cast<size_t>(outcome))),
+                             fmt::format("{}", fmt::join(names, ", "))}});
+    }
+  }
+  return table;
+}
+
+std::vector<Overview::ReadProblem> problems_of(const Snapshot& scrape) {
+  struct Places {
+    Names collectors, devices, subjects;
+  };
+  std::map<std::tuple<Reason, std::string, std::string>, Places> grouped;
+  for (const auto& report : scrape.reports()) {
+    for (const Problem& problem : report->batch.problems()) {
+      Places& places = grouped[{problem.reason, problem.cause, problem.fix}];
+      places.collectors.emplace(report->collector->name);
+      places.devices.insert(report->device.empty() ? "the host" : report->device);
+      if (!problem.subject.empty()) places.subjects.insert(problem.subject);
+    }
+  }
+  std::vector<Overview::ReadProblem> problems;
+  for (const auto& [key, places] : grouped) {
+    const auto& [reason, cause, fix] = key;
+    problems.push_back({info(reason).outcome == Outcome::kFailed ? Mood::kBad : Mood::kNeutral,
+                        some_of(places.collectors, 12) + " on " + some_of(places.devices, 8),
+                        some_of(places.subjects, 3), cause, fix});
+  }
+  return problems;
+}
+
+// Device text may hold anything, and ends up in a terminal or a browser.
+void make_printable(std::string& text) { text = printable(text); }
+
+void tidy(Overview::Table& table) {
+  std::stable_partition(table.rows.begin(), table.rows.end(),
+                        [](const auto& row) { return needs_attention(row.mood); });
+  for (Overview::Row& row : table.rows) std::ranges::for_each(row.cells, make_printable);
+}
+
+void tidy(Overview& overview) {
+  make_printable(overview.summary);
+  for (Overview::Table& table : overview.hardware) tidy(table);
+  tidy(overview.collectors);
+  for (Overview::ReadProblem& problem : overview.problems) {
+    for (auto* text : {&problem.where, &problem.subjects, &problem.cause, &problem.fix}) {
+      make_printable(*text);
+    }
+  }
+}
+
+std::string summary_of(const Facts& facts, const Overview::Table& ports) {
+  if (facts.host == nullptr) return "Listing the devices does not return.";
+  const Host& host = *facts.host;
+  if (host.listing_error) return "The adapters could not be listed.";
+  if (host.devices.empty()) {
+    // Cards may well be fitted, and then the finding says what is the matter with them.
+    if (facts.why_no_devices() != nullptr) return "There is nothing to monitor.";
+    return fmt::format("No RDMA adapters in {}.", host.paths.sysfs);
+  }
+  const size_t excluded = host.devices.size() - facts.devices.size();
+  return fmt::format("Adapters: {}{}. Ports: {}, of which {} to look at.", facts.devices.size(),
+                     excluded > 0 ? fmt::format(", and {} left out by the filter", excluded) : "",
+                     ports.rows.size(),
+                     std::ranges::count_if(ports.rows, needs_attention, &Overview::Row::mood));
+}
+
+}  // namespace
+
+Overview::Table Overview::Table::without_empty_columns() const {
+  Table narrow = *this;
+  for (size_t column = columns.size(); column-- > 0;) {
+    const auto is_empty = [&](const Row& row) { return row.cells[column].empty(); };
+    if (!std::ranges::all_of(rows, is_empty)) continue;
+    const auto at = static_cast<ptrdiff_t>(column);
+    narrow.columns.erase(narrow.columns.begin() + at);
+    for (Row& row : narrow.rows) row.cells.erase(row.cells.begin() + at);
+  }
+  return narrow;
+}
+
+Overview overview_of(const Snapshot& scrape, Findings findings) {
+  const Facts facts(scrape);
+  Overview overview;
+  overview.host_name = printable(facts.host_name);
+  overview.hardware = {port_table(scrape, facts, findings), adapter_table(facts, findings)};
+  overview.summary = summary_of(facts, overview.hardware.front());
+  overview.verdict = verdict_line(facts, findings);
+  overview.findings = std::move(findings);
+  overview.collectors = collector_table(scrape);
+  overview.problems = problems_of(scrape);
+  tidy(overview);
+  return overview;
+}
+
+}  // namespace hca

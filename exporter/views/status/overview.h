@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "exporter/health/finding.h"
+#include "exporter/sampling/snapshot.h"
+
+namespace hca {
+
+// A scrape arranged for people, as tables of plain text. `doctor` and the status page print it.
+struct Overview {
+  enum class Mood { kGood, kNeutral, kWarning, kBad };
+
+  struct Row {
+    Mood mood;
+    std::vector<std::string> cells;
+  };
+  struct Table {
+    std::string_view title;
+    std::vector<std::string_view> columns;
+    std::vector<Row> rows{};  // those that need attention first
+
+    [[nodiscard]] Table without_empty_columns() const;
+  };
+  // Problems with the same cause and fix, told once.
+  struct ReadProblem {
+    Mood mood;
+    std::string where;  // collectors and devices
+    std::string subjects;
+    std::string cause;
+    std::string fix;
+  };
+
+  std::string host_name;
+  std::string summary;
+  std::string verdict;
+  Findings findings;
+  std::vector<Table> hardware;  // ports, then adapters
+  Table collectors;
+  std::vector<ReadProblem> problems;
+};
+
+inline bool needs_attention(Overview::Mood mood) { return mood >= Overview::Mood::kWarning; }
+
+inline Overview::Mood mood_of(const Finding& finding) {
+  return finding.severity() == Severity::kCritical ? Overview::Mood::kBad
+                                                   : Overview::Mood::kWarning;
+}
+
+Overview overview_of(const Snapshot& scrape, Findings findings);
+
+}  // namespace hca

@@ -1,0 +1,133 @@
+#include "exporter/views/status/status_page.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <chrono>
+
+namespace hca {
+namespace {
+
+constexpr std::string_view kHead = R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+:root { color-scheme: light dark; --text: #1b1f24; --page: #fff; --dim: #57606a; --line: #d8dee4;
+  --good: #1a7f37; --bad: #b3261e; --alarm: #fdeceb; --warn: #8a5a00; --caution: #fff6dc;
+  --link: #0550ae }
+@media (prefers-color-scheme: dark) { :root { --text: #e6edf3; --page: #11151a; --dim: #9aa4af;
+  --line: #30363d; --good: #56d364; --bad: #ff8a80; --alarm: #331a1a; --warn: #e3b341;
+  --caution: #2e2510; --link: #79b8ff } }
+body { font: 15px/1.45 system-ui, sans-serif; color: var(--text); background: var(--page);
+  max-width: 90rem; margin: 0 auto; padding: 1rem 1.25rem 3rem }
+h1 { font-size: 1.5rem; margin-bottom: .25rem; overflow-wrap: anywhere }
+h2 { font-size: 1.1rem; margin: 1.75rem 0 .5rem }
+h3 { font-size: 1em; margin: .2rem 0 }
+a { color: var(--link) } small, th, .neutral { color: var(--dim) } small { font-weight: 400 }
+time { white-space: nowrap } .scroll { overflow-x: auto }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid var(--line);
+  white-space: nowrap; unicode-bidi: plaintext }
+.collectors td:last-child { white-space: normal }
+td:first-child::before { content: "\25CB"; display: inline-block; width: 1.5em }
+.good td:first-child::before { content: "\25CF"; color: var(--good) }
+.bad td:first-child::before { content: "\25B2"; color: var(--bad) }
+.warning td:first-child::before { content: "\25C6"; color: var(--warn) }
+.bad { background: var(--alarm) } .warning { background: var(--caution) }
+.verdict { font-size: 1.15rem; font-weight: 600; margin: .8rem 0 .2rem; overflow-wrap: anywhere;
+  background: none; color: var(--good) }
+.verdict.bad { color: var(--bad) } .verdict.warning { color: var(--warn) }
+article { border-left: 3px solid var(--line); padding: .3rem .8rem; margin: .6rem 0;
+  overflow-wrap: anywhere }
+article.bad { border-color: var(--bad) } article.warning { border-color: var(--warn) }
+article.neutral { color: var(--text) } p { margin: .2rem 0 }
+</style>
+)";
+
+// In the order of Overview::Mood.
+constexpr auto kMoodClasses =
+    std::to_array<std::string_view>({"good", "neutral", "warning", "bad"});
+
+std::string_view class_of(Overview::Mood mood) {
+  return kMoodClasses.at(static_cast<size_t>(mood));
+}
+
+std::string escaped(std::string_view text) {
+  std::string html;
+  for (const char c : text) {
+    const bool special = std::string_view("<>&\"'").find(c) != std::string::npos;
+    html += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return html;
+}
+
+std::string time_html(std::chrono::system_clock::time_point time) {
+  return fmt::format(R"(<time datetime="{0:%FT%TZ}">{0:%F %T} UTC</time>)",
+                     fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
+}
+
+std::string table_html(const Overview::Table& whole, std::string_view css_class) {
+  if (whole.rows.empty()) return "";
+  const Overview::Table table = whole.without_empty_columns();
+  std::string html =
+      fmt::format("<h2>{}</h2>\n<div class=\"scroll {}\"><table>\n<tr><th>{}</th></tr>\n",
+                  table.title, css_class, fmt::join(table.columns, "</th><th>"));
+  for (const Overview::Row& row : table.rows) {
+    html += fmt::format("<tr class=\"{}\">", class_of(row.mood));
+    for (const std::string& cell : row.cells) html += fmt::format("<td>{}</td>", escaped(cell));
+    html += "</tr>\n";
+  }
+  return html + "</table></div>\n";
+}
+
+std::string article_html(Overview::Mood mood, std::string_view heading, std::string_view fix,
+                         std::string_view small_html) {
+  return fmt::format("<article class=\"{}\"><h3>{}</h3>{}<p><small>{}</small></p></article>\n",
+                     class_of(mood), escaped(heading),
+                     fix.empty() ? "" : "<p>Fix: " + escaped(fix) + "</p>", small_html);
+}
+
+std::string findings_html(const Findings& findings, std::chrono::system_clock::time_point now) {
+  std::string html = findings.empty() ? "" : "<h2>Findings</h2>\n";
+  for (const Finding& finding : findings) {
+    html += article_html(mood_of(finding), finding.message(), finding.fix,
+                         fmt::format("{}, {}, since {}", name_of(finding.severity()),
+                                     finding.check->name, time_html(finding.since.value_or(now))));
+  }
+  return html;
+}
+
+std::string problems_html(const std::vector<Overview::ReadProblem>& problems) {
+  std::string html = problems.empty() ? "" : "<h2>What could not be read</h2>\n";
+  for (const Overview::ReadProblem& problem : problems) {
+    html += article_html(problem.mood, problem.cause, problem.fix,
+                         escaped(problem.where) + "<br>" + escaped(problem.subjects));
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string status_page(const Overview& overview, std::string_view telemetry_path,
+                        std::string_view version) {
+  const auto now = std::chrono::system_clock::now();
+  const std::string host = escaped(overview.host_name);
+  const Findings& findings = overview.findings;
+  std::string html(kHead);
+  html += fmt::format("<title>{}{}hca-exporter</title>\n<h1>{}</h1>\n", host,
+                      host.empty() ? "" : " - ", host.empty() ? "hca-exporter" : host);
+  html += fmt::format("<p><small>{}, hca-exporter {}</small></p>\n", time_html(now), version);
+  html +=
+      fmt::format("<p class=\"verdict {}\">{}</p>\n<p>{} <a href=\"{}\">Metrics</a></p>\n",
+                  class_of(findings.empty() ? Overview::Mood::kGood : mood_of(findings.front())),
+                  escaped(overview.verdict), escaped(overview.summary), escaped(telemetry_path));
+  html += findings_html(findings, now);
+  for (const Overview::Table& table : overview.hardware) html += table_html(table, "hardware");
+  // What is in the way comes before the long list of what works.
+  html += problems_html(overview.problems) + table_html(overview.collectors, "collectors");
+  return html + "</html>\n";
+}
+
+}  // namespace hca

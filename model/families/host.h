@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/family.h"
+
+namespace hca::family {
+
+inline constexpr Family kDevices{"rdma_devices", Type::kGauge, "",
+                                 "RDMA devices that pass the device filter.", Profile::kMinimal};
+inline constexpr Family kHostInfo{"__host_info", Type::kInfo, "name boot_id",
+                                  "The host's name, and the kernel's id of this boot."};
+inline constexpr Family kHostUptime{"__host_uptime_seconds", Type::kGauge, "",
+                                    "Time since the host booted."};
+inline constexpr Family kHostCardInfo{
+    "__host_card_info", Type::kInfo, "pci_address pci_id driver state needed fix",
+    "A card that can do RDMA and has no RDMA device here. Its state is no_driver, no_device, lent, "
+    "switched_off or bonded. `needed` is true for a fabric card, and where a twin gives a device."};
+
+}  // namespace hca::family
