@@ -43,7 +43,7 @@ void redact_module(std::string_view request, std::string& datagram, StandIns& st
     const size_t within = plate.serial - offset.value_or(0);
     if (within >= data->size()) continue;
     const std::string serial(data->substr(within, kNameBytes));
-    std::string replaced = stand_ins.name(trim(serial.c_str()), "serial");
+    std::string replaced = stand_ins.serial_number(serial.c_str());
     replaced.resize(kNameBytes + kDateBytes, ' ');
     const auto start = static_cast<size_t>(data->data() - datagram.data());
     overwrite(datagram, start + within, start + data->size(), replaced);
@@ -58,7 +58,7 @@ void redact_node_info(std::string& reply, StandIns& stand_ins) {
 }
 
 void redact_node_description(std::string& reply, StandIns& stand_ins) {
-  reply = stand_ins.name(trim(reply.c_str()), "switch");
+  reply = stand_ins.switch_name(reply.c_str());
 }
 
 void redact_gpu_information(std::string& text, StandIns& stand_ins) {

@@ -9,7 +9,6 @@
 #include "collectors/redaction/cables.h"
 #include "collectors/redaction/netlink_replies.h"
 #include "collectors/redaction/processes.h"
-#include "collectors/redaction/stand_ins.h"
 
 namespace hca {
 namespace {
@@ -21,9 +20,7 @@ void hex_text(std::string& text, StandIns& stand_ins) {
   text = stand_ins.in_hex(text, stand_in);
 }
 
-void host_name(std::string& text, StandIns& stand_ins) {
-  text = stand_ins.name(trim(text.substr(0, text.find('.'))), "host") + "\n";
-}
+void host_name(std::string& text, StandIns& stand_ins) { text = stand_ins.host(text) + "\n"; }
 
 // The lines after the lot are a dump of the cable's memory, where the serial number is again.
 void hfi1_cable(std::string& text, StandIns& stand_ins) {
@@ -33,22 +30,7 @@ void hfi1_cable(std::string& text, StandIns& stand_ins) {
   const size_t start = label + kSerial.size();
   const std::string serial = text.substr(start, text.find("\nDate:", start) - start);
   text.resize(start);
-  text += stand_ins.name(trim(serial), "serial") + "\nDate:\nLot:\n";
-}
-
-// udev can name an interface after its MAC address, and a device after its GUID. Such a name turns
-// up anywhere, so its stand-in has the same length.
-std::string with_plain_names(std::string bytes, StandIns& stand_ins) {
-  for (const std::string_view prefix : {"enx", "ibx", "iwx", "opx", "opax", "rdmax", "rocex"}) {
-    for (size_t at = bytes.find(prefix); at != std::string::npos; at = bytes.find(prefix, at)) {
-      at += prefix.size();
-      const size_t size =
-          std::min(bytes.find_first_not_of("0123456789abcdef", at), bytes.size()) - at;
-      if (size != 12 && size != 16) continue;
-      bytes.replace(at, size, stand_ins.in_hex(bytes.substr(at, size), &StandIns::identifier));
-    }
-  }
-  return bytes;
+  text += stand_ins.serial_number(serial) + "\nDate:\nLot:\n";
 }
 
 struct Rule {
@@ -101,9 +83,8 @@ const Rule* rule_for(const Question& question, const std::string& procfs) {
 
 }  // namespace
 
-Recording redact(const Recording& recording, const std::string& procfs) {
-  StandIns stand_ins;
-  const auto plain = [&](const std::string& bytes) { return with_plain_names(bytes, stand_ins); };
+Recording redact(const Recording& recording, const std::string& procfs, StandIns& stand_ins) {
+  const auto plain = [&](const std::string& bytes) { return stand_ins.device_names(bytes); };
   Recording result{.origin = recording.origin, .settings = {}, .answers = {}};
   result.origin["redacted"] = "yes";
   for (const auto& [name, value] : recording.settings) result.settings[name] = plain(value);

@@ -17,6 +17,22 @@ bool is_zero(std::string_view bytes) { return bytes.find_first_not_of('\0') == s
 
 }  // namespace
 
+std::string StandIns::host(std::string_view value) {
+  return name(trim(take_until(value, '.')), "host");
+}
+
+std::string StandIns::device_names(std::string bytes) {
+  for (const std::string_view prefix : {"enx", "ibx", "iwx", "opx", "opax", "rdmax", "rocex"}) {
+    for (size_t at = bytes.find(prefix); at != std::string::npos; at = bytes.find(prefix, at)) {
+      at += prefix.size();
+      const size_t size =
+          std::min(bytes.find_first_not_of("0123456789abcdef", at), bytes.size()) - at;
+      if (size == 12 || size == 16) bytes.replace(at, size, guid(bytes.substr(at, size)));
+    }
+  }
+  return bytes;
+}
+
 uint64_t StandIns::number_of(std::string_view value, std::string_view kind) {
   auto& numbers = numbers_[std::string(kind)];
   return numbers.try_emplace(std::string(value), numbers.size() + 1).first->second;

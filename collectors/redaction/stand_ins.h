@@ -5,12 +5,24 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
+
 namespace hca {
 
 // Gives each private value a stand-in of the same kind, and the same one every time. They are
 // numbered as the values are met, so nothing of a value can be worked out from its stand-in.
 class StandIns {
  public:
+  // Each takes a value as the labels show it, and gives what they show after redaction.
+  std::string host(std::string_view value);  // without its domain
+  std::string guid(std::string_view value) { return in_hex(value, &StandIns::identifier); }
+  std::string serial_number(std::string_view value) { return name(trim(value), "serial"); }
+  std::string switch_name(std::string_view value) { return name(trim(value), "switch"); }
+
+  // A device's or an interface's name, or any bytes that hold some. udev can name an interface
+  // after its MAC address and a device after its GUID. Only those change, and keep their length.
+  std::string device_names(std::string bytes);
+
   // `kind` and a number, such as host1. An empty name stays empty.
   std::string name(std::string_view value, std::string_view kind);
 

@@ -100,7 +100,8 @@ ExitCode record(Runtime& runtime) {
                       .answers = {}};
   recording.answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime,
                                         recording.settings);
-  if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs));
+  StandIns stand_ins;
+  if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs), stand_ins);
   if (const auto saved = save(path, print_recording(recording)); !saved) {
     return runtime.refuse(kRunFailed, failure_in(clean_text(path), saved.error()).value());
   }

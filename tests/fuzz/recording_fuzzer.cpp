@@ -43,7 +43,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto recording = hca::parse_recording(hca::fuzzing::text_of(data, size));
   if (!recording) return 0;
   hca::fuzzing::require(hca::parse_recording(hca::print_recording(*recording)) == *recording);
-  (void)hca::redact(*recording, "/proc");
+  hca::StandIns stand_ins;
+  (void)hca::redact(*recording, "/proc", stand_ins);
   hca::replay(*recording);
   return 0;
 }

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/recording/json_text.h"
 
@@ -58,6 +59,13 @@ std::string print_texts(const Recording::Texts& texts) {
     lines.push_back(fmt::format("\n    {}: {}", Json(name).dump(), print_bytes(text)));
   }
   return fmt::format("{{{}\n  }}", fmt::join(lines, ","));
+}
+
+std::string print_history(std::string_view history) {
+  std::vector<std::string> lines;
+  while (!history.empty()) lines.push_back(print_bytes(take_until(history, '\n')));
+  if (lines.empty()) return "";
+  return fmt::format("\n  \"history\": [\n    {}\n  ],", fmt::join(lines, ",\n    "));
 }
 
 const Json& field(const Json& object, const char* name) {
@@ -151,6 +159,17 @@ Result<Recording::Texts> parse_texts(const Json& root, const char* section) {
   return texts;
 }
 
+Result<std::string> parse_history(const Json& lines) {
+  if (!lines.is_null() && !lines.is_array()) return failure(R"("history" should be a list)");
+  std::string history;
+  for (const Json& line : lines) {
+    const auto text = parse_bytes(line, "each line");
+    if (!text) return failure_in("history", text.error());
+    history += *text + "\n";
+  }
+  return history;
+}
+
 Result<void> check_heading(const Json& root) {
   if (field(root, "format") != kFormat) {
     return failure(fmt::format(R"(it is not a recording: its "format" is not "{}")", kFormat));
@@ -179,10 +198,11 @@ std::string print_recording(const Recording& recording) {
   "version": {},
   "byte_order": "{}",
   "origin": {},
-  "settings": {},
+  "settings": {},{}
   "answers": [)",
-                                 kFormat, kRecordingVersion, kByteOrder,
-                                 print_texts(recording.origin), print_texts(recording.settings));
+                                 kFormat, recording.history.empty() ? 1 : 2, kByteOrder,
+                                 print_texts(recording.origin), print_texts(recording.settings),
+                                 print_history(recording.history));
   std::string_view separator = "\n    ";
   for (const auto& [question, answer] : recording.answers) {
     text.append(std::exchange(separator, ",\n    ")).append(print_answer(question, answer));
@@ -200,7 +220,10 @@ Result<Recording> parse_recording(std::string_view text) {
   if (!settings) return failure(settings.error());
   auto answers = parse_answers(field(*root, "answers"));
   if (!answers) return failure(answers.error());
-  return Recording{std::move(*origin), std::move(*settings), std::move(*answers)};
+  auto history = parse_history(field(*root, "history"));
+  if (!history) return failure(history.error());
+  return Recording{std::move(*origin), std::move(*settings), std::move(*answers),
+                   std::move(*history)};
 }
 
 }  // namespace hca

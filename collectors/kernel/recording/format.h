@@ -9,12 +9,13 @@
 namespace hca {
 
 // It rises only when an older release would misread the file. Fields and calls may be added
-// without that, since a reader passes over those that it does not know.
-inline constexpr int kRecordingVersion = 1;
+// without that, since a reader passes over those that it does not know. Version 2 adds
+// "history", a list of lines that changes the verdict. A recording without one is still version 1.
+inline constexpr int kRecordingVersion = 2;
 
 inline constexpr size_t kMaxRecordingBytes = size_t{64} << 20;
 
-// What each call of format 1 is "of", and its "request" and "reply":
+// What each call is "of", and its "request" and "reply":
 //   read            a path; `from 10` if there is an offset; the contents
 //   list            a path; for each entry `file`, `directory` or `link`, the inode and the name
 //   status          a path; `file` or `directory`, the inode, the links and the last change

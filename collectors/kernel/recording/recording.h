@@ -44,6 +44,7 @@ struct Recording {
   Texts origin;    // for people: the release, the commit, the kernel and the time
   Texts settings;  // those that decide what is read, by their flags' names
   KernelAnswers answers;
+  std::string history{};  // what the daemon remembered, as whole lines; empty for none
 
   bool operator==(const Recording&) const = default;
 };
