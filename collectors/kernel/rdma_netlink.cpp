@@ -11,7 +11,8 @@ namespace {
 using Kind = NetlinkRequest::Kind;
 
 // Without it the kernel leaves out driver-specific QPs, such as EFA's SRD and mlx5's DCI.
-// It is RDMA_NLDEV_ATTR_DRIVER_DETAILS, which older headers lack and older kernels ignore.
+// It is RDMA_NLDEV_ATTR_DRIVER_DETAILS, which older headers lack. Kernels that do not know it
+// ignore it in requests about verbs objects, but refuse a request about a port's counters.
 constexpr uint16_t kDriverDetails = 97;
 
 // RDMA_NLDEV_CMD_STAT_GET_STATUS and RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC, from Linux 5.16.
@@ -143,7 +144,7 @@ Result<void> RdmaNetlink::ask(uint16_t command, Kind kind,
   NetlinkRequest request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), kind);
   mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_DEV_INDEX, *device);
   if (port) mnl_attr_put_u32(request.get(), RDMA_NLDEV_ATTR_PORT_INDEX, *port);
-  mnl_attr_put_u8(request.get(), kDriverDetails, 1);
+  if (!port) mnl_attr_put_u8(request.get(), kDriverDetails, 1);
   auto done = exchange(kernel_, NETLINK_RDMA, *request.get(), take);
   if (done || done.error().code != EINVAL) return done;
   // The kernel says EINVAL for an unknown device as for an unknown command.

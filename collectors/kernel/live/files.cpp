@@ -83,7 +83,9 @@ Result<void> LiveKernel::check_write(const std::string& path) {
   // The system call itself, because libc's stand-in for it overlooks capabilities. It has this
   // number on every architecture, but older headers do not name it.
   constexpr long kFaccessat2 = 439;
-  if (::syscall(kFaccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS) {
+  // Older systemd and Docker filters answer a call that they do not know with EPERM.
+  if (::syscall(kFaccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS &&
+      errno != EPERM) {
     return system_failure(errno);
   }
   // Lockdown shows only at an open, where it refuses a writable file even for reading.

@@ -1,8 +1,11 @@
 #include "collectors/kernel/recording/replay_kernel.h"
 
+#include <linux/netlink.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <memory>
 
 namespace hca {
@@ -13,6 +16,17 @@ constexpr auto kCallsOnFiles = std::to_array<std::string_view>(
 
 tl::unexpected<Error> not_recorded() {
   return failure("the recording does not hold it", kNotThisKernel);
+}
+
+// Release 0.2.0 ended each request about an RDMA port with attribute 97, which changed no reply.
+Question as_first_recorded(Question question) {
+  if (question.call != "netlink" || question.request.size() < sizeof(nlmsghdr)) return question;
+  constexpr nlattr kDriverDetails{NLA_HDRLEN + 1, 97};
+  question.request.append(reinterpret_cast<const char*>(&kDriverDetails), NLA_HDRLEN);
+  question.request.append("\1\0\0\0", 4);
+  const auto length = static_cast<uint32_t>(question.request.size());
+  std::memcpy(question.request.data(), &length, sizeof length);
+  return question;
 }
 
 bool has_below(const std::set<std::string_view>& paths, const std::string& directory) {
@@ -55,7 +69,8 @@ Result<KeyedKernel::Parts> ReplayKernel::infer(const Question& question) const {
 
 Result<Datagrams> ReplayKernel::ask_stream(const Question& question,
                                            const Call<Datagrams>& /*call*/) {
-  const auto found = answers_.find(question);
+  auto found = answers_.find(question);
+  if (found == answers_.end()) found = answers_.find(as_first_recorded(question));
   if (found == answers_.end()) return not_recorded();
   const KernelAnswer& answer = found->second;
   const Error end = answer.error.value_or(Error{EAGAIN, "the recorded reply ends here"});
