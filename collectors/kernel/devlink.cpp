@@ -2,7 +2,7 @@
 
 #include <linux/devlink.h>
 
-#include "collectors/kernel/generic_netlink.h"
+#include "collectors/kernel/netlink.h"
 
 namespace hca {
 

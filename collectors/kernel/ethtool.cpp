@@ -9,8 +9,6 @@
 #include <cerrno>
 #include <cstddef>
 
-#include "collectors/kernel/generic_netlink.h"
-
 namespace hca {
 namespace {
 
@@ -20,8 +18,8 @@ constexpr int kAttempts = 3;
 template <class Command>
 Result<std::string> run(Kernel& kernel, const std::string& interface, const Command& command,
                         size_t data_bytes) {
-  auto reply = kernel.ethtool(interface, {reinterpret_cast<const char*>(&command), sizeof command},
-                              data_bytes);
+  const std::string_view bytes(reinterpret_cast<const char*>(&command), sizeof command);
+  auto reply = kernel.ask(request::Ethtool{interface, bytes, data_bytes});
   if (reply && reply->size() != sizeof command + data_bytes) return cut_short();
   return reply;
 }
@@ -107,14 +105,6 @@ constexpr auto kDownReasons = std::to_array<std::string_view>(
 
 }  // namespace
 
-Result<std::string> ethtool_bus_name(Kernel& kernel, const std::string& interface) {
-  ethtool_drvinfo driver{};
-  driver.cmd = ETHTOOL_GDRVINFO;
-  return run(kernel, interface, driver, 0).map([](const std::string& reply) {
-    return std::string(text_at(reply, offsetof(ethtool_drvinfo, bus_info), ETHTOOL_BUSINFO_LEN));
-  });
-}
-
 Result<void> ethtool_statistics(
     Kernel& kernel, const std::string& interface,
     const std::function<void(std::string_view name, uint64_t value)>& take) {
@@ -131,7 +121,10 @@ Result<void> ethtool_statistics(
 Result<void> ethtool_statistics_of(
     Kernel& kernel, const std::string& interface, const std::string& bus_name,
     const std::function<void(std::string_view name, uint64_t value)>& take) {
-  return ethtool_bus_name(kernel, interface).and_then([&](const std::string& bus) {
+  ethtool_drvinfo driver{};
+  driver.cmd = ETHTOOL_GDRVINFO;
+  return run(kernel, interface, driver, 0).and_then([&](const std::string& reply) {
+    const auto bus = text_at(reply, offsetof(ethtool_drvinfo, bus_info), ETHTOOL_BUSINFO_LEN);
     return bus == bus_name ? ethtool_statistics(kernel, interface, take) : system_failure(ENODEV);
   });
 }

@@ -11,9 +11,6 @@
 
 namespace hca {
 
-// The address of the interface's device on its bus: 0000:3b:00.0.
-Result<std::string> ethtool_bus_name(Kernel& kernel, const std::string& interface);
-
 // What `ethtool -S` prints. `take` is called only once names and values are known to match.
 Result<void> ethtool_statistics(
     Kernel& kernel, const std::string& interface,

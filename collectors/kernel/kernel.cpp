@@ -1,10 +1,19 @@
 #include "collectors/kernel/kernel.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "base/text.h"
 
 namespace hca {
+
+std::optional<Question> Mad::question() const {
+  if (kind == Kind::kClearPerformance) return {};
+  const char* asked = kind == Kind::kQueryNeighbor ? "neighbor" : "performance";
+  return Question{fmt::format("{}/{}", device, port), "mad",
+                  fmt::format("{} {:#x}", asked, attribute)};
+}
 
 Result<std::string> Kernel::read_text(const std::string& path) {
   std::array<char, 256> buffer;

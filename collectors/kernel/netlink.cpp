@@ -1,6 +1,7 @@
 #include "collectors/kernel/netlink.h"
 
 #include <libmnl/libmnl.h>
+#include <linux/genetlink.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -58,6 +59,14 @@ Result<bool> take_datagram(std::string_view bytes, bool dump,
 
 }  // namespace
 
+void NetlinkAttributes::for_each(
+    const std::function<void(uint16_t, std::string_view)>& visit) const {
+  walk(bytes_, [&](uint16_t type, std::string_view its_payload) {
+    visit(type, its_payload);
+    return true;
+  });
+}
+
 std::optional<std::string_view> NetlinkAttributes::payload(uint16_t type) const {
   std::optional<std::string_view> found;
   walk(bytes_, [&](uint16_t its_type, std::string_view its_payload) {
@@ -75,9 +84,8 @@ std::optional<std::string_view> NetlinkAttributes::text(uint16_t type) const {
 
 std::vector<NetlinkAttributes> NetlinkAttributes::every(uint16_t type) const {
   std::vector<NetlinkAttributes> found;
-  walk(bytes_, [&](uint16_t its_type, std::string_view its_payload) {
+  for_each([&](uint16_t its_type, std::string_view its_payload) {
     if (its_type == type) found.emplace_back(its_payload);
-    return true;
   });
   return found;
 }
@@ -93,8 +101,8 @@ tl::unexpected<Error> cut_short() { return failure("the kernel's reply was cut s
 Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
                       const std::function<void(std::string_view payload)>& take) {
   const auto deadline = Clock::now() + kLongestDump;
-  const auto next =
-      kernel.netlink(protocol, {reinterpret_cast<const char*>(&request), request.nlmsg_len});
+  const auto next = kernel.ask(
+      request::Netlink{protocol, {reinterpret_cast<const char*>(&request), request.nlmsg_len}});
   if (!next) return failure(next.error());
   const bool dump = (request.nlmsg_flags & NLM_F_DUMP) != 0;
   for (size_t count = 0; count < kMaxDumpDatagrams && Clock::now() < deadline; ++count) {
@@ -106,6 +114,29 @@ Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
   return failure("the kernel's list did not end within " + std::to_string(kMaxDumpDatagrams) +
                      " datagrams or " + format_duration(kLongestDump),
                  EFBIG);
+}
+
+Result<uint16_t> generic_family(Kernel& kernel, const char* name) {
+  NetlinkRequest request = generic_request(GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
+  mnl_attr_put_strz(request.get(), CTRL_ATTR_FAMILY_NAME, name);
+  Result<uint16_t> family = system_failure(ENOENT);
+  const auto done = generic_exchange(kernel, *request.get(), [&](const NetlinkAttributes& reply) {
+    if (const auto id = reply.number<uint16_t>(CTRL_ATTR_FAMILY_ID)) family = *id;
+  });
+  return done.and_then([&] { return family; });
+}
+
+NetlinkRequest generic_request(uint16_t family, uint8_t command, NetlinkRequest::Kind kind) {
+  NetlinkRequest request(family, kind);
+  *static_cast<genlmsghdr*>(mnl_nlmsg_put_extra_header(request.get(), sizeof(genlmsghdr))) = {
+      .cmd = command, .version = 1, .reserved = 0};
+  return request;
+}
+
+Result<void> generic_exchange(Kernel& kernel, const nlmsghdr& request,
+                              const std::function<void(const NetlinkAttributes&)>& take) {
+  return exchange(kernel, NETLINK_GENERIC, request,
+                  [&](std::string_view payload) { take(NetlinkAttributes(payload, GENL_HDRLEN)); });
 }
 
 }  // namespace hca

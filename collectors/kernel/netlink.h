@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -16,7 +17,11 @@ namespace hca {
 // A run of netlink attributes. It is a view, of bytes that are aligned as netlink aligns them.
 class NetlinkAttributes {
  public:
-  explicit NetlinkAttributes(std::string_view bytes) : bytes_(bytes) {}
+  explicit NetlinkAttributes(std::string_view bytes, size_t header_bytes = 0)
+      : bytes_(bytes.substr(std::min(header_bytes, bytes.size()))) {}
+
+  // Calls `visit` with each attribute's type and payload.
+  void for_each(const std::function<void(uint16_t, std::string_view)>& visit) const;
 
   // Each of these is empty if the attribute is missing or too short.
   [[nodiscard]] std::optional<std::string_view> payload(uint16_t type) const;
@@ -63,5 +68,15 @@ class NetlinkRequest {
  private:
   alignas(uint32_t) char bytes_[256]{};
 };
+
+// The number that this kernel gives a generic netlink family. ENOENT if it has none of that name.
+Result<uint16_t> generic_family(Kernel& kernel, const char* name);
+
+NetlinkRequest generic_request(uint16_t family, uint8_t command,
+                               NetlinkRequest::Kind kind = NetlinkRequest::Kind::kSingle);
+
+// Passes the attributes of each message of the reply to `take`.
+Result<void> generic_exchange(Kernel& kernel, const nlmsghdr& request,
+                              const std::function<void(const NetlinkAttributes&)>& take);
 
 }  // namespace hca

@@ -51,10 +51,16 @@ VerbsObject object_in(const NetlinkAttributes& entry) {
           .domain = entry.number<uint32_t>(RDMA_NLDEV_ATTR_RES_PDN)};
 }
 
-std::vector<NetlinkAttributes> counters_in(std::string_view payload) {
-  return NetlinkAttributes(payload)
-      .nested(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)
-      .every(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
+// Takes the name and one number from each entry of a table. An entry's type follows its table's.
+template <class Number, class Map>
+auto into(Map& map, uint16_t table, uint16_t name_type, uint16_t number_type) {
+  return [=, &map](std::string_view payload) {
+    for (const auto& entry : NetlinkAttributes(payload).nested(table).every(table + 1)) {
+      const auto name = entry.text(name_type);
+      const auto number = entry.template number<Number>(number_type);
+      if (name && number) map.emplace(*name, *number);
+    }
+  };
 }
 
 }  // namespace
@@ -74,14 +80,10 @@ Result<uint32_t> RdmaNetlink::index() {
 
 Result<ObjectCounts> RdmaNetlink::counts() {
   ObjectCounts counts;
-  const auto done = ask(RDMA_NLDEV_CMD_RES_GET, Kind::kSingle, [&](std::string_view payload) {
-    const auto summary = NetlinkAttributes(payload).nested(RDMA_NLDEV_ATTR_RES_SUMMARY);
-    for (const NetlinkAttributes& entry : summary.every(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY)) {
-      const auto name = entry.text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
-      const auto count = entry.number<uint64_t>(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
-      if (name && count) counts.emplace(*name, *count);
-    }
-  });
+  const auto take =
+      into<uint64_t>(counts, RDMA_NLDEV_ATTR_RES_SUMMARY, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME,
+                     RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+  const auto done = ask(RDMA_NLDEV_CMD_RES_GET, Kind::kSingle, take);
   if (!done) return done.error().code == EINVAL ? system_failure(ENOSYS) : failure(done.error());
   if (counts.empty()) return failure("the kernel's reply holds no counts");
   return counts;
@@ -114,25 +116,16 @@ Result<std::string> RdmaNetlink::netdev(uint32_t port) {
 
 Result<std::map<std::string, bool>> RdmaNetlink::optional_counters(uint32_t port) {
   std::map<std::string, bool> counters;
-  const auto take = [&](std::string_view payload) {
-    for (const NetlinkAttributes& entry : counters_in(payload)) {
-      const auto name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
-      const auto is_on = entry.number<uint8_t>(kCounterIsOn);
-      if (name && is_on) counters.emplace(*name, *is_on != 0);
-    }
-  };
+  const auto take = into<uint8_t>(counters, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS,
+                                  RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME, kCounterIsOn);
   return ask(kGetCounterStatus, Kind::kSingle, take, port).map([&] { return counters; });
 }
 
 Result<ObjectCounts> RdmaNetlink::port_counters(uint32_t port) {
   ObjectCounts counts;
-  const auto take = [&](std::string_view payload) {
-    for (const NetlinkAttributes& entry : counters_in(payload)) {
-      const auto name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
-      const auto count = entry.number<uint64_t>(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE);
-      if (name && count) counts.emplace(*name, *count);
-    }
-  };
+  const auto take = into<uint64_t>(counts, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS,
+                                   RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
+                                   RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE);
   return ask(RDMA_NLDEV_CMD_STAT_GET, Kind::kSingle, take, port).map([&] { return counts; });
 }
 

@@ -5,6 +5,11 @@
 
 namespace hca {
 
+template <class Kind>
+constexpr bool kOpensNothing =
+    std::is_same_v<Kind, request::Status> || std::is_same_v<Kind, request::LinkTarget> ||
+    std::is_same_v<Kind, request::RealPath> || std::is_same_v<Kind, request::FileSystem>;
+
 Result<void> WatchedKernel::end_breakdown() {
   if (breakdown_ == 0) return {};
   return system_failure(std::exchange(breakdown_, 0));
@@ -28,85 +33,29 @@ void WatchedKernel::note_call() {
   long_call_ended_.store(now, kRelaxed);
 }
 
-template <class Call>
-std::invoke_result_t<Call> WatchedKernel::timed(Call call) {
-  note_call();
-  auto result = call();
-  const int code = result ? 0 : result.error().code;
+void WatchedKernel::note_failure(int code) {
   if (is_shortage(code) || code == kNeverReturned) breakdown_ = code;
-  return result;
 }
 
-template <class Call>
-std::invoke_result_t<Call> WatchedKernel::opening(Call call) {
-  if (breakdown_ != 0) return system_failure(breakdown_);
-  return timed(call);
-}
-
-Result<Datagrams> WatchedKernel::watched(Result<Datagrams> datagrams) {
-  if (!datagrams) return datagrams;
-  return [this, next = std::move(*datagrams)] { return timed(next); };
-}
-
-Result<std::string_view> WatchedKernel::read_once(const ShortFile& file, std::span<char> buffer) {
-  return opening([&] { return inner_.read_once(file, buffer); });
-}
-
-Result<std::string> WatchedKernel::read_all(const std::string& path, size_t limit, size_t offset) {
-  return opening([&] { return inner_.read_all(path, limit, offset); });
-}
-
-Result<Fd> WatchedKernel::open_directory(const std::string& path) {
-  return opening([&] { return inner_.open_directory(path); });
-}
-
-Result<std::vector<DirectoryEntry>> WatchedKernel::list(const std::string& path) {
-  return opening([&] { return inner_.list(path); });
-}
-
-Result<FileStatus> WatchedKernel::status(const std::string& path) {
-  return timed([&] { return inner_.status(path); });
-}
-
-Result<std::string> WatchedKernel::link_target(const std::string& path) {
-  return timed([&] { return inner_.link_target(path); });
-}
-
-Result<std::string> WatchedKernel::real_path(const std::string& path) {
-  return timed([&] { return inner_.real_path(path); });
-}
-
-Result<uint64_t> WatchedKernel::file_system_magic(const std::string& path) {
-  return timed([&] { return inner_.file_system_magic(path); });
-}
-
-Result<Datagrams> WatchedKernel::netlink(int protocol, std::string_view request) {
-  return watched(opening([&] { return inner_.netlink(protocol, request); }));
-}
-
-Result<std::string> WatchedKernel::ethtool(const std::string& interface, std::string_view command,
-                                           size_t data_bytes) {
-  return opening([&] { return inner_.ethtool(interface, command, data_bytes); });
-}
-
-Result<ObjectCounts> WatchedKernel::verbs_limits(const std::string& device, uint32_t index) {
-  return opening([&] { return inner_.verbs_limits(device, index); });
-}
-
-Result<std::string> WatchedKernel::mad(const Mad& request) {
-  return opening([&] { return inner_.mad(request); });
-}
-
-Result<Datagrams> WatchedKernel::kernel_log(RecordFilter wanted) {
-  return watched(opening([&] { return inner_.kernel_log(std::move(wanted)); }));
-}
-
-Result<void> WatchedKernel::write(const std::string& path, std::string_view bytes) {
-  return opening([&] { return inner_.write(path, bytes); });
-}
-
-Result<void> WatchedKernel::check_write(const std::string& path) {
-  return opening([&] { return inner_.check_write(path); });
+void WatchedKernel::serve(KernelRequest request) {
+  const auto watch = [&]<class Kind>(KernelCall<Kind>* call) {
+    if (breakdown_ != 0 && !kOpensNothing<Kind>) {
+      call->result = system_failure(breakdown_);
+      return;
+    }
+    note_call();
+    inner_.serve(request);
+    if (!call->result) return note_failure(call->result.error().code);
+    if constexpr (kGivesStream<Kind>) {
+      call->result = Datagrams([this, next = std::move(*call->result)] {
+        note_call();
+        auto part = next();
+        if (!part) note_failure(part.error().code);
+        return part;
+      });
+    }
+  };
+  std::visit(watch, request);
 }
 
 }  // namespace hca

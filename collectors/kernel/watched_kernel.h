@@ -25,31 +25,11 @@ class WatchedKernel : public Kernel {
   [[nodiscard]] Clock::time_point last_call() const { return last_call_; }
   [[nodiscard]] Clock::duration longest_call_since(Clock::time_point start) const;
 
-  Result<std::string_view> read_once(const ShortFile& file, std::span<char> buffer) override;
-  Result<std::string> read_all(const std::string& path, size_t limit, size_t offset) override;
-  Result<Fd> open_directory(const std::string& path) override;
-  Result<std::vector<DirectoryEntry>> list(const std::string& path) override;
-  Result<FileStatus> status(const std::string& path) override;
-  Result<std::string> link_target(const std::string& path) override;
-  Result<std::string> real_path(const std::string& path) override;
-  Result<uint64_t> file_system_magic(const std::string& path) override;
-  Result<Datagrams> netlink(int protocol, std::string_view request) override;
-  Result<std::string> ethtool(const std::string& interface, std::string_view command,
-                              size_t data_bytes) override;
-  Result<ObjectCounts> verbs_limits(const std::string& device, uint32_t index) override;
-  Result<std::string> mad(const Mad& request) override;
-  Result<Datagrams> kernel_log(RecordFilter wanted) override;
-  Result<void> write(const std::string& path, std::string_view bytes) override;
-  Result<void> check_write(const std::string& path) override;
+  void serve(KernelRequest request) override;
 
  private:
-  template <class Call>
-  std::invoke_result_t<Call> opening(Call call);
-
-  template <class Call>
-  std::invoke_result_t<Call> timed(Call call);
-  Result<Datagrams> watched(Result<Datagrams> datagrams);
   void note_call();
+  void note_failure(int code);
 
   Kernel& inner_;
   int breakdown_ = 0;  // its errno

@@ -1,5 +1,3 @@
-#include "collectors/redaction/cables.h"
-
 #include <fmt/format.h>
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
@@ -10,17 +8,13 @@
 #include "collectors/cable/standards.h"
 #include "collectors/host/log_events.h"
 #include "collectors/kernel/netlink.h"
+#include "collectors/redaction/rules.h"
 
 namespace hca {
 namespace {
 
 constexpr size_t kGuidBytes = 8;
 constexpr size_t kDateBytes = 8;  // in every standard, it follows the serial number
-
-NetlinkAttributes attributes_of(std::string_view message) {
-  return NetlinkAttributes(
-      message.substr(std::min<size_t>(NLMSG_HDRLEN + GENL_HDRLEN, message.size())));
-}
 
 // Writes `bytes` over `text`, as far as they fit before `end`.
 void overwrite(std::string& text, size_t at, size_t end, std::string_view bytes) {
@@ -31,9 +25,10 @@ void overwrite(std::string& text, size_t at, size_t end, std::string_view bytes)
 
 void redact_module(std::string_view request, std::string& datagram, StandIns& stand_ins) {
   using transceiver::kNameBytes;
-  const NetlinkAttributes asked = attributes_of(request);
+  constexpr size_t kHeaders = NLMSG_HDRLEN + GENL_HDRLEN;
+  const NetlinkAttributes asked(request, kHeaders);
   const auto offset = asked.number<uint32_t>(ETHTOOL_A_MODULE_EEPROM_OFFSET);
-  const auto data = attributes_of(datagram).payload(ETHTOOL_A_MODULE_EEPROM_DATA);
+  const auto data = NetlinkAttributes(datagram, kHeaders).payload(ETHTOOL_A_MODULE_EEPROM_DATA);
   if (!data || asked.number<uint8_t>(ETHTOOL_A_MODULE_EEPROM_PAGE) != 0 ||
       asked.number<uint8_t>(ETHTOOL_A_MODULE_EEPROM_I2C_ADDRESS) != ModuleRange{}.address) {
     return;

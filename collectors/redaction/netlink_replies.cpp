@@ -1,5 +1,3 @@
-#include "collectors/redaction/netlink_replies.h"
-
 #include <linux/netlink.h>
 #include <netinet/in.h>
 #include <rdma/rdma_netlink.h>
@@ -10,6 +8,9 @@
 #include <cstddef>
 #include <cstring>
 #include <span>
+
+#include "collectors/kernel/netlink.h"
+#include "collectors/redaction/rules.h"
 
 namespace hca {
 namespace {
@@ -71,42 +72,29 @@ constexpr auto kTables =
                              RDMA_NLDEV_ATTR_RES_CQ, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_PD,
                              RDMA_NLDEV_ATTR_RES_CTX, RDMA_NLDEV_ATTR_RES_SRQ});
 
-// Messages and attributes are laid out alike: a header with the whole length, then the payload.
-template <class Header, auto length, class Visit>
-void for_each(Bytes bytes, Visit visit) {
-  for (Header header; bytes.size() >= sizeof header;) {
-    std::memcpy(&header, bytes.data(), sizeof header);
-    const size_t size = header.*length;
-    if (size < sizeof header || size > bytes.size()) return;
-    visit(header, bytes.subspan(sizeof header, size - sizeof header));
-    bytes = bytes.subspan(std::min<size_t>(NLA_ALIGN(size), bytes.size()));
-  }
-}
-
-template <class Visit>
-void for_each_attribute(Bytes bytes, Visit visit) {
-  for_each<nlattr, &nlattr::nla_len>(bytes, [&](const nlattr& header, Bytes payload) {
-    visit(static_cast<uint16_t>(header.nla_type & NLA_TYPE_MASK), payload);
-  });
-}
-
 }  // namespace
 
 void redact_rdma_netlink(std::string& datagram, StandIns& stand_ins) {
-  const auto redact = [&](uint16_t type, Bytes payload) {
+  const auto redact = [&](uint16_t type, std::string_view payload) {
     const auto* known = std::ranges::find(kPrivate, type, &PrivateAttribute::type);
-    if (known != kPrivate.end()) known->redact(payload, stand_ins);
+    if (known == kPrivate.end()) return;
+    known->redact(Bytes(datagram).subspan(payload.data() - datagram.data(), payload.size()),
+                  stand_ins);
   };
-  const auto redact_entry = [&](uint16_t /*type*/, Bytes entry) {
-    for_each_attribute(entry, redact);
-  };
-  for_each<nlmsghdr, &nlmsghdr::nlmsg_len>(datagram, [&](const nlmsghdr& header, Bytes message) {
-    if (header.nlmsg_type < NLMSG_MIN_TYPE) return;
-    for_each_attribute(message, [&](uint16_t type, Bytes payload) {
-      const bool is_table = std::ranges::count(kTables, type) > 0;
-      is_table ? for_each_attribute(payload, redact_entry) : redact(type, payload);
+  const auto redact_table = [&](uint16_t type, std::string_view payload) {
+    if (std::ranges::count(kTables, type) == 0) return redact(type, payload);
+    NetlinkAttributes(payload).for_each([&](uint16_t /*type*/, std::string_view entry) {
+      NetlinkAttributes(entry).for_each(redact);
     });
-  });
+  };
+  nlmsghdr header{};
+  for (size_t at = 0; at + sizeof header <= datagram.size(); at += NLMSG_ALIGN(header.nlmsg_len)) {
+    std::memcpy(&header, &datagram[at], sizeof header);
+    if (header.nlmsg_len < sizeof header || header.nlmsg_len > datagram.size() - at) return;
+    const std::string_view message(&datagram[at], header.nlmsg_len);
+    if (header.nlmsg_type >= NLMSG_MIN_TYPE)
+      NetlinkAttributes(message, sizeof header).for_each(redact_table);
+  }
 }
 
 }  // namespace hca

@@ -1,9 +1,8 @@
-#include "collectors/redaction/processes.h"
-
 #include <algorithm>
 #include <array>
 
 #include "base/text.h"
+#include "collectors/redaction/rules.h"
 #include "collectors/workload/cgroup.h"
 
 namespace hca {

@@ -6,9 +6,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "collectors/redaction/cables.h"
-#include "collectors/redaction/netlink_replies.h"
-#include "collectors/redaction/processes.h"
+#include "collectors/redaction/rules.h"
 
 namespace hca {
 namespace {
@@ -34,7 +32,7 @@ void hfi1_cable(std::string& text, StandIns& stand_ins) {
 }
 
 struct Rule {
-  std::string_view call;
+  std::string_view calls;
   const char* subject;  // a glob, in which procfs is /proc wherever it is mounted
   void (*redact)(std::string& part, StandIns& stand_ins);
   std::string_view request{};  // how it begins
@@ -54,17 +52,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {"read", "/proc/[0-9]*/comm", redact_process_name},
     {"read", "/proc/[0-9]*/status", redact_process_status},
     {"read", "/proc/driver/nvidia/gpus/*", redact_gpu_information},
-    {"read", "*", keep},
-    {"open_directory", "*", keep},
-    {"list", "*", keep},
-    {"status", "*", keep},
-    {"link", "*", keep},
-    {"real_path", "*", keep},
-    {"file_system", "*", keep},
+    {"read open_directory list status link real_path file_system ethtool verbs_limits", "*", keep},
     {"netlink", "20", redact_rdma_netlink},      // NETLINK_RDMA
     {"netlink", "16", keep, "", redact_module},  // NETLINK_GENERIC
-    {"ethtool", "*", keep},
-    {"verbs_limits", "*", keep},
     {"mad", "*", keep, "performance"},
     {"mad", "*", redact_node_info, "neighbor 0x11"},
     {"mad", "*", redact_node_description, "neighbor 0x10"},
@@ -75,7 +65,7 @@ const Rule* rule_for(const Question& question, const std::string& procfs) {
   std::string subject = question.subject;
   if (subject.starts_with(procfs + "/")) subject.replace(0, procfs.size(), "/proc");
   const auto* rule = std::ranges::find_if(kRules, [&](const Rule& row) {
-    return row.call == question.call && question.request.starts_with(row.request) &&
+    return has_word(row.calls, question.call) && question.request.starts_with(row.request) &&
            ::fnmatch(row.subject, subject.c_str(), 0) == 0;
   });
   return rule == kRules.end() ? nullptr : rule;

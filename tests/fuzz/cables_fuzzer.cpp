@@ -3,31 +3,21 @@
 #include "collectors/cable/peer.h"
 #include "collectors/host/log_events.h"
 #include "collectors/port/gid.h"
-#include "collectors/redaction/cables.h"
+#include "collectors/redaction/rules.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/unit/support/kernel.h"
 
 using hca::fuzzing::require;
 
-namespace {
-
-struct Neighbor : hca::testing::FakeKernel {
-  hca::Result<std::string> mad(const hca::Mad& request) override {
-    require(request.attribute == 0x10 || request.attribute == 0x11);
-    return reply;
-  }
-
-  std::string reply;
-};
-
-}  // namespace
-
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = hca::fuzzing::text_of(data, size);
   (void)hca::parse_gid_kind(text);
 
-  Neighbor neighbor;
-  neighbor.reply = text;
+  hca::testing::FakeKernel neighbor;
+  neighbor.on_mad = [&](const hca::Mad& request) {
+    require(request.attribute == 0x10 || request.attribute == 0x11);
+    return std::string(text);
+  };
   const auto peer = hca::ask_peer(neighbor, "mlx5_0", 1, 0);
   require(!peer || peer->guid.size() == sizeof "0000:0000:0000:0000" - 1);
 

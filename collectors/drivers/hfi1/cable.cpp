@@ -1,9 +1,9 @@
 // The `hfi1_cable` collector: the driver's cached copy of the cable's memory. The raw i2c and qsfp
 // files beside it are never touched, since opening one locks the cable's bus.
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/targets.h"
 #include "collectors/drivers/hfi1/text_formats.h"
-#include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {

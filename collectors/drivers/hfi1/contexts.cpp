@@ -1,8 +1,8 @@
 // The `hfi1_contexts` collector: ctx_stats.
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/targets.h"
 #include "collectors/drivers/hfi1/text_formats.h"
-#include "collectors/kernel/debug_file.h"
 
 namespace hca::hfi1 {
 namespace {

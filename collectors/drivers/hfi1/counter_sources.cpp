@@ -1,8 +1,8 @@
 #include "collectors/drivers/hfi1/counter_sources.h"
 
 #include "collectors/core/attribute.h"
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/counter_formats.h"
-#include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {

@@ -1,13 +1,13 @@
 // The `hfi1_driver` collector: statistics that cover all of a host's adapters together.
 #include "collectors/core/catalog.h"
 #include "collectors/core/naming.h"
+#include "collectors/discovery/debug_file.h"
 #include "collectors/discovery/stub_device.h"
 #include "collectors/drivers/hfi1/counter_formats.h"
 #include "collectors/drivers/hfi1/counter_sources.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/link_watch.h"
 #include "collectors/drivers/hfi1/targets.h"
-#include "collectors/kernel/debug_file.h"
 
 namespace hca::hfi1 {
 namespace {

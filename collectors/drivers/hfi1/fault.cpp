@@ -1,10 +1,10 @@
 // The `hfi1_fault` collector: the settings and results of fault injection. It must never open
 // fault/opcodes: reading that file while its set is empty corrupts kernel memory.
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/opcode_labels.h"
 #include "collectors/drivers/hfi1/targets.h"
 #include "collectors/drivers/hfi1/text_formats.h"
-#include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {

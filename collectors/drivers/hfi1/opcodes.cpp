@@ -1,9 +1,9 @@
 // The `hfi1_opcodes` collector: opcode_stats and tx_opcode_stats.
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/opcode_labels.h"
 #include "collectors/drivers/hfi1/targets.h"
 #include "collectors/drivers/hfi1/text_formats.h"
-#include "collectors/kernel/debug_file.h"
 
 namespace hca::hfi1 {
 namespace {

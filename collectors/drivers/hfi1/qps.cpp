@@ -1,10 +1,10 @@
 // The `hfi1_qps` collector: qp_stats, summed by transport and state.
 #include <map>
 
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/targets.h"
 #include "collectors/drivers/hfi1/text_formats.h"
-#include "collectors/kernel/debug_file.h"
 
 namespace hca::hfi1 {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "collectors/core/catalog.h"
 #include "collectors/core/naming.h"
+#include "collectors/discovery/debug_file.h"
 #include "collectors/discovery/debugfs_targets.h"
-#include "collectors/kernel/debug_file.h"
 
 namespace hca::hns {
 namespace {

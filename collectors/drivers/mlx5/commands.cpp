@@ -2,9 +2,9 @@
 #include <map>
 
 #include "collectors/core/profile.h"
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/mlx5/mlx5_collectors.h"
 #include "collectors/drivers/mlx5/targets.h"
-#include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {

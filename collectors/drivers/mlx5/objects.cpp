@@ -1,9 +1,9 @@
 // The `mlx5_objects` collector: every field of every QP, CQ and EQ. Each read of one of these files
 // is a firmware command, a read that only finds the end of the file included.
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/mlx5/mlx5_collectors.h"
 #include "collectors/drivers/mlx5/object_formats.h"
 #include "collectors/drivers/mlx5/targets.h"
-#include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {

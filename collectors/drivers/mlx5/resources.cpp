@@ -1,10 +1,10 @@
 // The `mlx5_resources` collector: what a function holds, as far as it costs no firmware command.
 #include <map>
 
+#include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/mlx5/mlx5_collectors.h"
 #include "collectors/drivers/mlx5/object_formats.h"
 #include "collectors/drivers/mlx5/targets.h"
-#include "collectors/kernel/debug_file.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
 

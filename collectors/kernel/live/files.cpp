@@ -11,8 +11,27 @@
 #include "collectors/kernel/live/live_kernel.h"
 
 namespace hca {
+namespace {
 
-Result<std::string_view> LiveKernel::read_once(const ShortFile& file, std::span<char> buffer) {
+Result<void> check_write(const std::string& path) {
+  // The system call itself, because libc's stand-in for it overlooks capabilities. It has this
+  // number on every architecture, but older headers do not name it.
+  constexpr long kFaccessat2 = 439;
+  // Older systemd and Docker filters answer a call that they do not know with EPERM.
+  if (::syscall(kFaccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS &&
+      errno != EPERM) {
+    return system_failure(errno);
+  }
+  // Lockdown shows only at an open, where it refuses a writable file even for reading.
+  // The file is never read, because for some fault injection files that corrupts kernel memory.
+  const auto file = open_file(path);
+  if (!file && file.error().code == EPERM) return failure(file.error());
+  return {};
+}
+
+}  // namespace
+
+Result<std::string_view> request::ReadOnce::live(LiveKernel& /*kernel*/) const {
   ssize_t size = 0;
   if (file.kept != nullptr && *file.kept) {
     size = ::pread(file.kept->get(), buffer.data(), buffer.size(), 0);
@@ -29,21 +48,21 @@ Result<std::string_view> LiveKernel::read_once(const ShortFile& file, std::span<
   return std::string_view(buffer.data(), size);
 }
 
-Result<std::string> LiveKernel::read_all(const std::string& path, size_t limit, size_t offset) {
+Result<std::string> request::ReadAll::live(LiveKernel& /*kernel*/) const {
   return hca::read_all(path, limit, static_cast<off_t>(offset));
 }
 
-Result<Fd> LiveKernel::open_directory(const std::string& path) {
+Result<Fd> request::OpenDirectory::live(LiveKernel& /*kernel*/) const {
   Fd fd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!fd) return system_failure(errno);
   return fd;
 }
 
-Result<std::vector<DirectoryEntry>> LiveKernel::list(const std::string& path) {
+Result<std::vector<DirectoryEntry>> request::List::live(LiveKernel& /*kernel*/) const {
   return list_directory(path);
 }
 
-Result<FileStatus> LiveKernel::status(const std::string& path) {
+Result<FileStatus> request::Status::live(LiveKernel& /*kernel*/) const {
   struct stat found {};
   if (::stat(path.c_str(), &found) != 0) return system_failure(errno);
   const auto modified = static_cast<uint64_t>(found.st_mtim.tv_sec) * 1'000'000'000U +
@@ -51,48 +70,37 @@ Result<FileStatus> LiveKernel::status(const std::string& path) {
   return FileStatus{found.st_ino, found.st_nlink, modified, S_ISDIR(found.st_mode)};
 }
 
-Result<std::string> LiveKernel::link_target(const std::string& path) {
+Result<std::string> request::LinkTarget::live(LiveKernel& /*kernel*/) const {
   std::array<char, PATH_MAX> buffer;
   const ssize_t size = ::readlink(path.c_str(), buffer.data(), buffer.size());
   if (size < 0) return system_failure(errno);
   return std::string(buffer.data(), size);
 }
 
-Result<std::string> LiveKernel::real_path(const std::string& path) {
+Result<std::string> request::RealPath::live(LiveKernel& /*kernel*/) const {
   std::array<char, PATH_MAX> buffer;
   if (::realpath(path.c_str(), buffer.data()) == nullptr) return system_failure(errno);
   return buffer.data();
 }
 
-Result<uint64_t> LiveKernel::file_system_magic(const std::string& path) {
+Result<uint64_t> request::FileSystem::live(LiveKernel& /*kernel*/) const {
   struct statfs found {};
   if (::statfs(path.c_str(), &found) != 0) return system_failure(errno);
   return found.f_type;
 }
 
-Result<void> LiveKernel::write(const std::string& path, std::string_view bytes) {
+Result<void> request::Write::live(LiveKernel& /*kernel*/) const {
+  if (!bytes) return check_write(path);
   const Fd fd(::open(path.c_str(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC));
   if (!fd) return system_failure(errno);
-  const ssize_t written = ::write(fd.get(), bytes.data(), bytes.size());
+  const ssize_t written = ::write(fd.get(), bytes->data(), bytes->size());
   if (written < 0) return system_failure(errno);
-  if (static_cast<size_t>(written) != bytes.size()) return system_failure(EIO);
+  if (static_cast<size_t>(written) != bytes->size()) return system_failure(EIO);
   return {};
 }
 
-Result<void> LiveKernel::check_write(const std::string& path) {
-  // The system call itself, because libc's stand-in for it overlooks capabilities. It has this
-  // number on every architecture, but older headers do not name it.
-  constexpr long kFaccessat2 = 439;
-  // Older systemd and Docker filters answer a call that they do not know with EPERM.
-  if (::syscall(kFaccessat2, AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno != ENOSYS &&
-      errno != EPERM) {
-    return system_failure(errno);
-  }
-  // Lockdown shows only at an open, where it refuses a writable file even for reading.
-  // The file is never read, because for some fault injection files that corrupts kernel memory.
-  const auto file = open_file(path);
-  if (!file && file.error().code == EPERM) return failure(file.error());
-  return {};
+void LiveKernel::serve(KernelRequest request) {
+  std::visit([this](auto* call) { call->result = call->asked.live(*this); }, request);
 }
 
 Result<void> LiveKernel::expect_own_sysfs() {

@@ -18,19 +18,19 @@ constexpr int kMostSkipped = 200'000;
 
 }  // namespace
 
-Result<Datagrams> LiveKernel::kernel_log(RecordFilter wanted) {
-  if (auto own = expect_own_sysfs(); !own) return failure(own.error());
+Result<Datagrams> request::Log::live(LiveKernel& kernel) const {
+  if (auto own = kernel.expect_own_sysfs(); !own) return failure(own.error());
   const auto log = std::make_shared<OpenLog>();
   log->file = Fd(::open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   // systemd's ProtectKernelLogs puts a dead device in its place.
   if (!log->file) return system_failure(errno == ENXIO ? EACCES : errno);
-  return [log, wanted = std::move(wanted)]() -> Result<std::string_view> {
+  return [log, accepts = wanted]() -> Result<std::string_view> {
     for (int skipped = 0; skipped < kMostSkipped; ++skipped) {
       const ssize_t size = ::read(log->file.get(), log->record.data(), log->record.size());
       // The kernel's log has no end, but /dev/null mounted in its place has.
       if (size <= 0) return system_failure(size < 0 ? errno : EACCES);
       const std::string_view record(log->record.data(), size);
-      if (wanted(record)) return record;
+      if (accepts(record)) return record;
     }
     return system_failure(EAGAIN);
   };

@@ -16,32 +16,25 @@ namespace {
 constexpr unsigned kTimeoutMilliseconds = 1000;
 constexpr size_t kLongestGid = 64;
 
-// The descriptor can reach the whole fabric. A LID that has moved since it was read, or that came
-// from another tree than the live one, would name somebody else's port.
-Result<void> expect_own_lid(const Mad& request) {
+// The descriptor can reach the whole fabric. A LID that has moved since it was read would name
+// somebody else's port. And a copied or simulated tree, which `sysfs` then names, can have a port
+// with the name and LID of one of this host's.
+Result<void> expect_own_port(const Mad& request, const std::string* sysfs = nullptr) {
   umad_port_t own{};
   if (umad_get_port(request.device.c_str(), static_cast<int>(request.port), &own) < 0) {
     return failure("libibumad does not find this port in /sys/class/infiniband");
   }
   const unsigned lid = own.base_lid;
-  umad_release_port(&own);
-  if (lid == request.lid) return {};
-  return failure("the port's LID is now " + std::to_string(lid) + ", not " +
-                 std::to_string(request.lid));
-}
-
-// A copied or simulated tree can have a port with the name and LID of one of this host's.
-Result<void> expect_own_guid(const Mad& request, const std::string& sysfs) {
-  umad_port_t own{};
-  const bool found =
-      umad_get_port(request.device.c_str(), static_cast<int>(request.port), &own) >= 0;
   const std::string guid = fmt::format("{:016x}\n", be64toh(own.port_guid));
-  if (found) umad_release_port(&own);
+  umad_release_port(&own);
+  if (lid != request.lid)
+    return failure(fmt::format("the port's LID is now {}, not {}", lid, request.lid));
+  if (sysfs == nullptr) return {};
   const std::string path =
-      fmt::format("{}/class/infiniband/{}/ports/{}/gids/0", sysfs, request.device, request.port);
+      fmt::format("{}/class/infiniband/{}/ports/{}/gids/0", *sysfs, request.device, request.port);
   std::string gid = read_all(path, kLongestGid).value_or("");
   std::erase(gid, ':');
-  if (found && gid.ends_with(guid)) return {};
+  if (gid.ends_with(guid)) return {};
   return failure("the port in path.sysfs is not this host's port of that name: their GUIDs differ");
 }
 
@@ -81,29 +74,26 @@ Result<std::string> ask_neighbor(const Mad& request) {
 
 }  // namespace
 
-Result<std::string> LiveKernel::mad(const Mad& request) {
-  if (request.kind == Mad::Kind::kQueryNeighbor) {
+Result<std::string> Mad::live(LiveKernel& kernel) const {
+  const auto is_live = kernel.expect_own_sysfs();
+  if (kind == Kind::kQueryNeighbor) {
     // A route names no LID, and libibumad reads every P_Key to learn one, so that is a last resort.
-    const auto own = expect_own_sysfs();
-    if (!own && !expect_own_lid(request)) return failure(own.error());
-    return ask_neighbor(request);
+    return is_live || expect_own_port(*this) ? ask_neighbor(*this) : failure(is_live.error());
   }
-  if (auto own = expect_own_lid(request); !own) return failure(own.error());
-  if (!expect_own_sysfs()) {
-    if (auto own = expect_own_guid(request, sysfs_); !own) return failure(own.error());
-  }
-  const int port = static_cast<int>(request.port);
-  const OpenPort source = open_port(request, IB_PERFORMANCE_CLASS);
+  const auto own = expect_own_port(*this, is_live ? nullptr : &kernel.sysfs());
+  if (!own) return failure(own.error());
+  const int number = static_cast<int>(port);
+  const OpenPort source = open_port(*this, IB_PERFORMANCE_CLASS);
   if (!source) return failure(kCannotOpen);
   ib_portid_t destination{};
-  ib_portid_set(&destination, static_cast<int>(request.lid), 1, IB_DEFAULT_QP1_QKEY);
+  ib_portid_set(&destination, static_cast<int>(lid), 1, IB_DEFAULT_QP1_QKEY);
   std::array<char, 1024> reply{};
-  const bool is_query = request.kind == Mad::Kind::kQueryPerformance;
+  const bool is_query = kind == Kind::kQueryPerformance;
   const uint8_t* answered =
-      is_query ? pma_query_via(reply.data(), &destination, port, kTimeoutMilliseconds,
-                               request.attribute, source.get())
-               : performance_reset_via(reply.data(), &destination, port, request.select,
-                                       kTimeoutMilliseconds, request.attribute, source.get());
+      is_query ? pma_query_via(reply.data(), &destination, number, kTimeoutMilliseconds, attribute,
+                               source.get())
+               : performance_reset_via(reply.data(), &destination, number, select,
+                                       kTimeoutMilliseconds, attribute, source.get());
   if (answered != nullptr) return std::string(reply.data(), IB_PC_DATA_SZ);
   const Error cause = system_failure(errno != 0 ? errno : EIO).value();
   return failure_in(

@@ -25,13 +25,13 @@ struct NetlinkSocket {
 }  // namespace
 
 // Each request gets a new socket, so that an abandoned dump cannot leak into the next reply.
-Result<Datagrams> LiveKernel::netlink(int protocol, std::string_view request) {
-  if (auto own = expect_own_sysfs(); !own) return failure(own.error());
+Result<Datagrams> request::Netlink::live(LiveKernel& kernel) const {
+  if (auto own = kernel.expect_own_sysfs(); !own) return failure(own.error());
   // The kernel answers inside send and receive, so there is never anything to wait for.
   const auto socket = std::make_shared_for_overwrite<NetlinkSocket>();
   socket->handle.reset(mnl_socket_open2(protocol, SOCK_CLOEXEC | SOCK_NONBLOCK));
   if (!socket->handle) return system_failure(errno);
-  if (mnl_socket_sendto(socket->handle.get(), request.data(), request.size()) < 0) {
+  if (mnl_socket_sendto(socket->handle.get(), message.data(), message.size()) < 0) {
     return system_failure(errno);
   }
   return [socket]() -> Result<std::string_view> {
@@ -42,9 +42,8 @@ Result<Datagrams> LiveKernel::netlink(int protocol, std::string_view request) {
   };
 }
 
-Result<std::string> LiveKernel::ethtool(const std::string& interface, std::string_view command,
-                                        size_t data_bytes) {
-  if (auto own = expect_own_sysfs(); !own) return failure(own.error());
+Result<std::string> request::Ethtool::live(LiveKernel& kernel) const {
+  if (auto own = kernel.expect_own_sysfs(); !own) return failure(own.error());
   const auto room = guarded_room(command.size() + data_bytes);
   if (!room) return failure(room.error());
   command.copy(room->get(), command.size());

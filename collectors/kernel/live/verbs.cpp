@@ -55,8 +55,8 @@ Result<ObjectCounts> limits_of(const Verbs& verbs, ibv_device* device) {
 }  // namespace
 
 // The context is closed before this returns, since an open one blocks the driver's removal.
-Result<ObjectCounts> LiveKernel::verbs_limits(const std::string& device, uint32_t index) {
-  if (auto own = expect_own_sysfs(); !own) return failure(own.error());
+Result<ObjectCounts> request::VerbsLimits::live(LiveKernel& kernel) const {
+  if (auto own = kernel.expect_own_sysfs(); !own) return failure(own.error());
   const Verbs verbs;
   if (verbs.library == nullptr) return failure(::dlerror(), ENOENT);
   int count = 0;

@@ -74,121 +74,111 @@ const Json& field(const Json& object, const char* name) {
   return found == object.end() ? kMissing : *found;
 }
 
-Result<std::string> parse_bytes(const Json& value, std::string_view name) {
-  if (value.is_string()) return value.get<std::string>();
-  const auto mistake = [&] {
-    return failure(fmt::format(R"("{}" should be a string, or pairs of digits under "hex")", name));
-  };
-  const auto* digits = field(value, "hex").get_ptr<const std::string*>();
-  if (digits == nullptr || digits->size() % 2 != 0) return mistake();
-  std::string bytes(digits->size() / 2, '\0');
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const char* pair = digits->data() + 2 * i;
-    unsigned char byte = 0;
-    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return mistake();
-    bytes[i] = static_cast<char>(byte);
+// Takes a recording apart. What is wrong reads as empty, and the first mistake is kept.
+class RecordingParser {
+ public:
+  Result<Recording> parse(const Json& root) {
+    Recording recording;
+    if (has_heading(root)) {
+      recording = {texts(root, "origin"), texts(root, "settings"), answers(field(root, "answers")),
+                   history(field(root, "history"))};
+    }
+    if (mistake_) return failure(*mistake_);
+    return recording;
   }
-  return bytes;
-}
 
-Result<Question> parse_question(const Json& entry) {
-  const auto call = parse_bytes(field(entry, "call"), "call");
-  const auto subject = parse_bytes(field(entry, "of"), "of");
-  const auto request =
-      entry.contains("request") ? parse_bytes(field(entry, "request"), "request") : std::string();
-  for (const auto* part : {&call, &subject, &request}) {
-    if (!*part) return failure(part->error());
+ private:
+  template <class... Values>
+  bool expect(bool holds, fmt::format_string<Values...> otherwise, Values&&... values) {
+    if (!holds && !mistake_)
+      mistake_ = place_ + fmt::format(otherwise, std::forward<Values>(values)...);
+    return !mistake_;
   }
-  // A later release's call is passed over, but a mistyped one should not be.
-  if (call->find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string::npos) {
-    return failure(R"("call" should be a word in lower case, such as "read")");
-  }
-  return Question{*subject, *call, *request};
-}
 
-Result<std::optional<Error>> parse_error(const Json& entry) {
-  if (field(entry, "returned") == false) return never_returned();
-  if (!entry.contains("errno")) return std::nullopt;
-  const Json& code = field(entry, "errno");
-  if (!code.is_number_unsigned() || code.get<uint64_t>() > kLargestErrno) {
-    return failure(R"("errno" should be the number of an error)");
+  bool has_heading(const Json& root) {
+    const Json& version = field(root, "version");
+    return expect(field(root, "format") == kFormat,
+                  R"(it is not a recording: its "format" is not "{}")", kFormat) &&
+           expect(version.is_number_unsigned() && version != 0,
+                  R"("version" should be a whole number above 0)") &&
+           expect(version.get<uint64_t>() <= kRecordingVersion,
+                  "it has format version {}, and this release reads up to {}: use a newer "
+                  "hca-exporter",
+                  version.get<uint64_t>(), kRecordingVersion) &&
+           expect(field(root, "byte_order") == kByteOrder,
+                  R"(its "byte_order" is not "{}" like this machine's)", kByteOrder);
   }
-  if (code == kNeverReturned) return never_returned();
-  if (!entry.contains("error")) return system_failure(code.get<int>()).value();
-  return parse_bytes(field(entry, "error"), "error").map([&](const std::string& message) {
-    return std::optional(Error{code.get<int>(), message});
-  });
-}
 
-Result<KernelAnswer> parse_answer(const Json& entry) {
-  const auto error = parse_error(entry);
-  if (!error) return failure(error.error());
-  KernelAnswer answer{.parts = {}, .error = *error};
-  const Json& reply = field(entry, "reply");
-  if (reply.is_null() && answer.error) return answer;
-  for (size_t i = 0; i < (reply.is_array() ? reply.size() : 1); ++i) {
-    auto bytes = parse_bytes(reply.is_array() ? reply[i] : reply, "reply");
-    if (!bytes) return failure(bytes.error());
-    answer.parts.push_back(std::move(*bytes));
+  std::string bytes(const Json& value, std::string_view name) {
+    if (value.is_string()) return value.get<std::string>();
+    const auto* digits = field(value, "hex").get_ptr<const std::string*>();
+    bool is_hex = digits != nullptr && digits->size() % 2 == 0;
+    std::string result;
+    for (size_t i = 0; is_hex && i < digits->size(); i += 2) {
+      const char* pair = digits->data() + i;
+      unsigned char byte = 0;
+      is_hex = std::from_chars(pair, pair + 2, byte, 16).ptr == pair + 2;
+      result += static_cast<char>(byte);
+    }
+    expect(is_hex, R"("{}" should be a string, or pairs of digits under "hex")", name);
+    return result;
   }
-  return answer;
-}
 
-Result<KernelAnswers> parse_answers(const Json& entries) {
-  if (!entries.is_array()) return failure(R"("answers" should be a list)");
-  KernelAnswers answers;
-  for (const Json& entry : entries) {
-    auto question = parse_question(entry);
-    auto answer = question ? parse_answer(entry) : failure(question.error());
-    if (answer && answers.contains(*question)) answer = failure("it repeats an earlier call");
-    if (!answer) return failure_in(fmt::format("answer {}", answers.size() + 1), answer.error());
-    answers.emplace(std::move(*question), std::move(*answer));
+  Recording::Texts texts(const Json& root, const char* section) {
+    Recording::Texts result;
+    const Json& object = field(root, section);
+    if (!expect(object.is_object(), R"("{}" should be an object)", section)) return result;
+    for (const auto& item : object.items())
+      result.emplace(item.key(), bytes(item.value(), section));
+    return result;
   }
-  return answers;
-}
 
-Result<Recording::Texts> parse_texts(const Json& root, const char* section) {
-  const Json& object = field(root, section);
-  if (!object.is_object()) return failure(fmt::format(R"("{}" should be an object)", section));
-  Recording::Texts texts;
-  for (const auto& item : object.items()) {
-    auto text = parse_bytes(item.value(), "each value");
-    if (!text) return failure_in(section, text.error());
-    texts.emplace(item.key(), std::move(*text));
+  std::string history(const Json& lines) {
+    std::string result;
+    expect(lines.is_null() || lines.is_array(), R"("history" should be a list)");
+    for (const Json& line : lines) result += bytes(line, "history") + "\n";
+    return result;
   }
-  return texts;
-}
 
-Result<std::string> parse_history(const Json& lines) {
-  if (!lines.is_null() && !lines.is_array()) return failure(R"("history" should be a list)");
-  std::string history;
-  for (const Json& line : lines) {
-    const auto text = parse_bytes(line, "each line");
-    if (!text) return failure_in("history", text.error());
-    history += *text + "\n";
+  std::optional<Error> error(const Json& entry) {
+    const Json& code = field(entry, "errno");
+    if (field(entry, "returned") == false || code == kNeverReturned) return never_returned();
+    if (!entry.contains("errno") ||
+        !expect(code.is_number_unsigned() && code.get<uint64_t>() <= kLargestErrno,
+                R"("errno" should be the number of an error)")) {
+      return std::nullopt;
+    }
+    if (!entry.contains("error")) return system_failure(code.get<int>()).value();
+    return Error{code.get<int>(), bytes(field(entry, "error"), "error")};
   }
-  return history;
-}
 
-Result<void> check_heading(const Json& root) {
-  if (field(root, "format") != kFormat) {
-    return failure(fmt::format(R"(it is not a recording: its "format" is not "{}")", kFormat));
+  KernelAnswers answers(const Json& entries) {
+    KernelAnswers result;
+    expect(entries.is_array(), R"("answers" should be a list)");
+    for (const Json& entry : entries) {
+      place_ = fmt::format("answer {}: ", result.size() + 1);
+      Question question{bytes(field(entry, "of"), "of"), bytes(field(entry, "call"), "call")};
+      if (entry.contains("request")) question.request = bytes(field(entry, "request"), "request");
+      // A later release's call is passed over, but a mistyped one should not be.
+      expect(question.call.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos,
+             R"("call" should be a word in lower case, such as "read")");
+      KernelAnswer answer{.parts = {}, .error = error(entry)};
+      const Json& reply = field(entry, "reply");
+      if (reply.is_array()) {
+        for (const Json& part : reply) answer.parts.push_back(bytes(part, "reply"));
+      } else if (!reply.is_null() || !answer.error) {
+        answer.parts.push_back(bytes(reply, "reply"));
+      }
+      const bool is_new = result.emplace(std::move(question), std::move(answer)).second;
+      if (!expect(is_new, "it repeats an earlier call")) break;
+    }
+    place_.clear();
+    return result;
   }
-  const Json& version = field(root, "version");
-  if (!version.is_number_unsigned() || version == 0) {
-    return failure(R"("version" should be a whole number above 0)");
-  }
-  if (version.get<uint64_t>() > kRecordingVersion) {
-    return failure(
-        fmt::format("it has format version {}, and this release reads up to {}: use a "
-                    "newer hca-exporter",
-                    version.get<uint64_t>(), kRecordingVersion));
-  }
-  if (field(root, "byte_order") != kByteOrder) {
-    return failure(fmt::format(R"(its "byte_order" is not "{}" like this machine's)", kByteOrder));
-  }
-  return {};
-}
+
+  std::string place_;
+  std::optional<std::string> mistake_;
+};
 
 }  // namespace
 
@@ -211,19 +201,8 @@ std::string print_recording(const Recording& recording) {
 }
 
 Result<Recording> parse_recording(std::string_view text) {
-  const auto root = parse_json_text(text);
-  if (!root) return failure(root.error());
-  if (const auto heading = check_heading(*root); !heading) return failure(heading.error());
-  auto origin = parse_texts(*root, "origin");
-  if (!origin) return failure(origin.error());
-  auto settings = parse_texts(*root, "settings");
-  if (!settings) return failure(settings.error());
-  auto answers = parse_answers(field(*root, "answers"));
-  if (!answers) return failure(answers.error());
-  auto history = parse_history(field(*root, "history"));
-  if (!history) return failure(history.error());
-  return Recording{std::move(*origin), std::move(*settings), std::move(*answers),
-                   std::move(*history)};
+  return parse_json_text(text).and_then(
+      [](const Json& root) { return RecordingParser().parse(root); });
 }
 
 }  // namespace hca

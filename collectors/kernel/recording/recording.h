@@ -3,26 +3,12 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "base/result.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
-
-// What identifies a call into the kernel. Its turn and the size of its buffer do not, so that a
-// later release finds its answers in an older recording.
-struct Question {
-  std::string subject;    // a path, an interface, a device or a netlink protocol
-  std::string call;       // read, list, netlink...
-  std::string request{};  // whatever else the answer depends on
-
-  bool operator==(const Question&) const = default;
-  bool operator<(const Question& other) const {
-    return std::tie(subject, call, request) < std::tie(other.subject, other.call, other.request);
-  }
-};
 
 // Every reply is a list of byte strings: a file's contents, a directory's entries, datagrams.
 // Only one that arrives piece by piece can have both parts and an error.
@@ -36,6 +22,15 @@ struct KernelAnswer {
 inline Error never_returned() { return {kNeverReturned, "a read has not returned in time"}; }
 
 using KernelAnswers = std::map<Question, KernelAnswer>;
+
+// A request that would change the host has none, and is failed here with EROFS.
+std::optional<Question> question_or_refuse(KernelRequest request);
+
+// Of a request that has been served. A stream's parts are not in it, since they are yet to come.
+KernelAnswer answer_of(KernelRequest request);
+
+// Gives the request its result. The answer may come from anyone.
+void restore(KernelRequest request, const KernelAnswer& answer);
 
 // One scrape's worth of a host. format.h describes the stored form.
 struct Recording {

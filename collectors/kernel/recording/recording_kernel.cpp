@@ -25,52 +25,39 @@ Clock::time_point RecordingKernel::last_call() const {
   return last_call_;
 }
 
-RecordingKernel::Entry& RecordingKernel::add(const Question& question) {
-  const std::scoped_lock lock(mutex_);
-  return entries_.emplace_back(Entry{.question = question, .under_way = true});
+void RecordingKernel::serve(KernelRequest request) {
+  const auto question = question_or_refuse(request);
+  if (!question) return;
+  std::unique_lock lock(mutex_);
+  Entry& entry = entries_.emplace_back(Entry{.question = *question, .under_way = true});
+  last_call_ = Clock::now();
+  lock.unlock();
+  host_->serve(request);
+  lock.lock();
+  entry = {*question, answer_of(request)};
+  const auto follow = [&]<class Kind>(KernelCall<Kind>* call) {
+    if constexpr (kGivesStream<Kind>) {
+      if (!call->result) return;
+      call->result =
+          Datagrams([this, &entry, source = *call->result] { return next_part(entry, source); });
+    }
+  };
+  std::visit(follow, request);
 }
 
-template <class Run, class Keep>
-std::invoke_result_t<Run> RecordingKernel::watch(Entry& entry, Run call, Keep keep) {
+Result<std::string_view> RecordingKernel::next_part(Entry& entry, const Datagrams& source) {
   std::unique_lock lock(mutex_);
   entry.under_way = true;
   last_call_ = Clock::now();
   lock.unlock();
-  auto result = call();
+  auto part = source();
   lock.lock();
   entry.under_way = false;
-  if (result) {
-    keep(*result);
-  } else {
-    entry.answer.error = result.error();
-  }
-  return result;
-}
-
-Result<KeyedKernel::Parts> RecordingKernel::ask(const Question& question, const Call<Parts>& call) {
-  Entry& entry = add(question);
-  return watch(
-      entry, [&] { return call(*host_); }, [&](const Parts& parts) { entry.answer.parts = parts; });
-}
-
-Result<Datagrams> RecordingKernel::ask_stream(const Question& question,
-                                              const Call<Datagrams>& call) {
-  Entry& entry = add(question);
-  auto source = watch(
-      entry, [&] { return call(*host_); }, [](const Datagrams& /*source*/) {});
-  if (!source) return source;
-  return [this, &entry, next = *source] {
-    // An empty part marks where the source lost something and went on.
-    const auto next_or_gap = [&] {
-      const auto part = next();
-      return !part && part.error().code == EPIPE ? std::string_view() : part;
-    };
-    const auto part = watch(entry, next_or_gap, [&](std::string_view bytes) {
-      entry.answer.parts.emplace_back(bytes);
-      entry.answer.error.reset();
-    });
-    return part && part->empty() ? system_failure(EPIPE) : part;
-  };
+  // An empty part marks where the source lost something and went on.
+  const bool goes_on = part || part.error().code == EPIPE;
+  if (goes_on) entry.answer.parts.emplace_back(part.value_or(""));
+  entry.answer.error = goes_on ? std::nullopt : std::optional(part.error());
+  return part;
 }
 
 }  // namespace hca

@@ -5,14 +5,16 @@
 #include <mutex>
 
 #include "base/duration.h"
-#include "collectors/kernel/recording/keyed_kernel.h"
+#include "collectors/kernel/recording/recording.h"
 
 namespace hca {
 
 // Passes each call on to another Kernel, and keeps the answer.
-class RecordingKernel : public KeyedKernel {
+class RecordingKernel : public Kernel {
  public:
   explicit RecordingKernel(std::unique_ptr<Kernel> host) : host_(std::move(host)) {}
+
+  void serve(KernelRequest request) override;
 
   // The answers so far. A call that is still under way has the error kNeverReturned.
   [[nodiscard]] KernelAnswers answers() const;
@@ -27,14 +29,7 @@ class RecordingKernel : public KeyedKernel {
     bool under_way = false;
   };
 
-  Result<Parts> ask(const Question& question, const Call<Parts>& call) override;
-  Result<Datagrams> ask_stream(const Question& question, const Call<Datagrams>& call) override;
-
-  Entry& add(const Question& question);
-
-  // Runs `call` without the lock, and then lets `keep` add a successful result to the entry.
-  template <class Run, class Keep>
-  std::invoke_result_t<Run> watch(Entry& entry, Run call, Keep keep);
+  Result<std::string_view> next_part(Entry& entry, const Datagrams& source);
 
   std::unique_ptr<Kernel> host_;
   mutable std::mutex mutex_;

@@ -6,17 +6,12 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <memory>
 
 namespace hca {
 namespace {
 
 constexpr auto kCallsOnFiles = std::to_array<std::string_view>(
     {"read", "open_directory", "list", "status", "link", "real_path", "file_system"});
-
-tl::unexpected<Error> not_recorded() {
-  return failure("the recording does not hold it", kNotThisKernel);
-}
 
 // Release 0.2.0 ended each request about an RDMA port with attribute 97, which changed no reply.
 Question as_first_recorded(Question question) {
@@ -47,43 +42,26 @@ ReplayKernel::ReplayKernel(KernelAnswers answers) : answers_(std::move(answers))
   }
 }
 
-Result<KeyedKernel::Parts> ReplayKernel::ask(const Question& question,
-                                             const Call<Parts>& /*call*/) {
-  const auto found = answers_.find(question);
-  if (found == answers_.end()) return infer(question);
-  if (found->second.error) return failure(*found->second.error);
-  return found->second.parts;
+void ReplayKernel::serve(KernelRequest request) {
+  const auto question = question_or_refuse(request);
+  if (!question) return;
+  auto found = answers_.find(*question);
+  if (found == answers_.end()) found = answers_.find(as_first_recorded(*question));
+  restore(request, found == answers_.end() ? infer(*question) : found->second);
 }
 
 // The release that made the recording may have read a file without first asking if it is there.
-Result<KeyedKernel::Parts> ReplayKernel::infer(const Question& question) const {
+KernelAnswer ReplayKernel::infer(const Question& question) const {
   const auto& [path, call, request] = question;
-  if (std::ranges::count(kCallsOnFiles, call) == 0) return not_recorded();
-  if (call == "status" && files_.contains(path)) return Parts{"file 0 1 0"};
+  if (std::ranges::count(kCallsOnFiles, call) == 0) {
+    return {{}, Error{kNotThisKernel, "the recording does not hold it"}};
+  }
+  if (call == "status" && files_.contains(path)) return {{"file 0 1 0"}};
   const bool is_directory =
       directories_.contains(path) || has_below(directories_, path) || has_below(files_, path);
-  if (is_directory && call == "status") return Parts{"directory 0 2 0"};
-  if (is_directory && call == "open_directory") return Parts();
-  return system_failure(ENOENT);
-}
-
-Result<Datagrams> ReplayKernel::ask_stream(const Question& question,
-                                           const Call<Datagrams>& /*call*/) {
-  auto found = answers_.find(question);
-  if (found == answers_.end()) found = answers_.find(as_first_recorded(question));
-  if (found == answers_.end()) return not_recorded();
-  const KernelAnswer& answer = found->second;
-  const Error end = answer.error.value_or(Error{EAGAIN, "the recorded reply ends here"});
-  // EAGAIN is how a source that opened well says that it has nothing more.
-  if (answer.parts.empty() && end.code != EAGAIN) return failure(end);
-  // Copies of a source share its position, as they would share a socket.
-  const auto next = std::make_shared<size_t>(0);
-  return [&parts = answer.parts, end, next]() -> Result<std::string_view> {
-    if (*next == parts.size()) return failure(end);
-    const std::string& part = parts[(*next)++];
-    if (part.empty()) return system_failure(EPIPE);
-    return part;
-  };
+  if (is_directory && call == "status") return {{"directory 0 2 0"}};
+  if (is_directory && call == "open_directory") return {};
+  return {{}, system_failure(ENOENT).value()};
 }
 
 }  // namespace hca

@@ -13,28 +13,44 @@ class FakeKernel : public LiveKernel {
  public:
   FakeKernel() : LiveKernel("") {}
 
-  Result<Datagrams> netlink(int protocol, std::string_view request) override {
-    return on_netlink ? on_netlink(request) : LiveKernel::netlink(protocol, request);
-  }
-
-  Result<std::string> ethtool(const std::string& interface, std::string_view command,
-                              size_t data_bytes) override {
-    return on_ethtool ? on_ethtool(command, data_bytes)
-                      : LiveKernel::ethtool(interface, command, data_bytes);
-  }
-
-  Result<ObjectCounts> verbs_limits(const std::string& device, uint32_t index) override {
-    return on_verbs ? on_verbs() : LiveKernel::verbs_limits(device, index);
-  }
-
-  Result<uint64_t> file_system_magic(const std::string& path) override {
-    return magic ? *magic : LiveKernel::file_system_magic(path);
+  void serve(KernelRequest request) override {
+    if (!std::visit([this](auto* call) { return take_over(*call); }, request))
+      LiveKernel::serve(request);
   }
 
   std::function<Result<Datagrams>(std::string_view request)> on_netlink;
   std::function<Result<std::string>(std::string_view command, size_t data_bytes)> on_ethtool;
   std::function<Result<ObjectCounts>()> on_verbs;
+  std::function<Result<std::string>(const Mad&)> on_mad;
   std::optional<uint64_t> magic;
+
+ private:
+  static bool take_over(const auto& /*call*/) { return false; }
+
+  bool take_over(KernelCall<request::Netlink>& call) const {
+    if (on_netlink) call.result = on_netlink(call.asked.message);
+    return on_netlink != nullptr;
+  }
+
+  bool take_over(KernelCall<request::Ethtool>& call) const {
+    if (on_ethtool) call.result = on_ethtool(call.asked.command, call.asked.data_bytes);
+    return on_ethtool != nullptr;
+  }
+
+  bool take_over(KernelCall<request::VerbsLimits>& call) const {
+    if (on_verbs) call.result = on_verbs();
+    return on_verbs != nullptr;
+  }
+
+  bool take_over(KernelCall<Mad>& call) const {
+    if (on_mad) call.result = on_mad(call.asked);
+    return on_mad != nullptr;
+  }
+
+  bool take_over(KernelCall<request::FileSystem>& call) const {
+    if (magic) call.result = *magic;
+    return magic.has_value();
+  }
 };
 
 // All that a reader needs around it.

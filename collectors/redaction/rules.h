@@ -7,6 +7,14 @@
 
 namespace hca {
 
+// The files of /proc/<pid>. A job is still a job afterwards, a pod a pod and a unit a unit.
+void redact_cgroups(std::string& text, StandIns& stand_ins);
+void redact_process_name(std::string& text, StandIns& stand_ins);
+void redact_process_status(std::string& text, StandIns& stand_ins);
+
+// Replaces the GUIDs and addresses in one datagram of RDMA netlink, and blanks its memory keys.
+void redact_rdma_netlink(std::string& datagram, StandIns& stand_ins);
+
 // Replaces the serial number and blanks the date, if `request` asked ethtool for those bytes of a
 // module. Any other datagram of generic netlink is left as it is.
 void redact_module(std::string_view request, std::string& datagram, StandIns& stand_ins);

@@ -1,4 +1,4 @@
-#include "collectors/kernel/debug_file.h"
+#include "collectors/discovery/debug_file.h"
 
 #include "collectors/discovery/debugfs_targets.h"
 #include "collectors/kernel/kernel.h"

@@ -1,0 +1,205 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "base/directory_entry.h"
+#include "base/fd.h"
+#include "base/result.h"
+
+// Each kind of request is a struct with its arguments and two functions. `question` says how a
+// recording files it, and gives nothing if the request changes the host. `live` makes the system
+// calls, and is defined in live/. A new kind also needs its place in Request below, and a rule in
+// collectors/redaction/redact.cpp. Watching, recording and replay then need nothing more.
+
+namespace hca {
+
+class LiveKernel;
+
+// What identifies a request. Its turn and the size of its buffer do not, so that a later release
+// finds its answers in an older recording. The spelling is a stored format.
+struct Question {
+  std::string subject;    // a path, an interface, a device or a netlink protocol
+  std::string call;       // read, list, netlink...
+  std::string request{};  // whatever else the answer depends on
+
+  bool operator==(const Question&) const = default;
+  bool operator<(const Question& other) const {
+    return std::tie(subject, call, request) < std::tie(other.subject, other.call, other.request);
+  }
+};
+
+// A short file. The two descriptors only save time, and a Kernel is free to ignore them.
+struct ShortFile {
+  const std::string& directory;  // may be empty, if `name` is the whole path
+  const std::string& name;
+  const Fd* open_directory = nullptr;
+  Fd* kept = nullptr;  // read from if it is open; otherwise the file is left open in it
+
+  [[nodiscard]] std::string path() const {
+    return directory.empty() ? name : directory + "/" + name;
+  }
+};
+
+struct FileStatus {
+  uint64_t inode = 0;
+  uint64_t links = 0;
+  uint64_t modified_nanoseconds = 0;
+  bool is_directory = false;
+
+  bool operator==(const FileStatus&) const = default;
+};
+
+// Gives the next datagram of a netlink reply, or the next record of the kernel log. It stays valid
+// until the next call.
+using Datagrams = std::function<Result<std::string_view>()>;
+
+using RecordFilter = std::function<bool(std::string_view record)>;
+
+// By the kernel's name for a type of verbs object: qp, mr and so on.
+using ObjectCounts = std::map<std::string, uint64_t, std::less<>>;
+
+// A management datagram, sent through one of this host's ports. It gives the data of the reply.
+struct Mad {
+  enum class Kind {
+    kQueryPerformance,  // asks the port's own performance agent, at `lid`
+    kClearPerformance,  // tells it to clear the counters in `select`
+    kQueryNeighbor,     // asks the other end of the cable for its NodeInfo or NodeDescription
+  };
+
+  Kind kind;
+  std::string device;
+  uint32_t port;
+  uint32_t attribute;
+  uint32_t lid = 0;
+  uint32_t select = 0;
+  std::optional<Question> question() const;
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
+// Where there is no comment, Kernel has a method that says what the request does.
+namespace request {
+
+struct ReadOnce {
+  const ShortFile& file;
+  std::span<char> buffer;
+  Question question() const { return {file.path(), "read"}; }
+  Result<std::string_view> live(LiveKernel& kernel) const;
+};
+
+struct ReadAll {
+  const std::string& path;
+  size_t limit;
+  size_t offset;
+  Question question() const {
+    return {path, "read", offset == 0 ? "" : "from " + std::to_string(offset)};
+  }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
+struct OpenDirectory {
+  const std::string& path;
+  Question question() const { return {path, "open_directory"}; }
+  Result<Fd> live(LiveKernel& kernel) const;
+};
+
+struct List {
+  const std::string& path;
+  Question question() const { return {path, "list"}; }
+  Result<std::vector<DirectoryEntry>> live(LiveKernel& kernel) const;
+};
+
+struct Status {
+  const std::string& path;
+  Question question() const { return {path, "status"}; }
+  Result<FileStatus> live(LiveKernel& kernel) const;
+};
+
+struct LinkTarget {
+  const std::string& path;
+  Question question() const { return {path, "link"}; }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
+struct RealPath {
+  const std::string& path;
+  Question question() const { return {path, "real_path"}; }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
+struct FileSystem {
+  const std::string& path;
+  Question question() const { return {path, "file_system"}; }
+  Result<uint64_t> live(LiveKernel& kernel) const;
+};
+
+// Sends one netlink message, and gives the source of the reply.
+struct Netlink {
+  int protocol;
+  std::string_view message;
+  Question question() const { return {std::to_string(protocol), "netlink", std::string(message)}; }
+  Result<Datagrams> live(LiveKernel& kernel) const;
+};
+
+// Runs one SIOCETHTOOL command, which holds the RTNL lock. `command` is its structure, and the
+// reply is that structure with `data_bytes` after it. A reply that needs more room gives EFAULT.
+struct Ethtool {
+  const std::string& interface;
+  std::string_view command;  // most of it is empty room for the reply
+  size_t data_bytes;
+  Question question() const {
+    return {interface, "ethtool", std::string(command, 0, command.find_last_not_of('\0') + 1)};
+  }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
+struct VerbsLimits {
+  const std::string& device;
+  uint32_t index;
+  Question question() const { return {device, "verbs_limits"}; }
+  Result<ObjectCounts> live(LiveKernel& kernel) const;
+};
+
+struct Log {
+  RecordFilter wanted;
+  static Question question() { return {"/dev/kmsg", "kernel_log"}; }
+  Result<Datagrams> live(LiveKernel& kernel) const;
+};
+
+struct Write {
+  const std::string& path;
+  std::optional<std::string_view> bytes;  // with none, it only checks
+  static std::optional<Question> question() { return {}; }
+  Result<void> live(LiveKernel& kernel) const;
+};
+
+}  // namespace request
+
+// One request on its way, and the place for its result.
+template <class Kind>
+struct KernelCall {
+  const Kind& asked;
+  decltype(asked.live(std::declval<LiveKernel&>())) result{};
+};
+
+template <class Kind>
+constexpr bool kGivesStream = std::is_same_v<decltype(KernelCall<Kind>::result), Result<Datagrams>>;
+
+template <class... Kinds>
+using KernelCallOf = std::variant<KernelCall<Kinds>*...>;
+
+using KernelRequest =
+    KernelCallOf<request::ReadOnce, request::ReadAll, request::OpenDirectory, request::List,
+                 request::Status, request::LinkTarget, request::RealPath, request::FileSystem,
+                 request::Netlink, request::Ethtool, request::VerbsLimits, request::Log,
+                 request::Write, Mad>;
+
+}  // namespace hca
