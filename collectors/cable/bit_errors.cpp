@@ -68,7 +68,7 @@ class BitErrorsReader : public Reader {
 
 std::vector<Target> cards_that_count_bits(const Survey& survey) {
   return adapters_where(survey.host, [](const Device& device) {
-    return device.role == Role::kPhysical && !device.traits().ipoib_corrected_bits.empty();
+    return device.is_physical() && !device.traits().ipoib_corrected_bits.empty();
   });
 }
 

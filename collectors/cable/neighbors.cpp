@@ -110,7 +110,7 @@ class NeighborsReader : public Reader {
 // Omni-Path calls its link layer InfiniBand too, but has management datagrams of its own.
 std::vector<Target> cabled_cards(const Survey& survey) {
   return adapters_where(survey.host, [](const Device& device) {
-    return device.role == Role::kPhysical && device.traits().protocol.empty();
+    return device.is_physical() && device.traits().protocol.empty();
   });
 }
 

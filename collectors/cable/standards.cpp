@@ -76,6 +76,9 @@ Result<Module> describe_sff8472(const Memory& memory) {
   Module module = named(*id, kSff8472Plate);
   const bool has_monitors = id->bit(92, 6) && !id->bit(92, 2);  // the latter needs a write first
   if (!has_monitors) return module;
+  // A driver that ignores the address, as ionic does, gives the identity again.
+  const auto start = fetch(memory, {0, 0, 2 * kLimits, kSfpDiagnostics});
+  if (start && id->data.starts_with(start->data)) return module;
   const auto limits = [](uint32_t at) { return limits_in(true, 0, at, kSfpDiagnostics); };
   Block block{{0, 96, 10, kSfpDiagnostics},
               {{kTemperature, 96, limits(0)}, {kVoltage, 98, limits(8)}}};

@@ -140,7 +140,7 @@ class TransceiversReader : public Reader {
 
 std::vector<Target> cards_with_cages(const Survey& survey) {
   return adapters_where(survey.host, [](const Device& device) {
-    return device.role == Role::kPhysical || device.role == Role::kSoftware;
+    return device.is_physical() || device.role == Role::kSoftware;
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -25,6 +26,23 @@ enum class Role {
   kSubfunction,
   kPlanes,  // it only manages the planes of another device's port
   kSoftware,
+  kManagement,  // it only manages NVSwitches
+};
+
+// How often a device's links have fallen or retrained. Asking costs a firmware command, so the
+// reader of its counters leaves the number here for the reader of its ports. Thread-safe.
+class Retrains {
+ public:
+  void set(uint64_t total) const { std::atomic_ref(mark_).store(total + 1); }
+
+  // It changes when the total does, and is 0 until the total is known.
+  [[nodiscard]] uint64_t mark() const { return std::atomic_ref(mark_).load(); }
+
+  // It is no part of what a device is.
+  bool operator==(const Retrains& /*other*/) const { return true; }
+
+ private:
+  mutable uint64_t mark_ = 0;
 };
 
 // An RDMA device, as far as the kernel's memory tells. No firmware was asked.
@@ -40,9 +58,14 @@ struct Device {
   std::string parent_pci_address;  // a virtual function's physical one, if that is on this host
   std::vector<uint32_t> ports;     // ascending; empty if excluded
   Role role = Role::kPhysical;
+  Retrains retrains;
 
   // Its driver's row in collectors/drivers/table.cpp.
   [[nodiscard]] const Driver& traits() const;
+
+  [[nodiscard]] bool is_physical() const {
+    return role == Role::kPhysical || role == Role::kManagement;
+  }
 
   // Whether it was carved from a function on this host, which answers for the wire. A guest's
   // virtual function is not: it is the only link that the guest has.
@@ -86,7 +109,7 @@ struct Host {
   // Several devices can share a PCI function. Its errors and sensors go to the first of its own.
   [[nodiscard]] bool speaks_for_function(const Device& device) const {
     for (const auto& other : devices) {
-      const bool is_own = other->role == Role::kPhysical || other->role == Role::kVirtual;
+      const bool is_own = other->is_physical() || other->role == Role::kVirtual;
       if (is_own && other->included && other->pci_path == device.pci_path) {
         return !device.pci_path.empty() && other->name == device.name;
       }

@@ -83,6 +83,17 @@ class Listing {
   Kernel& kernel_;
 };
 
+void note_retrains(const Device& device, const Batch& batch) {
+  std::optional<uint64_t> total;
+  for (const Sample& sample : batch.samples()) {
+    if (sample.family == &family::kPortLinkDowned ||
+        sample.family == &family::kPortLinkErrorRecoveries) {
+      total = total.value_or(0) + static_cast<uint64_t>(sample.value.real());
+    }
+  }
+  if (total) device.retrains.set(*total);
+}
+
 class CountersReader : public Reader {
  public:
   CountersReader(const Target& target, const ReaderContext& context)
@@ -103,6 +114,7 @@ class CountersReader : public Reader {
       port.read(batch);
       any_files |= !port.empty();
     }
+    note_retrains(*device_, batch);
     if (optional_ && !optional_->read(reading, batch)) optional_.reset();
     if (any_files || !batch.samples().empty() || batch.outcome() != Outcome::kOk) return;
     if (const auto why = hazard_ ? std::nullopt : missing_counters(*device_)) batch.note(*why);

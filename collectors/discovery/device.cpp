@@ -2,6 +2,8 @@
 #include "model/families/device.h"
 
 #include <algorithm>
+#include <cerrno>
+#include <set>
 
 #include "base/periodic.h"
 #include "collectors/core/attribute.h"
@@ -14,8 +16,8 @@ namespace hca {
 namespace {
 
 // In the order of Role.
-constexpr auto kRoleNames =
-    std::to_array<std::string_view>({"physical", "virtual", "subfunction", "planes", "software"});
+constexpr auto kRoleNames = std::to_array<std::string_view>(
+    {"physical", "virtual", "subfunction", "planes", "software", "management"});
 
 struct IdentityFile {
   std::string_view label;
@@ -34,6 +36,49 @@ Result<std::string> parse_numa_node(std::string_view text) {
   return parse_signed(text).map([](int64_t node) { return node < 0 ? "" : std::to_string(node); });
 }
 
+// Which devices have a uverbs entry. The entries are read only when their listing changes.
+class VerbsEntries {
+ public:
+  void report(const Reading& reading, Batch& batch) {
+    const std::string directory = reading.host.paths.sysfs + "/class/infiniband_verbs/";
+    const auto entries = reading.kernel.list(directory);
+    if (!entries && entries.error().code != ENOENT) return;
+    size_t listing = 1;
+    for (const DirectoryEntry& entry : entries ? *entries : kNone) {
+      listing = listing * 31 + std::hash<std::string>{}(entry.name) + entry.inode;
+    }
+    if (listing != listing_ && !match(reading, directory, entries ? *entries : kNone)) return;
+    listing_ = listing;
+    for (const auto& [labels, has_entry] : devices_) {
+      batch.add(family::kDeviceVerbs, labels, has_entry);
+    }
+  }
+
+ private:
+  static inline const std::vector<DirectoryEntry> kNone{};
+
+  // False if an entry cannot be read, since it may be any device's.
+  bool match(const Reading& reading, const std::string& directory,
+             const std::vector<DirectoryEntry>& entries) {
+    std::set<std::string> served;
+    for (const DirectoryEntry& entry : entries) {
+      if (!entry.name.starts_with("uverbs")) continue;
+      const auto name = reading.kernel.read_text(directory + entry.name + "/ibdev");
+      if (!name) return false;
+      served.insert(*name);
+    }
+    devices_.clear();
+    for (const auto& device : reading.host.devices) {
+      if (!device->included) continue;
+      devices_.emplace_back(Labels{{"device", device->name}}, served.contains(device->name));
+    }
+    return true;
+  }
+
+  size_t listing_ = 0;
+  std::vector<std::pair<Labels, bool>> devices_;
+};
+
 class CountReader : public Reader {
  public:
   void read(const Reading& reading, Batch& batch) override {
@@ -43,13 +88,15 @@ class CountReader : public Reader {
       batch.note({Reason::kNotMounted, host.paths.sysfs, "there is no such directory",
                   "set path.sysfs to where sysfs is mounted"});
     }
-    if (reading.due(bus_walk_)) unseen_ = unseen_cards(reading);
-    for (const Problem& problem : unseen_) batch.note(problem);
+    if (reading.due(bus_walk_)) unseen_.search(reading);
+    unseen_.report(reading, batch);
+    verbs_.report(reading, batch);
   }
 
  private:
   Periodic bus_walk_{std::chrono::minutes(10)};
-  std::vector<Problem> unseen_;
+  UnseenCards unseen_;
+  VerbsEntries verbs_;
 };
 
 class IdentityReader : public Reader {
@@ -101,11 +148,13 @@ class IdentityReader : public Reader {
 std::vector<Target> host_and_adapters(const Survey& survey) {
   const Host& host = survey.host;
   std::vector<Target> targets;
+  // Any change of devices makes the host a new target, even within a min-interval.
+  Target whole_host;
   for (const auto& device : host.devices) {
+    whole_host.version =
+        whole_host.version * 31 + std::hash<std::string>{}(device->name) + device->inode;
     if (device->included) targets.push_back({.device = device->name, .adapter = device});
   }
-  // The count is its version, so that a hot-plug shows even within a min-interval.
-  Target whole_host{.version = targets.size()};
   if (host.listing_error) whole_host.obstacle = problem_from(host.paths.sysfs, *host.listing_error);
   targets.push_back(std::move(whole_host));
   return targets;
@@ -122,7 +171,8 @@ Collector device_collector() {
   return {.name = "device",
           .help = "The adapters and their identity",
           .reach = Reach::kMemory,
-          .families = {&family::kDevices, &family::kDeviceInfo, &family::kDeviceRole},
+          .families = {&family::kDevices, &family::kDeviceInfo, &family::kDeviceRole,
+                       &family::kDeviceLent, &family::kDeviceVerbs, &family::kHostCardInfo},
           .targets = host_and_adapters,
           .make_reader = make_either};
 }

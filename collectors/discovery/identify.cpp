@@ -118,7 +118,12 @@ Role role_of(Kernel& kernel, const Device& device, bool is_subfunction) {
   if (only_manages_planes(kernel, device)) return Role::kPlanes;
   if (is_subfunction || stands_for_another_function(kernel, device)) return Role::kSubfunction;
   if (!device.parent_pci_address.empty()) return Role::kVirtual;
-  return device.included && has_virtual_id(kernel, device) ? Role::kVirtual : Role::kPhysical;
+  if (!device.included) return Role::kPhysical;
+  if (has_virtual_id(kernel, device)) return Role::kVirtual;
+  const std::string_view boards = device.traits().management_boards;
+  return !boards.empty() && is_listed(boards, kernel.text_or_empty(device.path + "/board_id"))
+             ? Role::kManagement
+             : Role::kPhysical;
 }
 
 }  // namespace

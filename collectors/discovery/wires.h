@@ -15,7 +15,12 @@ struct Wire {
   std::string path;  // in sysfs
 };
 
-// Follows each port through its bonds and VLANs. In switchdev mode that costs a query a port.
+// What is at the bottom of the bonds and VLANs of `top`, which is the port's interface. Where a
+// bond joins several RDMA devices, each has only its own function's wire.
+std::vector<Wire> wires_under(const Reading& reading, const Device& device, uint32_t port,
+                              const std::string& top);
+
+// Those of every port, without representors. In switchdev mode that costs a query a port.
 std::vector<Wire> wires_of(const Reading& reading, const Device& device);
 
 }  // namespace hca

@@ -25,6 +25,8 @@ const Driver kMlx5{
     .modules = "mlx5_ib",
     .pci_ids = "15b3:101[1-9a-f] 15b3:102? 15b3:2101 15b3:a2d?",
     .virtual_ids = "101[2468ace] a2d3",
+    // The ConnectX-7 that manages the NVSwitches of an HGX B200 or B300 board.
+    .management_boards = "MT_0000001121 NVD0000000079",
     .has_switchdev = true,
     .has_planes = true,
     .has_standard_counters = true,
@@ -48,6 +50,7 @@ const Driver kMlx5{
                    // A storm that goes on to become an error event has been a warning first.
                    {"tx_pause_storm_warning_events", &family::kEthernetPauseStorms},
                    {"<d>_discards_phy", &family::kEthernetDiscards},
+                   {"link_down_events_phy", &family::kEthernetLinkDowned},
                    {"rx_crc_errors_phy", &family::kEthernetCrcErrors},
                    {"rx_corrected_bits_phy", &family::kEthernetFecCorrections},
                    {"rx_pcs_symbol_err_phy", &family::kEthernetFecFailures},
@@ -56,19 +59,22 @@ const Driver kMlx5{
     .absent_sensor_reads_zero = true,
     .ipoib_corrected_bits = "rx_corrected_bits_phy",
     .ipoib_fec_failures = "rx_pcs_symbol_err_phy",
-    .log_events = {{"cable_error", "Port module event[error]"},
-                   {"cable_plugged", ", Cable plugged"},
-                   {"cable_unplugged", ", Cable unplugged"},
-                   {"cable_disabled", ", Cable disabled"},
-                   {"insufficient_power", "insufficient power on the PCIe slot"},
-                   {"high_temperature", "High temperature on sensors"},
-                   {"health_issue", "Health issue observed"},
-                   {"health_compromised", "device's health compromised"},
-                   {"fatal_error", "Fatal error "},
-                   {"recovery_succeeded", "health recovery succeeded"},
-                   {"recovery_failed", "health recovery failed"},
-                   {"command_timeout", "timeout. Will cause a leak of a command"},
-                   {"command_failed", ") failed, status "}}};
+    .log_events = {
+        {"cable_error", "Port module event[error]"},
+        {"cable_plugged", ", Cable plugged"},
+        {"cable_unplugged", ", Cable unplugged"},
+        {"cable_disabled", ", Cable disabled"},
+        {"insufficient_power", "insufficient power on the PCIe slot"},
+        {"high_temperature", "High temperature on sensors"},
+        {"health_issue", "Health issue observed"},
+        // Before Linux 5.16 the dump has no heading, and this is the line that names the issue.
+        {"health_issue", " synd 0x*: "},
+        {"health_compromised", "device's health compromised"},
+        {"fatal_error", "Fatal error * detected"},
+        {"recovery_succeeded", "health re*overy succe"},  // older kernels misspell it
+        {"recovery_failed", "health recovery failed"},
+        {"command_timeout", "timeout. Will cause a leak of a command"},
+        {"command_failed", ") failed, status "}}};
 
 // `sq` is the requester, which receives NAKs, and `rq` the responder, which sends them.
 const Driver kMlx4{.name = "mlx4",
@@ -205,6 +211,7 @@ const Driver kBnxtRe{
                    {"<d>_pause_frames", &family::kEthernetPauseFrames},
                    {"pfc_pri<p>_<d>_duration_us", &family::kEthernetPauseSeconds, kMicroseconds},
                    {"<d>_stat_discard", &family::kEthernetDiscards},
+                   {"link_down_events", &family::kEthernetLinkDowned},
                    {"rx_fcs_err_frames", &family::kEthernetCrcErrors},
                    {"rx_fec_corrected_blocks", &family::kEthernetFecCorrections},
                    {"rx_fec_uncorrectable_blocks", &family::kEthernetFecFailures}}};

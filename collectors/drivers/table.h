@@ -25,7 +25,8 @@ struct Statistic {
   std::string_view priority = "global";  // where it has no <p>
 };
 
-// A kind of line in the kernel log. The first one whose words are in a line is taken.
+// A kind of line in the kernel log. The first one whose words are in a line is taken, and a * in
+// them stands for any text. An event that has several wordings counts by the most frequent.
 struct LogEvent {
   std::string_view name;
   std::string_view words;
@@ -45,6 +46,7 @@ struct Driver {
   std::string_view virtual_ids{};   // PCI device ids of virtual functions, which a guest goes by
   std::string_view uncovered{};  // the product, if its devices are in class/<name> and not RDMA's
   std::string_view protocol{};   // if node type and link layer do not tell
+  std::string_view management_boards{};  // board_id of those that lead to no network
   bool is_software = false;
   bool has_switchdev = false;  // and only in that mode has it device-level counters
   bool has_planes = false;

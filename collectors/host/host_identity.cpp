@@ -1,10 +1,9 @@
-// The `host` collector: the host's name and uptime.
+// The `host` collector: the host's name, boot and uptime.
 
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "base/periodic.h"
 #include "collectors/core/attribute.h"
 #include "collectors/host/collectors.h"
 #include "model/families/host.h"
@@ -22,14 +21,17 @@ class HostReader : public Reader {
  public:
   HostReader(const Target& target, const ReaderContext& context)
       : procfs_(target.path, context),
-        uptime_(procfs_, "uptime"),
-        name_(procfs_, "sys/kernel/hostname", Attribute::Use::kSeldom) {}
+        uptime_(procfs_, "uptime", Attribute::Use::kSeldom),
+        name_(procfs_, "sys/kernel/hostname", Attribute::Use::kSeldom),
+        boot_id_(procfs_, "sys/kernel/random/boot_id", Attribute::Use::kSeldom) {}
 
-  void read(const Reading& reading, Batch& batch) override {
+  void read(const Reading& /*reading*/, Batch& batch) override {
     // A host that keeps these to itself has no fault, so their errors are not counted.
     Batch unreported;
-    if (reading.due(reread_)) labels_ = {{"name", name_.text(unreported).value_or("")}};
-    batch.add(family::kHostInfo, labels_, 1);
+    batch.add(family::kHostInfo,
+              {{"name", name_.text(unreported).value_or("")},
+               {"boot_id", boot_id_.text(unreported).value_or("")}},
+              1);
     if (const auto seconds = uptime_.read(unreported, parse_uptime)) {
       batch.add(family::kHostUptime, {}, *seconds);
     } else {
@@ -43,8 +45,7 @@ class HostReader : public Reader {
   SysfsDirectory procfs_;
   Attribute uptime_;
   Attribute name_;
-  Periodic reread_;
-  Labels labels_;
+  Attribute boot_id_;
 };
 
 std::vector<Target> the_host(const Survey& survey) { return {{.path = survey.host.paths.procfs}}; }

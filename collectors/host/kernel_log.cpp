@@ -1,4 +1,5 @@
 // The `kernel_log` collector: counts what drivers say about cables, heat, power and firmware.
+#include <algorithm>
 #include <cerrno>
 #include <map>
 #include <set>
@@ -14,7 +15,7 @@ namespace hca {
 namespace {
 
 constexpr const char* kLog = "/dev/kmsg";
-constexpr size_t kMostDevices = 4096;
+constexpr size_t kMostAbsentDevices = 4096;
 constexpr size_t kMostEventsARead = 100'000;
 
 class KernelLogReader : public Reader {
@@ -29,27 +30,38 @@ class KernelLogReader : public Reader {
       }
       return batch.fail(problem);
     }
+    // The tags that have been counted for a device. Several devices can share a function.
     std::set<std::string_view> taken;
     for (const auto& device : reading.host.devices) {
-      if (!device->included || device->role == Role::kPlanes) continue;
-      Counts counts;
-      // A series that starts at 0 lets Prometheus see the first event as an increase.
-      if (is_own_card(*device)) {
-        for (const LogEvent& known : device->traits().log_events) counts[known.name] = 0;
-      }
-      for (const std::string* tag : {&device->name, &device->bus_name}) {
-        const auto found = counts_.find(*tag);
-        if (found == counts_.end() || !taken.insert(*tag).second) continue;
-        for (const auto& [event, count] : found->second) counts[event] += count;
-      }
-      for (const auto& [event, count] : counts) {
-        batch.add(family::kDeviceLogEvents, {{"device", device->name}, {"event", event}}, count);
-      }
+      if (device->included && device->role != Role::kPlanes) report(*device, taken, batch);
+    }
+    // Functions that come and go under new names must not fill the memory.
+    if (counts_.size() > taken.size() + kMostAbsentDevices) {
+      std::erase_if(counts_, [&](const auto& entry) { return !taken.contains(entry.first); });
     }
   }
 
  private:
   using Counts = std::map<std::string_view, uint64_t>;
+
+  void report(const Device& device, std::set<std::string_view>& taken, Batch& batch) const {
+    Counts lines;
+    for (const std::string* tag : {&device.name, &device.bus_name}) {
+      const auto found = counts_.find(*tag);
+      if (found == counts_.end() || !taken.insert(*tag).second) continue;
+      for (const auto& [words, count] : found->second) lines[words] += count;
+    }
+    // The same words mean something else, or nothing, from another driver.
+    Counts events;
+    for (const LogEvent& known : device.traits().log_events) {
+      events[known.name] = std::max(events[known.name], lines[known.words]);
+    }
+    for (const auto& [event, count] : events) {
+      // A series that starts at 0 lets Prometheus see the first event as an increase.
+      if (count == 0 && !is_own_card(device)) continue;
+      batch.add(family::kDeviceLogEvents, {{"device", device.name}, {"event", event}}, count);
+    }
+  }
 
   Result<void> catch_up(Kernel& kernel, Batch& batch) {
     if (!next_) {
@@ -74,13 +86,12 @@ class KernelLogReader : public Reader {
 
   void count(std::string_view record) {
     const auto logged = parse_log_record(record);
-    if (!logged || logged->device.empty()) return;
-    const std::string tag(logged->device);
-    if (counts_.size() < kMostDevices || counts_.contains(tag)) ++counts_[tag][logged->event];
+    if (logged && !logged->device.empty()) ++counts_[std::string(logged->device)][logged->words];
   }
 
   Datagrams next_;
-  // By the kernel's tag, so that what is logged while a driver reloads is not lost.
+  // Lines by their words, under the kernel's tag, so that what is logged while a driver reloads is
+  // not lost.
   std::map<std::string, Counts> counts_;
 };
 

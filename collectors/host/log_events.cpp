@@ -1,9 +1,23 @@
 #include "collectors/host/log_events.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "collectors/drivers/table.h"
 
 namespace hca {
+namespace {
+
+bool has_words(std::string_view text, std::string_view words) {
+  while (!words.empty()) {
+    const std::string_view piece = take_until(words, '*');
+    const size_t at = text.find(piece);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + piece.size());
+  }
+  return true;
+}
+
+}  // namespace
 
 // A record is `priority,sequence,time,flags;text` and then tags, one to a line. The kernel escapes
 // newlines in the text, so text cannot pass for a tag.
@@ -20,8 +34,7 @@ std::optional<LoggedEvent> parse_log_record(std::string_view record) {
   const std::string_view text = record.substr(0, record.find('\n'));
   for (const Driver* driver : drivers()) {
     for (const LogEvent& known : driver->log_events) {
-      if (text.find(known.words) != std::string_view::npos)
-        return {{device, known.name, known.words}};
+      if (has_words(text, known.words)) return {{device, known.words}};
     }
   }
   return {};

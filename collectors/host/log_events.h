@@ -7,8 +7,7 @@ namespace hca {
 
 struct LoggedEvent {
   std::string_view device;  // as the kernel tags it: 0000:3b:00.0, mlx5_core.sf.2 or mlx5_0
-  std::string_view event;   // from the drivers' table, as are the words that tell of it
-  std::string_view words;
+  std::string_view words;   // of the LogEvent that it matches
 };
 
 // What a record of /dev/kmsg tells of, if the kernel wrote it about a device and we know the words.

@@ -25,7 +25,8 @@ class Sensor {
       : stem_(stem),
         label_(directory, stem + "_label", kSeldom),
         input_(directory, stem + "_input", kSeldom),
-        critical_(directory, stem + "_crit", kSeldom) {}
+        critical_(directory, stem + "_crit", kSeldom),
+        emergency_(directory, stem + "_emergency", kSeldom) {}
 
   void read(const Device& device, Batch& batch) {
     const auto reading = input_.read(batch, parse_signed);
@@ -35,10 +36,14 @@ class Sensor {
     if (label_.failing()) return;
     const Labels labels{{"device", device.name}, {"sensor", name.empty() ? stem_ : name}};
     batch.add(family::kDeviceTemperature, labels, static_cast<double>(*reading) / kMillidegrees);
-    if (const int64_t limit = critical_.read(batch, parse_signed).value_or(0); limit > 0) {
-      batch.add(family::kDeviceTemperatureCritical, labels,
-                static_cast<double>(limit) / kMillidegrees);
-    }
+    const auto add_limit = [&](const Family& family, Attribute& file) {
+      const int64_t limit = file.read(batch, parse_signed).value_or(0);
+      if (limit > 0) batch.add(family, labels, static_cast<double>(limit) / kMillidegrees);
+    };
+    // What hwmon calls critical is, for a plug-in module, the level at which it only warns.
+    const bool is_module = name.starts_with("Module");
+    if (is_module) add_limit(family::kDeviceTemperatureWarning, critical_);
+    add_limit(family::kDeviceTemperatureCritical, is_module ? emergency_ : critical_);
   }
 
  private:
@@ -46,6 +51,7 @@ class Sensor {
   Attribute label_;
   Attribute input_;
   Attribute critical_;
+  Attribute emergency_;
 };
 
 std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch) {
@@ -118,7 +124,8 @@ Collector temperature_collector() {
   return {.name = "temperature",
           .help = "Each adapter's temperature sensors",
           .min_interval = std::chrono::seconds(30),
-          .families = {&family::kDeviceTemperature, &family::kDeviceTemperatureCritical},
+          .families = {&family::kDeviceTemperature, &family::kDeviceTemperatureWarning,
+                       &family::kDeviceTemperatureCritical},
           .targets = every_adapter,
           .make_reader = make_reader<TemperatureReader>};
 }

@@ -16,7 +16,7 @@ std::optional<Question> Mad::question() const {
 }
 
 Result<std::string> Kernel::read_text(const std::string& path) {
-  std::array<char, 256> buffer;
+  std::array<char, 4096> buffer;
   return read_once({"", path}, buffer).map([](std::string_view text) {
     return std::string(trim(text));
   });

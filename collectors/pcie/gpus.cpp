@@ -20,17 +20,20 @@ constexpr std::string_view kGpuIds =
     "0x03*:0x10de:* 0x03*:0x1002:* 0x1200*:0x1002:* 0x0380*:0x8086:*";
 constexpr std::string_view kAmdServerDisplays = "*:0x1002:0x515[9e] *:0x1002:0x4752";
 
-enum class Distance { kOneSwitch, kSeveralSwitches, kThroughCpu, kAcrossNodes };
-constexpr auto kDistanceNames = std::to_array<std::string_view>({"PIX", "PXB", "PHB", "SYS"});
+enum class Distance { kOneSwitch, kSeveralSwitches, kOneHostBridge, kOneNode, kAcrossNodes };
+constexpr auto kDistanceNames =
+    std::to_array<std::string_view>({"PIX", "PXB", "PHB", "NODE", "SYS"});
 
 struct Place {
-  std::string path;
   std::vector<std::string> bridges;
+  std::string host_bridge;
   std::string numa_node;
 };
 
 Place place_of(Kernel& kernel, const std::string& path) {
-  return {path, bridges_above(path), kernel.text_or_empty(path + "/numa_node")};
+  const std::vector<std::string> bridges = bridges_above(path);
+  const std::string& top = bridges.empty() ? path : bridges.back();
+  return {bridges, top.substr(0, top.rfind('/')), kernel.text_or_empty(path + "/numa_node")};
 }
 
 // Less is nearer. Of two GPUs behind several switches, the one that meets the adapter first wins.
@@ -39,7 +42,9 @@ using Nearness = std::pair<Distance, std::ptrdiff_t>;
 Nearness nearness(const Place& adapter, const Place& gpu) {
   const auto shared = std::ranges::find_first_of(adapter.bridges, gpu.bridges);
   if (shared == adapter.bridges.end()) {
-    return {adapter.numa_node == gpu.numa_node ? Distance::kThroughCpu : Distance::kAcrossNodes, 0};
+    if (adapter.numa_node != gpu.numa_node) return {Distance::kAcrossNodes, 0};
+    return {adapter.host_bridge == gpu.host_bridge ? Distance::kOneHostBridge : Distance::kOneNode,
+            0};
   }
   const auto up = shared - adapter.bridges.begin();
   const auto down = std::ranges::find(gpu.bridges, *shared) - gpu.bridges.begin();

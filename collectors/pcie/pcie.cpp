@@ -20,7 +20,6 @@ struct Source {
   const Family* family;
   Result<uint64_t> (*parse)(std::string_view);
   Attribute::Use use = Attribute::Use::kOften;
-  std::string_view error_class{};
 };
 
 constexpr auto kSources = std::to_array<Source>({
@@ -28,29 +27,71 @@ constexpr auto kSources = std::to_array<Source>({
     {"max_link_width", &family::kPcieLinkMaxWidth, parse_link_width, Attribute::Use::kSeldom},
     {"current_link_speed", &family::kPcieLinkSpeed, parse_link_speed},
     {"max_link_speed", &family::kPcieLinkMaxSpeed, parse_link_speed, Attribute::Use::kSeldom},
-    {"aer_dev_correctable", &family::kPcieErrors, parse_aer_total, Attribute::Use::kOften,
-     "correctable"},
-    {"aer_dev_nonfatal", &family::kPcieErrors, parse_aer_total, Attribute::Use::kOften, "nonfatal"},
-    {"aer_dev_fatal", &family::kPcieErrors, parse_aer_total, Attribute::Use::kOften, "fatal"},
 });
+
+// One class of AER errors, summed over some functions. These files count what a function itself
+// detected. A root port's aer_rootport_total_ files also count every card below it.
+class ErrorSum {
+ public:
+  ErrorSum(const Family& family, const Labels& labels, const std::string& error_class,
+           const std::vector<SysfsDirectory>& functions)
+      : family_(&family), labels_(labels.with("class", error_class)) {
+    for (const SysfsDirectory& function : functions) {
+      files_.push_back({{function, "aer_dev_" + error_class}});
+    }
+  }
+
+  void read(bool everything, Batch& batch) {
+    std::optional<uint64_t> sum;
+    bool is_whole = true;
+    for (auto& [file, has_answered] : files_) {
+      if (!everything && !has_answered && !file.failing()) continue;
+      const auto count = file.read(batch, parse_aer_total);
+      if (count) sum = sum.value_or(0) + *count;
+      has_answered = has_answered || count.has_value();
+      // Part of the sum would look like a counter that was cleared.
+      if (!count && (has_answered || file.failing())) is_whole = false;
+    }
+    if (sum && is_whole) batch.add(*family_, labels_, *sum);
+  }
+
+ private:
+  struct Term {
+    Attribute file;
+    bool has_answered = false;  // a function without AER has no such file
+  };
+
+  const Family* family_;
+  Labels labels_;
+  std::vector<Term> files_;
+};
 
 class PcieReader : public Reader {
  public:
-  PcieReader(const Target& target, const ReaderContext& context) {
+  PcieReader(const Target& target, const ReaderContext& context)
+      : labels_{{"device", target.device}} {
     const Device& device = *target.adapter;
     const SysfsDirectory function(device.pci_path, context);
     // A virtual function has no link of its own.
     const SysfsDirectory link = device.parent_pci_address.empty()
                                     ? function
                                     : SysfsDirectory(device.pci_path + "/physfn", context);
-    const Labels labels{{"device", target.device}};
     for (const Source& source : kSources) {
-      const bool errors = source.family == &family::kPcieErrors;
-      if (errors && target.version == 0) continue;
-      files_.push_back({&source, Attribute(errors ? function : link, source.file, source.use),
-                        errors ? labels.with("class", source.error_class) : labels});
+      files_.push_back({&source, Attribute(link, source.file, source.use)});
     }
-    if (!device.has_local_parent()) path_.emplace(device.pci_path, labels, context);
+    std::vector<SysfsDirectory> bridges;
+    if (!device.has_local_parent()) {
+      for (const std::string& path : bridges_above(device.pci_path)) {
+        bridges.emplace_back(path, context);
+      }
+      path_.emplace(function, bridges, labels_);
+    }
+    if (target.version == 0) return;
+    for (const char* error_class : {"correctable", "nonfatal", "fatal"}) {
+      errors_.emplace_back(family::kPcieErrors, labels_, error_class, std::vector{function});
+      if (bridges.empty()) continue;
+      errors_.emplace_back(family::kPciePathErrors, labels_, error_class, bridges);
+    }
   }
 
   void read(const Reading& reading, Batch& batch) override {
@@ -61,10 +102,9 @@ class PcieReader : public Reader {
       if (all || changing || file.attribute.failing()) {
         file.value = file.attribute.read(batch, file.source->parse);
       }
-      if (file.value && (*file.value > 0 || file.source->family == &family::kPcieErrors)) {
-        batch.add(*file.source->family, file.labels, *file.value);
-      }
+      if (file.value.value_or(0) > 0) batch.add(*file.source->family, labels_, *file.value);
     }
+    for (ErrorSum& sum : errors_) sum.read(all, batch);
     if (path_) {
       path_->read({value_of(family::kPcieLinkSpeed), value_of(family::kPcieLinkWidth)},
                   {value_of(family::kPcieLinkMaxSpeed), value_of(family::kPcieLinkMaxWidth)}, all,
@@ -77,7 +117,6 @@ class PcieReader : public Reader {
   struct File {
     const Source* source;
     Attribute attribute;
-    Labels labels;
     std::optional<uint64_t> value{};
   };
 
@@ -86,7 +125,9 @@ class PcieReader : public Reader {
     return std::ranges::find(files_, &family, family_of)->value.value_or(0);
   }
 
+  Labels labels_;
   std::vector<File> files_;
+  std::vector<ErrorSum> errors_;
   std::optional<PciePath> path_;
   Periodic everything_;
 };
@@ -134,7 +175,8 @@ Collector pcie_collector() {
           .reach = Reach::kMemory,
           .families = {&family::kPcieLinkWidth, &family::kPcieLinkMaxWidth, &family::kPcieLinkSpeed,
                        &family::kPcieLinkMaxSpeed, &family::kPcieErrors, &family::kPciePath,
-                       &family::kPciePathMax, &family::kPciePathBottleneckInfo},
+                       &family::kPciePathMax, &family::kPciePathBottleneckInfo,
+                       &family::kPciePathErrors},
           .targets = pci_adapters,
           .make_reader = make_reader<PcieReader>};
 }

@@ -38,25 +38,25 @@ void PciePath::Files::read(bool due, Batch& batch) {
            width.read(batch, parse_link_width).value_or(0)};
 }
 
-PciePath::PciePath(const std::string& pci_path, Labels labels, const ReaderContext& context)
+PciePath::PciePath(const SysfsDirectory& function, std::vector<SysfsDirectory> bridges,
+                   Labels labels)
     : labels_(std::move(labels)) {
   using Use = Attribute::Use;
-  const auto files = [&](const std::string& bridge, const std::string& which, Use use) {
-    const SysfsDirectory directory(bridge, context);
+  const auto files = [](const SysfsDirectory& directory, const std::string& which, Use use) {
     return std::make_unique<Files>(
         Files{{directory, which + "_link_speed", use}, {directory, which + "_link_width", use}});
   };
-  std::vector<std::string> ends = bridges_above(pci_path);
-  ends.insert(ends.begin(), pci_path);
+  std::vector<SysfsDirectory> ends = std::move(bridges);
+  ends.insert(ends.begin(), function);
   // A switch is two bridges, and what joins them inside it is no link.
   for (size_t i = 0; i < ends.size(); i += 2) {
-    Hop& hop = hops_.emplace_back(Hop{base_name(ends[i]), ""});
+    Hop& hop = hops_.emplace_back(Hop{base_name(ends[i].path()), ""});
     if (i > 0) {
       hop.current = files(ends[i], "current", Use::kOften);
       hop.lower_best = files(ends[i], "max", Use::kSeldom);
     }
     if (i + 1 < ends.size()) {
-      hop.upper = base_name(ends[i + 1]);
+      hop.upper = base_name(ends[i + 1].path());
       hop.upper_best = files(ends[i + 1], "max", Use::kSeldom);
     }
   }

@@ -22,7 +22,7 @@ struct PcieLink {
 // The links from an adapter up to its root port.
 class PciePath {
  public:
-  PciePath(const std::string& pci_path, Labels labels, const ReaderContext& context);
+  PciePath(const SysfsDirectory& function, std::vector<SysfsDirectory> bridges, Labels labels);
 
   // The caller has read the adapter's own end. What the other ends can do is read if `everything`.
   void read(PcieLink own, PcieLink own_best, bool everything, Batch& batch);

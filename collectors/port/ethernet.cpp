@@ -10,6 +10,7 @@
 #include "collectors/discovery/identify.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/physical_interfaces.h"
+#include "collectors/discovery/wires.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/port/collectors.h"
 #include "collectors/port/ethernet_counters.h"
@@ -45,6 +46,10 @@ class EthernetReader : public Reader {
     Periodic wire_search{};
   };
 
+  // The carrier is also lost when the driver is reconfigured, so the wire's own count is better.
+  // The first answer decides, since a change of source would look like losses or like a clear.
+  enum class LossSource { kUndecided, kWire, kCarrier };
+
   // A physical interface under one of the ports.
   struct Interface {
     std::string name;
@@ -52,10 +57,14 @@ class EthernetReader : public Reader {
     bool is_card;  // and not software, or a guest's virtual function
     Labels labels;
     Attribute state;
-    Attribute link_downed;
+    Attribute carrier_losses;
+    Attribute aggregator;
+    Attribute active_aggregator;
     ethernet::CounterNames counters;
     Periodic statistics_pace;
     std::vector<Sample> statistics{};  // from the last time that they were asked for
+    LossSource loss_source = LossSource::kUndecided;
+    std::optional<uint64_t> last_carrier_losses{};
     Backoff statistics_backoff{};
     Backoff fec_backoff{};
     Backoff reason_backoff{};
@@ -71,6 +80,7 @@ class EthernetReader : public Reader {
   std::unique_ptr<Interface> describe(uint32_t port, const std::string& name,
                                       const std::string& path);
   void add_link_state(Interface& interface, Batch& batch);
+  void add_counters(Interface& interface, Batch& batch);
   void add_paced_statistics(Interface& interface, Batch& batch);
   bool add_statistics(Interface& interface, Batch& batch);
   void add_fec(Interface& interface, Batch& batch);
@@ -94,7 +104,6 @@ EthernetReader::EthernetReader(const Target& target, const ReaderContext& contex
 }
 
 void EthernetReader::read(const Reading& reading, Batch& batch) {
-  if (reading.renewal != Renewal::kNone) interfaces_.clear();
   Interfaces found;
   for (Port& port : ports_) {
     if (!port.layer) port.layer = port.link_layer.text(batch);
@@ -107,7 +116,7 @@ void EthernetReader::read(const Reading& reading, Batch& batch) {
   for (const auto& [key, interface] : interfaces_) {
     if (!interface) continue;
     add_link_state(*interface, batch);
-    add_paced_statistics(*interface, batch);
+    add_counters(*interface, batch);
   }
   if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
 }
@@ -117,9 +126,25 @@ void EthernetReader::add_link_state(Interface& interface, Batch& batch) {
     batch.add(family::kEthernetUp, interface.labels, means_up(*state));
     if (*state == "down") add_down_reason(interface, batch);
   }
-  if (const auto count = interface.link_downed.number(batch)) {
-    batch.add(family::kEthernetLinkDowned, interface.labels, *count);
+  // Outside an 802.3ad bond these are missing, or hold no number.
+  const auto number = [&](Attribute& file) { return parse_decimal(file.text(batch).value_or("")); };
+  if (const auto own = number(interface.aggregator)) {
+    if (const auto active = number(interface.active_aggregator)) {
+      batch.add(family::kEthernetAggregated, interface.labels, *own == *active);
+    }
   }
+}
+
+void EthernetReader::add_counters(Interface& interface, Batch& batch) {
+  const auto losses = interface.carrier_losses.number(batch);
+  if (std::exchange(interface.last_carrier_losses, losses) != losses &&
+      interface.loss_source == LossSource::kWire) {
+    interface.statistics_pace.make_due();
+  }
+  add_paced_statistics(interface, batch);
+  if (interface.loss_source == LossSource::kWire || !losses) return;
+  interface.loss_source = LossSource::kCarrier;
+  batch.add(family::kEthernetLinkDowned, interface.labels, *losses);
 }
 
 void EthernetReader::add_paced_statistics(Interface& interface, Batch& batch) {
@@ -150,14 +175,17 @@ bool EthernetReader::find_interfaces(const Reading& reading, uint32_t port, Inte
     return true;
   }
   bool has_wire = false;
-  for (const std::string& name :
-       lowest_interfaces(kernel_, reading.host.paths.sysfs + "/class/net", top)) {
-    const std::string path = netdev_path(reading, *device_, name);
-    const auto status = kernel_.status(path);
+  for (const Wire& wire : wires_under(reading, *device_, port, top)) {
+    const auto status = kernel_.status(wire.path);
     if (!status) continue;
-    const Interfaces::key_type key{port, name, status->inode};
-    if (!found.insert(interfaces_.extract(key)).inserted) found[key] = describe(port, name, path);
-    has_wire = has_wire || found[key] != nullptr;
+    const Interfaces::key_type key{port, wire.interface, status->inode};
+    const bool is_known = found.insert(interfaces_.extract(key)).inserted;
+    std::unique_ptr<Interface>& interface = found[key];
+    if (!is_known || reading.renewal != Renewal::kNone) {
+      const auto earlier = std::exchange(interface, describe(port, wire.interface, wire.path));
+      if (earlier && interface) interface->loss_source = earlier->loss_source;
+    }
+    has_wire = has_wire || interface != nullptr;
   }
   return has_wire;
 }
@@ -177,7 +205,9 @@ std::unique_ptr<EthernetReader::Interface> EthernetReader::describe(uint32_t por
       .is_card = function.role != Role::kVirtual && !function.bus_name.empty(),
       .labels = Labels{{"device", device_->name}}.with("port", port).with("interface", name),
       .state = {directory, "operstate"},
-      .link_downed = {directory, "carrier_down_count"},
+      .carrier_losses = {directory, "carrier_down_count"},
+      .aggregator = {directory, "bonding_slave/ad_aggregator_id", Attribute::Use::kSeldom},
+      .active_aggregator = {directory, "master/bonding/ad_aggregator", Attribute::Use::kSeldom},
       .counters = ethernet::counter_names(driver),
       .statistics_pace = Periodic(context_.settings.duration(kStatisticsInterval))});
 }
@@ -200,7 +230,13 @@ bool EthernetReader::add_statistics(Interface& interface, Batch& batch) {
   interface.statistics_backoff.succeeded();
   // While hns3 resets, it reports success and leaves every statistic at 0.
   if (!filled_in) return false;
-  for (const auto& [series, sum] : sums) add_series(series, interface.labels, sum, batch);
+  for (const auto& [series, sum] : sums) {
+    if (series.family == &family::kEthernetLinkDowned) {
+      if (interface.loss_source == LossSource::kCarrier) continue;
+      interface.loss_source = LossSource::kWire;
+    }
+    add_series(series, interface.labels, sum, batch);
+  }
   return true;
 }
 
@@ -241,17 +277,17 @@ void EthernetReader::add_down_reason(Interface& interface, Batch& batch) {
 }  // namespace
 
 Collector ethernet_collector() {
-  return {
-      .name = "ethernet",
-      .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
-      .settings = {&kStatisticsInterval},
-      .families = {&family::kEthernetUp, &family::kEthernetDownInfo, &family::kEthernetLinkDowned,
-                   &family::kEthernetPauseFrames, &family::kEthernetPauseSeconds,
-                   &family::kEthernetPauseStorms, &family::kEthernetDiscards,
-                   &family::kEthernetCrcErrors, &family::kEthernetFecCorrections,
-                   &family::kEthernetFecFailures, &family::kEthernetPcieStalls},
-      .targets = every_adapter,
-      .make_reader = make_reader<EthernetReader>};
+  return {.name = "ethernet",
+          .help = "Link state, pause, discards and line errors of the wires under RoCE ports",
+          .settings = {&kStatisticsInterval},
+          .families = {&family::kEthernetUp, &family::kEthernetDownInfo,
+                       &family::kEthernetLinkDowned, &family::kEthernetPauseFrames,
+                       &family::kEthernetPauseSeconds, &family::kEthernetPauseStorms,
+                       &family::kEthernetDiscards, &family::kEthernetCrcErrors,
+                       &family::kEthernetFecCorrections, &family::kEthernetFecFailures,
+                       &family::kEthernetPcieStalls, &family::kEthernetAggregated},
+          .targets = every_adapter,
+          .make_reader = make_reader<EthernetReader>};
 }
 
 }  // namespace hca

@@ -53,7 +53,8 @@ class Port {
     const auto state = state_.read(batch, parse_state);
     // Each of the other files costs a whole port query, so they are read only when the link has
     // changed, and once a minute.
-    if (std::exchange(last_state_, state) != state || has_flapped()) reread_.make_due();
+    const bool flapped = has_flapped();
+    if (std::exchange(last_state_, state) != state || flapped) reread_.make_due();
     const bool due = reading.due(reread_);
     if (due || !state || physical_state_.failing()) {
       const auto now = physical_state_.read(batch, parse_state);
@@ -119,8 +120,12 @@ class Port {
   }
 
   // A link can go down and come back with fewer lanes between two scrapes. Its interface's count
-  // shows that without a firmware command.
-  bool has_flapped() { return carrier_losses() != last_losses_; }
+  // shows that without a firmware command. Where that is down, as IPoIB's often is, the port's own
+  // counters show it one read later.
+  bool has_flapped() {
+    const uint64_t before = std::exchange(retrains_, device_.retrains.mark());
+    return (before != 0 && before != retrains_) || carrier_losses() != last_losses_;
+  }
 
   // An interface that goes down counts as a flap, but nothing tells when it comes back.
   void add_interface_state(bool due, Batch& batch) {
@@ -183,6 +188,7 @@ class Port {
   std::optional<uint64_t> last_physical_state_;
   std::optional<uint64_t> last_losses_;
   std::optional<Rate> last_rate_;
+  uint64_t retrains_ = 0;
   Periodic reread_;
   bool has_lids_ = false;
   bool is_representor_ = false;

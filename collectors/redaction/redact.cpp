@@ -48,6 +48,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"read", "*/gids/*", hex_text<&StandIns::ipv6>},
     {"read", "*/qsfp_dump[0-9]", hfi1_cable},
     {"read", "/proc/sys/kernel/hostname", host_name},
+    {"read", "/proc/sys/kernel/random/boot_id", hex_text<&StandIns::identifier>},
     {"read", "/proc/[0-9]*/cgroup", redact_cgroups},
     {"read", "/proc/[0-9]*/comm", redact_process_name},
     {"read", "/proc/[0-9]*/status", redact_process_status},

@@ -14,7 +14,12 @@ inline constexpr Family kDeviceInfo{
 inline constexpr Family kDeviceRole{
     "rdma_device_role", Type::kGauge, "device role",
     "1 for what the device is: physical, virtual (also inside a guest), "
-    "subfunction, planes (it only manages another's planes) or software.",
+    "subfunction, planes (it only manages another's planes), software, "
+    "or management (it only manages NVSwitches).",
+    Profile::kMinimal};
+inline constexpr Family kDeviceLent{
+    "rdma_device_lent", Type::kGauge, "pci_address",
+    "1, present for a function whose RDMA device is in another network namespace.",
     Profile::kMinimal};
 inline constexpr Family kDeviceHealthUp{
     "rdma_device_health_up", Type::kGauge, "device reporter",

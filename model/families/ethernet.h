@@ -7,13 +7,14 @@ namespace hca::family {
 inline constexpr Family kEthernetUp{
     "rdma_ethernet_up", Type::kGauge, "device port interface",
     "1 if the physical interface under a RoCE port is up and has a link.", Profile::kMinimal};
-inline constexpr Family kEthernetLinkDowned{"rdma_ethernet_link_downed_total",
-                                            Type::kCounter,
-                                            "device port interface",
-                                            "Times that the physical interface lost its carrier.",
-                                            Profile::kMinimal,
-                                            CounterKind::kError,
-                                            "link loss"};
+inline constexpr Family kEthernetLinkDowned{
+    "rdma_ethernet_link_downed_total",
+    Type::kCounter,
+    "device port interface",
+    "Link losses: the wire's own count if the driver has one, or else carrier losses.",
+    Profile::kMinimal,
+    CounterKind::kError,
+    "link loss"};
 inline constexpr Family kEthernetDownInfo{
     "rdma_ethernet_down_info", Type::kInfo, "device port interface reason",
     "Why the driver says that the physical interface has no link."};

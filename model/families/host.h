@@ -13,6 +13,7 @@ inline constexpr Family kHostUptime{"__host_uptime_seconds", Type::kGauge, "",
 inline constexpr Family kHostCardInfo{
     "__host_card_info", Type::kInfo, "pci_address pci_id driver state needed fix",
     "A card that can do RDMA and has no RDMA device here. Its state is no_driver, no_device, lent, "
-    "switched_off or bonded. `needed` is true for a fabric card, and where a twin gives a device."};
+    "in_namespace, switched_off or bonded, and its driver is the one bound. `needed` is true for "
+    "a fabric card, and where a twin gives a device."};
 
 }  // namespace hca::family

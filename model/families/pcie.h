@@ -7,7 +7,7 @@ namespace hca::family {
 inline constexpr Family kDeviceGpuInfo{
     "rdma_device_gpu_info", Type::kInfo, "device gpu_pci_address gpu_uuid distance",
     "The GPUs nearest to the adapter. The distance is PIX behind one PCIe switch, PXB behind "
-    "several, PHB through the CPU, and SYS across NUMA nodes.",
+    "several, PHB under one host bridge, NODE within a NUMA node, and SYS across NUMA nodes.",
     Profile::kMinimal};
 inline constexpr Family kPcieLinkWidth{"rdma_pcie_link_width_lanes", Type::kGauge, "device",
                                        "Lanes that the adapter's PCIe link has now.",

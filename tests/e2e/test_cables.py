@@ -51,6 +51,13 @@ def test_an_sfp_that_leaves_calibration_to_its_reader(with_module):
     assert scrape.by("bound", limit, level="alarm") == {"high": 79, "low": -6}
 
 
+def test_the_identity_page_is_not_taken_for_diagnostics(with_module):
+    image = modules.sfp()
+    image.put(96, b"vendor's own bytes")
+    image.put(256, bytes(image[:256]))  # ionic ignores the address.
+    assert {name for name in with_module(image).names if "transceiver" in name} == {INFO}
+
+
 def test_a_cmis_module_scales_its_bias_and_may_not_measure_what_it_sends(with_module):
     image = modules.osfp()
     image[place(1, 160)] = 0b01_101
@@ -141,6 +148,35 @@ def test_lost_log_lines_are_told_of_and_the_rest_counted(host, record, scrape_on
     events = scrape.by("event", "rdma_device_log_events_total")
     assert events.pop("cable_unplugged") == 2 and set(events.values()) == {0}
     assert scrape.value("hca_exporter_read_errors_total", collector="kernel_log") == 1
+
+
+def test_log_lines_count_by_their_own_drivers_words_in_old_kernels_too(host, record, scrape_once):
+    old, new, other = (host.add(kind).bus_address for kind in ("mlx5", "mlx5", "irdma"))
+    dump = ["print_health_info:1:(pid 0): synd 0x1: firmware internal error", "ext_synd 0x8a02"]
+    harmless = ["Fatal error (1) on MAD QP (1)", "dr_rule_rehash:3: Fatal error during resize"]
+    recording = record()
+    lines = {
+        old: ["Fatal error 1 detected", *dump, "health revovery succeded", *harmless],
+        new: ["Health issue observed, firmware internal error, severity(3) ERROR:", *dump],
+        other: ["Fatal error 1 detected"],
+    }
+    add_log(recording, lines)
+    samples = scrape_once(host, recording.save()).select("rdma_device_log_events_total")
+    assert {(s.labels["device"], s.labels["event"]): s.value for s in samples if s.value} == {
+        ("mlx5_0", "fatal_error"): 1,
+        ("mlx5_0", "health_issue"): 1,
+        ("mlx5_0", "recovery_succeeded"): 1,
+        ("mlx5_1", "health_issue"): 1,
+    }
+
+
+def test_a_device_is_counted_after_thousands_have_come_and_gone(host, record, scrape_once):
+    address = host.add("mlx5").bus_address
+    recording = record()
+    names = [*(f"mlx5_core.sf.{number}" for number in range(5000)), address]
+    add_log(recording, dict.fromkeys(names, ["Fatal error 1 detected"]))
+    scrape = scrape_once(host, recording.save())
+    assert scrape.value("rdma_device_log_events_total", event="fatal_error") == 1
 
 
 def test_doctor_names_the_drop_in_and_the_chart_value(host, record):

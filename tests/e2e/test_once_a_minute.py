@@ -50,6 +50,19 @@ def test_a_link_that_retrains_between_two_scrapes_shows_at_once(host, before_and
     assert before_and_after(change)[0].value("rdma_port_width_lanes") == 1
 
 
+def test_a_retrain_shows_by_the_ports_counters_when_ipoib_is_down(fuse_host, start_exporter):
+    adapter = fuse_host.add("mlx5")
+    exporter = start_exporter(fuse_host)
+    for _ in range(2):
+        exporter.scrape()
+    adapter.set("ports/1/rate", "50 Gb/sec (1X HDR)")
+    adapter.set("ports/1/counters/link_downed", 1)
+    fuse_host.forget()
+    scrapes = [exporter.scrape() for _ in range(4)]
+    assert [scrape.value("rdma_port_width_lanes") for scrape in scrapes[1:]] == [1, 1, 1]
+    assert len(fuse_host.reads("*/rate")) == 1 and len(fuse_host.reads("*/link_downed")) == 4
+
+
 def test_a_file_that_failed_for_long_is_tried_however_few_scrapes_there_are(
     host, start_exporter, tmp_path
 ):

@@ -17,6 +17,7 @@ IPV4, IPV6 = "10.83.217.49", "fd71:93a4:5c6e:17:e1c9:44b7:2a8d:f351"
 MEMORY_KEY = 0x5EC2E7AB
 POD = "0f3c5b1e-7a42-4d0b-9c57-2e6f8a1d4b93"
 STATIC_POD = "c6a1f0de55b74e2f8d3a97410be2c6d8"
+BOOT = "7c41e9d2-55ab-4f0e-9b1c-d3a86f20c7e5"
 SLUID = "sEKNKTV3WPV500"
 CGROUPS = [
     "/system.slice/quasar17_slurmstepd.scope/job_8675309/step_0/user/task_0",
@@ -29,7 +30,7 @@ CGROUPS = [
     "/user.slice/user-54321.slice/session-7.scope",
 ]
 WORDS = ["quasar17", "lab.example", "8675309", "8675310", "54321", SLUID, STATIC_POD, "SYN0000042"]
-WORDS += ["3f9aa1b7e4c2", "ledger", "moonshot", "fold proteins", POD[:8], POD[-12:]]
+WORDS += ["3f9aa1b7e4c2", "ledger", "moonshot", "fold proteins", POD[:8], POD[-12:], BOOT[-12:]]
 PRIVATE_LABELS = {"node_guid", "sys_image_guid", "port_guid", "serial_number", "workload"}
 PRIVATE_LABELS |= {"device", "netdev", "interface"}
 
@@ -64,6 +65,7 @@ def original(host, tmp_path):
     host.refresh()
     recording = Recording.of(host, tmp_path / "original.json", "--collector.workloads")
     recording.set_file(f"{recording.procfs}/sys/kernel/hostname", "quasar17.lab.example\n")
+    recording.set_file(f"{recording.procfs}/sys/kernel/random/boot_id", f"{BOOT}\n")
     add_statistics(recording, f"enx{MAC}", adapter.bus_address, {"rx_crc_errors_phy": 9})
     secrets = attribute(33, socket_address(socket.AF_INET, 4, ipaddress.ip_address(IPV4).packed))
     secrets += attribute(34, socket_address(socket.AF_INET6, 8, ipaddress.ip_address(IPV6).packed))

@@ -6,7 +6,7 @@ import pytest
 
 from harness import doctor, run_exporter
 from simulator.debugfs import Mlx5Debug
-from simulator.odd_hardware import add_planes, add_slingshot
+from simulator.odd_hardware import add_bond_across, add_planes, add_slingshot
 from simulator.pci import aer_report
 
 
@@ -240,3 +240,35 @@ def test_the_pci_bus_is_seldom_walked(fuse_host, start_exporter):
     for _ in range(5):
         exporter.scrape()
     assert len(fuse_host.opens(f"{card.path}/class")) == 1
+
+
+def test_a_function_that_manages_nvswitches_keeps_its_series(host, scrape_once):
+    host.add("mlx5")
+    host.add("mlx5").set("board_id", "MT_0000001121")
+    scrape = scrape_once(host)
+    assert roles(scrape) == {"mlx5_0": "physical", "mlx5_1": "management"}
+    of = [{s.name for s in scrape.samples if s.labels.get("device") == d} for d in roles(scrape)]
+    assert of[0] == of[1]
+
+
+def test_a_bond_across_two_cards_counts_each_wire_once(host, scrape_once):
+    cards = [host.add("mlx5-roce") for _ in range(2)]
+    add_bond_across(*cards)
+    wires = scrape_once(host).select("rdma_ethernet_up")
+    assert [(wire.labels["device"], wire.labels["interface"]) for wire in wires] == [
+        (card.name, card.port().netdev) for card in cards
+    ]
+
+
+def test_a_device_in_a_pod_is_lent_and_one_that_failed_is_not(host, start_exporter):
+    card, moved, failed = (host.add("mlx5") for _ in range(3))
+    function = host.add("mlx5-vf", parent=card)
+    exporter = start_exporter(host)
+    assert not exporter.scrape().has("rdma_device_lent")
+    moved.move_to_namespace()
+    function.move_to_namespace()
+    failed.remove()
+    lent = exporter.scrape().by("pci_address", "rdma_device_lent")
+    assert lent == {moved.bus_address: 1, function.bus_address: 1}
+    text = doctor(host)
+    assert f"card at {failed.bus_address}" in text and moved.bus_address not in text

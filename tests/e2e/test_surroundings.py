@@ -111,6 +111,15 @@ def test_each_vendors_sensors(host, scrape_once):
     assert not scrape.has(SUCCESS, collector="temperature", device="efa_0")
 
 
+def test_a_modules_crit_is_only_its_warning_level(host, scrape_once):
+    host.add("mlx5")
+    host.add("mlx5").set("device/hwmon/hwmon2/temp2_emergency", 80000)
+    scrape = scrape_once(host)
+    warning = "rdma_device_temperature_warning_celsius"
+    assert scrape.by("sensor", warning, device="mlx5_0") == {"Module0": 70}
+    assert scrape.by("device", CRITICAL, sensor="Module0") == {"mlx5_1": 80}
+
+
 @pytest.mark.parametrize("text", ["0", "N/A"])
 def test_a_sensor_with_no_reading_is_absent(host, scrape_once, text):
     host.add("mlx5").set("device/hwmon/hwmon0/temp2_input", text)

@@ -7,6 +7,7 @@ import pytest
 
 from harness import PROJECT, doctor, run_exporter
 from simulator.addresses import add_address, set_mtu
+from simulator.pci import aer_report
 from simulator.topology import gpu_uuid, root_port, set_link
 
 PATH = "rdma_pcie_path_bytes_per_second"
@@ -76,6 +77,29 @@ def test_a_garbled_bridge_costs_the_path_and_a_silent_one_does_not(host, scrape_
     assert f"{garbled.upstream.name}/current_link_width" in doctor(host)
 
 
+def test_errors_count_at_both_ends_of_each_link_but_not_for_a_sibling(host, start_exporter):
+    errors = "rdma_pcie_path_errors_total"
+    switch = root_port(host.root).switch(2)
+    cards = [host.add("mlx5", under=slot) for slot in switch.slots]
+    host.add("mlx5-vf", parent=cards[0])
+    host.add("mlx5", under=root_port(host.root))  # Its root port has no AER.
+    bridges = [switch.slot.port, switch.upstream, *(slot.port for slot in switch.slots)]
+    for bridge, count in zip(bridges, (1, 20, 300, 0)):
+        bridge.set("aer_dev_correctable", aer_report("correctable", count))
+        bridge.set("aer_dev_fatal", aer_report("fatal", 0))
+    switch.slot.port.set("aer_rootport_total_err_cor", 321)
+    exporter = start_exporter(host)
+
+    def counts(error_class):
+        return exporter.scrape().by("device", errors, **{"class": error_class})
+
+    assert counts("correctable") == {"mlx5_0": 321, "mlx5_1": 21}
+    switch.slots[1].port.set("aer_dev_fatal", aer_report("fatal", 1))
+    assert counts("fatal") == {"mlx5_0": 0, "mlx5_1": 1}
+    switch.slots[0].port.set("aer_dev_correctable", "junk")
+    assert counts("correctable") == {"mlx5_1": 21}, "part of a sum would look like a clear"
+
+
 def nearest(scrape, device):
     found = [sample.labels for sample in scrape.select(GPU, device=device)]
     return {labels["gpu_pci_address"]: labels["distance"] for labels in found}
@@ -91,11 +115,12 @@ def test_only_the_nearest_gpus_are_named(host, scrape_once, tmp_path):
     host.add("mlx5", under=top.slots[2])
     host.add("mlx5", under=root_port(host.root))
     host.add("mlx5", under=root_port(host.root, numa_node=1))
+    host.add("mlx5", under=root_port(host.root, bridge=1))
     scrape = scrape_once(host, f"--path.procfs={procfs}")
     assert nearest(scrape, "mlx5_0") == {first.name: "PIX"}
     assert nearest(scrape, "mlx5_1") == {first.name: "PXB"}
-    for device, distance in {"mlx5_2": "PXB", "mlx5_3": "PHB", "mlx5_4": "SYS"}.items():
-        assert nearest(scrape, device) == {first.name: distance, second.name: distance}
+    for number, distance in enumerate(["PXB", "PHB", "SYS", "NODE"], 2):
+        assert nearest(scrape, f"mlx5_{number}") == {first.name: distance, second.name: distance}
     uuids = {s.labels["gpu_pci_address"]: s.labels["gpu_uuid"] for s in scrape.select(GPU)}
     assert uuids == {first.name: gpu_uuid(first), second.name: ""}
 

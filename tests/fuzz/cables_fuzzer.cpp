@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     std::string record(text);
     hca::redact_log_record(record, stand_ins);
     const auto again = hca::parse_log_record(record);
-    require(again && again->device == logged->device && again->event == logged->event);
+    require(again && again->device == logged->device && again->words == logged->words);
   }
   for (const auto redact : {hca::redact_node_info, hca::redact_gpu_information}) {
     std::string reply(text);

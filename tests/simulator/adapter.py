@@ -70,6 +70,14 @@ class Adapter:
         self.publish()
 
     def remove(self) -> None:
+        """Unregisters it. The function's infiniband/ goes with its last device."""
+        self.move_to_namespace()
+        above = self.directory.parent
+        if self.function and above and not above.children and not above.gone:
+            above.remove()
+
+    def move_to_namespace(self) -> None:
+        """Gives it to a pod in exclusive mode, which leaves an empty infiniband/."""
         self.host.delete(f"class/infiniband/{self.name}")
         for node in (self.directory, *self.owned):
             if not node.gone:

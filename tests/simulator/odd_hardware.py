@@ -22,3 +22,17 @@ def add_slingshot(host: Host, name: str) -> None:
     device = function.directory(f"cxi/{name}")
     device.link("device", function)
     host.root.link(f"class/cxi/{name}", device)
+
+
+def add_bond_across(first: Adapter, second: Adapter, name: str = "team0") -> None:
+    """An 802.3ad bond of two cards. Each keeps its RDMA device, whose GIDs now name the bond."""
+    root = first.host.root
+    bond = root.directory(f"devices/virtual/net/{name}")
+    bond.fill({"speed": 400000, "operstate": "up", "type": 1, "bonding/ad_aggregator": 1})
+    root.link(f"class/net/{name}", bond)
+    for port in (first.port(), second.port()):
+        wire = root.directory(f"class/net/{port.netdev}")
+        wire.set("bonding_slave/ad_aggregator_id", 1)
+        wire.link("master", bond)
+        bond.link(f"lower_{port.netdev}", wire)
+        port.directory.set("gid_attrs/ndevs/0", name)

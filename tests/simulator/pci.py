@@ -86,6 +86,8 @@ def _add_sensors(hwmon: Directory, model: Model) -> None:
     hwmon.set("name", model.driver)
     for number, label in enumerate(model.sensors, 1):
         hwmon.add(f"temp{number}_input", File(61000 - 9000 * number, cost=lambda: 1))
-        hwmon.add(f"temp{number}_crit", File(105000, cost=lambda: 1))
+        hwmon.add(
+            f"temp{number}_crit", File(70000 if "Module" in label else 105000, cost=lambda: 1)
+        )
         if label:
             hwmon.set(f"temp{number}_label", label)

@@ -68,8 +68,9 @@ class Switch:
         set_link(self.slot.port, link)
 
 
-def root_port(root: Directory, numa_node: int = 0, best: Link = _FULL) -> Slot:
-    return Slot(root, root.directory(f"devices/pci1000:{numa_node:02x}"), numa_node, best)
+def root_port(root: Directory, numa_node: int = 0, best: Link = _FULL, bridge: int = 0) -> Slot:
+    """`bridge` chooses among the host bridges of the NUMA node."""
+    return Slot(root, root.directory(f"devices/pci1000:{bridge:x}{numa_node:x}"), numa_node, best)
 
 
 def gpu_uuid(gpu: Directory) -> str:

@@ -68,6 +68,7 @@ std::string code(std::string_view text) { return text.empty() ? "" : "`" + cell(
 void print_families(std::span<const Family* const> families) {
   fmt::print("\n| Metric | Type | Labels | |\n|---|---|---|---|\n");
   for (const Family* family : families) {
+    if (is_internal(*family)) continue;
     fmt::print("| `{}` | {} | {} | {} |\n", family->name,
                kTypeNames.at(static_cast<size_t>(family->type)),
                fmt::join(split(family->labels, " "), ", "), cell(family->help));

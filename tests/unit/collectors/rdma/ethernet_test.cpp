@@ -1,7 +1,10 @@
+#include "model/families/ethernet.h"
+
 #include <gtest/gtest.h>
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
 
+#include <algorithm>
 #include <set>
 
 #include "collectors/port/collectors.h"
@@ -60,6 +63,13 @@ class Ethernet : public ::testing::Test {
     return shortened;
   }
 
+  // The value of a family that has one series, or -1.
+  double value_of(const Family& family) {
+    const Batch batch = read();
+    const auto found = std::ranges::find(batch.samples(), &family, &Sample::family);
+    return found == batch.samples().end() ? -1 : found->value.real();
+  }
+
   Tree sys_;
   Surroundings around_;
   std::shared_ptr<Device> device_ = std::make_shared<Device>();
@@ -116,6 +126,46 @@ TEST_F(Ethernet, StatisticsAreKeptBetweenTheTimesThatTheyAreAskedFor) {
   read();
   nic_.before = [](uint32_t /*command*/) { return EIO; };
   EXPECT_EQ(counters(), (Series{{"crc_errors_total", 6}}));
+}
+
+TEST_F(Ethernet, LinkLossesAreTheWiresOwnAndAreAskedForWhenTheCarrierFalls) {
+  around_.settings.set("collector.ethernet.statistics-interval", "1h");
+  bind("mlx5_core");
+  nic_.statistics = {{"rx_packets", 1}, {"link_down_events_phy", 0}};
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), 0);
+  nic_.statistics[1].second = 1;
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), 0);
+  sys_.file("class/net/eth0/carrier_down_count", "4\n");
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), 1);
+}
+
+TEST_F(Ethernet, TheCarrierNeverStandsInForTheWiresCount) {
+  bind("mlx5_core");
+  nic_.statistics = {{"link_down_events_phy", 1}};
+  read();
+  nic_.before = [](uint32_t /*command*/) { return EIO; };
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), -1);
+  Batch renewed;
+  reader_->read({around_.host, around_.kernel, Renewal::kSearch}, renewed);
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), -1);
+}
+
+TEST_F(Ethernet, NorTheWireForACarrierCountThatHasBeenGiven) {
+  bind("mlx5_core");
+  nic_.statistics = {{"link_down_events_phy", 0}};  // All zeros are no answer.
+  read();
+  nic_.statistics[0].second = 9;
+  EXPECT_TRUE(counters().empty());
+}
+
+TEST_F(Ethernet, AMemberOfAnLacpBondIsInItsActiveAggregatorOrNot) {
+  EXPECT_EQ(value_of(family::kEthernetAggregated), -1);
+  sys_.file("class/net/eth0/master/bonding/ad_aggregator", "1\n");
+  for (const auto& [id, expected] : {std::pair("1\n", 1), {"2\n", 0}, {"N/A\n", -1}}) {
+    sys_.file("class/net/eth0/bonding_slave/ad_aggregator_id", id);
+    EXPECT_EQ(value_of(family::kEthernetAggregated), expected);
+  }
+  EXPECT_TRUE(read().problems().empty());
 }
 
 TEST_F(Ethernet, Broadcom) {
