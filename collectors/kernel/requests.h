@@ -141,6 +141,14 @@ struct FileSystem {
   Result<uint64_t> live(LiveKernel& kernel) const;
 };
 
+// `yes` if a process holds a write lock on the byte of this file that stands for the present
+// millisecond of the monotonic clock. That is how the fault journal marks a lease.
+struct Leased {
+  const std::string& path;
+  Question question() const { return {path, "leased"}; }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
 // Sends one netlink message, and gives the source of the reply.
 struct Netlink {
   int protocol;
@@ -200,6 +208,6 @@ using KernelRequest =
     KernelCallOf<request::ReadOnce, request::ReadAll, request::OpenDirectory, request::List,
                  request::Status, request::LinkTarget, request::RealPath, request::FileSystem,
                  request::Netlink, request::Ethtool, request::VerbsLimits, request::Log,
-                 request::Write, Mad>;
+                 request::Write, request::Leased, Mad>;
 
 }  // namespace hca

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,8 +26,8 @@ struct Expectation {
   [[nodiscard]] bool covers(const DeviceFacts& device) const;
 };
 
-// The devices that have a fault in the journal, and so a lease.
-using FindLeases = std::function<Result<std::set<std::string>>()>;
+// The devices that have a lease, and whether it is a drill.
+using FindLeases = std::function<Result<std::map<std::string, bool>>()>;
 
 // The settings of the findings, ready for use.
 struct Policy {

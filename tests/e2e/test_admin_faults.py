@@ -131,7 +131,7 @@ def test_a_short_limit_shortens_the_default_duration(fault, fuse_host, start_adm
 
 def test_a_dry_run_lists_the_writes_of_the_real_one(admin, fuse_host, tmp_path):
     listed = ok(admin.arm(dry_run=True))["writes"]
-    assert not opened_for_writing(fuse_host) and not list((tmp_path / "state").iterdir())
+    assert not opened_for_writing(fuse_host) and not list(tmp_path.glob("state/*-*"))
     ok(admin.arm())
     assert [(os.path.basename(step["to"]), step["value"]) for step in listed] == written(fuse_host)
 
@@ -204,7 +204,7 @@ def test_a_failure_at_each_write_leaves_the_device_disarmed(admin, fault, fuse_h
             assert "Input/output error" in refusal(admin.arm(suppress_errors=True), 502)
         assert written(fuse_host)[-4:] == DISARM
         assert not any(fault[name] for name, _ in DISARM)
-        assert not list((tmp_path / "state").iterdir())
+        assert not list(tmp_path.glob("state/*-*"))
     assert admin.drops() == {"hfi1_0": 0}
     ok(admin.arm())
 

@@ -27,7 +27,7 @@ def admin(fault, fuse_host, start_admin):
 
 @pytest.fixture
 def journal(tmp_path):
-    return lambda: sorted((tmp_path / "state").iterdir())
+    return lambda: sorted((tmp_path / "state").glob("fault-*"))
 
 
 @pytest.fixture
@@ -334,11 +334,15 @@ def test_a_state_directory_that_cannot_exist_costs_only_the_faults(
     assert not fuse_host.writes() and admin.exporter.scrape().has("rdma_devices")
 
 
-def test_the_state_directory_is_made_only_for_faults(fuse_host, start_admin, disarm, tmp_path):
-    start_admin(fuse_host, allow="reset")
-    assert disarm().returncode == 0 and not (tmp_path / "state").exists()
-    start_admin(fuse_host, allow="fault")
-    assert (tmp_path / "state").stat().st_mode & 0o777 == 0o700
+def test_anyone_can_read_the_journal_but_not_lock_it(
+    fault, fuse_host, start_admin, disarm, journal, tmp_path
+):
+    state = tmp_path / "state"
+    assert disarm().returncode == 0 and not state.exists()
+    admin = start_admin(fuse_host, umask=0o077)
+    ok(admin.arm())
+    modes = [path.stat().st_mode & 0o777 for path in (state, *journal(), state / "journal.lock")]
+    assert modes == [0o755, 0o644, 0o600]
 
 
 def test_two_daemons_share_one_lock(admin, fault, add_fault, fuse_host, start_admin, journal):

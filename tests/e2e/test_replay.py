@@ -253,10 +253,10 @@ def test_replay_leaves_this_machines_armed_fault_in_its_journal(
     admin.exporter.process.kill()
     admin.exporter.process.wait()
     state = file.with_name("state")
-    journal = {path: path.read_bytes() for path in state.iterdir()}
+    journal = {path: path.read_bytes() for path in state.glob("fault-*")}
     assert start_admin(fuse_host, f"--replay={file}").exporter.stop() == 0
     assert run_exporter("disarm", f"--replay={file}", f"--path.state={state}").returncode == 2
-    assert {path: path.read_bytes() for path in state.iterdir()} == journal
+    assert {path: path.read_bytes() for path in state.glob("fault-*")} == journal
     assert fault.armed
 
 

@@ -42,7 +42,7 @@ def test_a_full_state_directory_costs_only_new_faults(on_a_small_disk, fuse_host
     fill(ballast)
     assert "No space left" in refusal(admin.arm(), 500)
     assert not fuse_host.writes()
-    assert list(ballast.parent.iterdir()) == [ballast]
+    assert not list(ballast.parent.glob("*-*"))
     assert admin.exporter.scrape().value("rdma_hfi1_fault_armed") == 0
     ok(admin.disarm())
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <climits>
 
+#include "base/duration.h"
 #include "collectors/kernel/live/live_kernel.h"
 
 namespace hca {
@@ -87,6 +88,17 @@ Result<uint64_t> request::FileSystem::live(LiveKernel& /*kernel*/) const {
   struct statfs found {};
   if (::statfs(path.c_str(), &found) != 0) return system_failure(errno);
   return found.f_type;
+}
+
+Result<std::string> request::Leased::live(LiveKernel& /*kernel*/) const {
+  return open_file(path).and_then([](const Fd& file) -> Result<std::string> {
+    struct flock now {};
+    now.l_type = F_RDLCK;
+    now.l_start = std::chrono::ceil<Duration>(Clock::now().time_since_epoch()).count();
+    now.l_len = 1;
+    if (::fcntl(file.get(), F_OFD_GETLK, &now) != 0) return system_failure(errno);
+    return now.l_type == F_UNLCK ? "no" : "yes";
+  });
 }
 
 Result<void> request::Write::live(LiveKernel& /*kernel*/) const {

@@ -21,6 +21,7 @@ inline constexpr size_t kMaxRecordingBytes = size_t{64} << 20;
 //   status          a path; `file` or `directory`, the inode, the links and the last change
 //   link, real_path, file_system, open_directory
 //                   a path; the target, the resolved path, the magic number, nothing
+//   leased          a fault journal's entry; `yes` or `no`
 //   netlink         the protocol's number; the message; the datagrams
 //   ethtool         an interface; the command without its trailing zeros; the command and its data
 //   verbs_limits    a device; a type and its limit, for each type

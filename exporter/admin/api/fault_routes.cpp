@@ -27,6 +27,7 @@ Json describe(const Lease& lease) {
   if (const auto& terms = lease.terms()) {
     json["duration"] = format_duration(terms->duration);
     json["reason"] = terms->reason;
+    json["drill"] = terms->drill;
     json["fault"] = to_json(terms->plan.description);
     if (!terms->plan.warnings.empty()) json["warnings"] = terms->plan.warnings;
   }
@@ -103,6 +104,7 @@ Result<Answer> arm_fault(Job& job) {
   const auto site = faults.find(call.device);
   if (!site) return failure(site.error());
   const Duration duration = take_duration(call.fields, job.longest_fault);
+  const bool drill = call.fields.flag("drill").value_or(false);
   auto plan = site->control->plan(*site->kernel, site->directory, call.fields, duration);
   if (!plan) return failure(plan.error());
 
@@ -110,6 +112,7 @@ Result<Answer> arm_fault(Job& job) {
                  {"dry_run", call.dry_run},
                  {"armed", !call.dry_run},
                  {"duration", format_duration(duration)},
+                 {"drill", drill},
                  {"fault", to_json(plan->description)},
                  {"note", site->control->never_faulted}}};
   if (!plan->warnings.empty()) answer.body["warnings"] = plan->warnings;
@@ -124,7 +127,7 @@ Result<Answer> arm_fault(Job& job) {
         .map([&] { return answer; });
   }
   const auto lease =
-      faults.leases().arm(*site, {std::move(*plan), duration, call.reason}, call.give_up);
+      faults.leases().arm(*site, {std::move(*plan), duration, call.reason, drill}, call.give_up);
   if (!lease) return failure(lease.error());
   answer.body["expiry_timestamp_seconds"] = (*lease)->status().expiry_timestamp;
   return answer;

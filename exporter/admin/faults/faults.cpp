@@ -4,6 +4,7 @@ namespace hca {
 
 Leases::Disarmed Faults::start() {
   Journal& journal = leases_.journal();
+  if (const auto files = journal.read(); !allowed_ && files && files->empty()) return {};
   const auto locked =
       (allowed_ ? journal.create() : Result<void>()).and_then([&] { return journal.lock(); });
   if (allowed_ && !locked) {

@@ -2,11 +2,11 @@
 
 #include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/duration.h"
 #include "base/fd.h"
 #include "base/result.h"
 
@@ -18,18 +18,25 @@ struct JournalEntry {
   std::string control;
   std::string directory;
   std::string device;
+  bool drill = false;
 
   bool operator==(const JournalEntry&) const = default;
 };
 
 Result<JournalEntry> parse_journal_entry(std::string_view text);
 
-// The devices that have an entry, under their names when they were armed. It only reads, and fails
-// if any entry cannot be read. It asks the Kernel, so that a recording holds the answer.
-Result<std::set<std::string>> devices_in_journal(Kernel& kernel, const std::string& directory);
+// The devices that have a lease, under their names when they were armed, and whether it is a drill.
+// An entry is no lease once its daemon is dead or its time is past. This needs no privilege, and
+// fails if any entry cannot be read. It asks the Kernel, so that a recording holds the answer.
+Result<std::map<std::string, bool>> devices_in_journal(Kernel& kernel,
+                                                       const std::string& directory);
 
 // The faults that may be armed, a file each, so that removing one needs no free space. Anyone may
-// read it; only the holder of the directory's lock changes it. Thread-safe.
+// read it; only the holder of its lock changes it. Thread-safe.
+//
+// The daemon also holds a write lock on each entry, on one byte for each millisecond of the
+// monotonic clock up to the end of the lease. The kernel drops it with the daemon, and shows it to
+// readers in every container.
 class Journal {
  public:
   struct File {
@@ -54,8 +61,9 @@ class Journal {
   // A directory that does not exist is an empty journal.
   [[nodiscard]] Result<std::vector<File>> read() const;
 
-  // On disk when it returns.
-  Result<void> record(const JournalEntry& entry);
+  // On disk when it returns, and a lease until `end`.
+  Result<void> record(const JournalEntry& entry, Clock::time_point end);
+  void extend(const std::string& name, Clock::time_point end);
 
   // Writes this process's entries again, for a directory that has been locked anew.
   Result<void> restore();
@@ -68,13 +76,20 @@ class Journal {
   void remove(const std::string& name);
 
  private:
+  struct Ours {
+    std::string text;
+    Clock::time_point end;
+    Fd file{};
+  };
+
   Fd locked_directory();
-  Result<void> write(const Fd& directory, const std::string& name, std::string_view text) const;
+  Result<void> write(const Fd& directory, const std::string& name, Ours& ours) const;
 
   std::string directory_;
   std::mutex mutex_;
   Fd lock_;
-  std::map<std::string, std::string> ours_;  // the text of each entry, by its file's name
+  Fd locked_directory_;
+  std::map<std::string, Ours> ours_;  // by the file's name
 };
 
 }  // namespace hca

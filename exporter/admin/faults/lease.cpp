@@ -108,8 +108,9 @@ void Lease::count_drops() {
 
 void Lease::run() {
   if (terms_) {
-    const auto recorded =
-        context_.journal.record({std::string(site_.control->name), site_.directory, site_.device});
+    const auto recorded = context_.journal.record(
+        {std::string(site_.control->name), site_.directory, site_.device, terms_->drill},
+        status().deadline);
     const auto armed = recorded.and_then([this] { return arm(*terms_); });
     update([&] {
       if (!armed) status_.arming_error = armed.error();
@@ -148,6 +149,7 @@ Result<void> Lease::arm(const LeaseTerms& terms) {
         start_clock(terms.duration);
       }
     }
+    context_.journal.extend(site_.key(), status().deadline);
     if (auto done = step.run(); !done) return as_refusal(done.error());
   }
   return {};

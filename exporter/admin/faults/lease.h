@@ -32,6 +32,7 @@ struct LeaseTerms {
   FaultPlan plan;
   Duration duration;
   std::string reason;
+  bool drill = false;  // it is then a critical finding, as a real fault would be
 };
 
 // One fault from its journal entry to its end. Every write to the device is made by the lease's own

@@ -14,14 +14,17 @@ class JournalTest : public ::testing::Test {
   testing::Tree tree_;
   Journal journal_{tree_.path("var/state")};
   JournalEntry entry_{"hfi1", "/debug/hfi1/hfi1_0", "opap59s0"};
+  Clock::time_point end_ = Clock::now() + std::chrono::minutes(5);
 };
+
+using Leased = std::map<std::string, bool>;
 
 TEST_F(JournalTest, OnlyTheLocksHolderChangesIt) {
   ASSERT_TRUE(journal_.create());
-  EXPECT_FALSE(journal_.record(entry_));
+  EXPECT_FALSE(journal_.record(entry_, end_));
   EXPECT_EQ(journal_.lock(), true);
   EXPECT_EQ(journal_.lock(), false);
-  ASSERT_TRUE(journal_.record(entry_));
+  ASSERT_TRUE(journal_.record(entry_, end_));
 
   Journal other(journal_.directory());
   EXPECT_TRUE(is(other.lock().error(), Refusal::kBusy));
@@ -41,15 +44,15 @@ TEST_F(JournalTest, ADeletedDirectoryIsLockedAnew) {
   std::filesystem::remove_all(journal_.directory());
   ASSERT_TRUE(journal_.create());
   EXPECT_EQ(journal_.lock(), true);
-  ASSERT_TRUE(journal_.record(entry_));
+  ASSERT_TRUE(journal_.record(entry_, end_));
   EXPECT_EQ(journal_.read()->size(), 1U);
 }
 
 TEST_F(JournalTest, AnyoneCanAskWhichDevicesHaveAnEntry) {
   testing::FakeKernel kernel;
-  EXPECT_EQ(devices_in_journal(kernel, journal_.directory()), std::set<std::string>());
-  ASSERT_TRUE(journal_.create() && journal_.lock() && journal_.record(entry_));
-  EXPECT_EQ(devices_in_journal(kernel, journal_.directory()), std::set<std::string>{"opap59s0"});
+  EXPECT_EQ(devices_in_journal(kernel, journal_.directory()), Leased());
+  ASSERT_TRUE(journal_.create() && journal_.lock() && journal_.record(entry_, end_));
+  EXPECT_EQ(devices_in_journal(kernel, journal_.directory()), (Leased{{"opap59s0", false}}));
   tree_.file("var/state/fault-hfi1-hfi1_1.json", "{");
   EXPECT_FALSE(devices_in_journal(kernel, journal_.directory()));
 }
