@@ -1,10 +1,15 @@
 #include <cstdio>
+#include <optional>
+#include <utility>
 
 #include "collectors/all.h"
 #include "collectors/kernel/recording/recording_kernel.h"
 #include "exporter/cli/command_line.h"
 #include "exporter/cli/process.h"
 #include "exporter/cli/recordings.h"
+#include "exporter/cli/supervisor.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/config/settings_file.h"
 
 namespace hca {
 namespace {
@@ -14,10 +19,16 @@ ExitCode refuse(const Error& error) {
   return kBadSettings;
 }
 
+// Reads have their own deadline, so this ends only a command that is itself stuck.
+std::optional<Duration> patience_with(const Invocation& invocation) {
+  if (invocation.command->lifetime != Lifetime::kOneRead || invocation.names_hosts()) return {};
+  return invocation.settings.duration(setting::kScrapeTimeout) + std::chrono::seconds(5);
+}
+
 ExitCode run(const std::vector<std::string>& arguments) {
   const std::vector<Collector> collectors = all_collectors();
   const Schema schema(collectors);
-  auto invocation = parse_command_line(arguments, schema);
+  auto invocation = parse_command_line(arguments, schema, default_settings_file());
   if (!invocation) return refuse(invocation.error());
   if (invocation->command == nullptr) {
     std::fputs(invocation->text.c_str(), stdout);
@@ -28,6 +39,13 @@ ExitCode run(const std::vector<std::string>& arguments) {
   if (!kernel) return refuse(kernel.error());
   if (invocation->command->records) *kernel = std::make_unique<RecordingKernel>(std::move(*kernel));
 
+  // The first line of a command that ends by itself is its answer, so a warning comes last.
+  std::string& warning = invocation->warning;
+  if (invocation->command->lifetime != Lifetime::kResident) {
+    continue_in_child(patience_with(*invocation));
+  } else if (!warning.empty()) {
+    complain(std::exchange(warning, ""));
+  }
   if (const auto prepare = invocation->command->prepare) {
     prepare(invocation->settings, invocation->operands);
   }
@@ -38,6 +56,8 @@ ExitCode run(const std::vector<std::string>& arguments) {
   const ExitCode code = registered ? invocation->command->run(runtime)
                                    : runtime.refuse(kRunFailed, registered.error());
   std::fflush(stdout);
+  if (!warning.empty()) complain(warning);
+  announce_status(code);
   runtime.exit_if_stuck(code);
   return code;
 }

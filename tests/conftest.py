@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import signal
+import uuid
 
 import pytest
 
@@ -21,6 +22,13 @@ def pytest_configure():
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+@pytest.fixture(autouse=True)
+def _own_default_state(tmp_path_factory, monkeypatch):
+    """A daemon that is given no path.state still gets a folder that no other test shares."""
+    folder = tmp_path_factory.getbasetemp() / "default-state" / uuid.uuid4().hex
+    monkeypatch.setenv("STATE_DIRECTORY", str(folder))
 
 
 def _with_defaults(flags, defaults):

@@ -64,20 +64,15 @@ Result<pid_t> start(std::vector<std::string> command) {
   arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return system_failure(errno);
-  const Fd exec_error_in(ends[0]);
-  Fd exec_error_out(ends[1]);
+  auto [exec_error_in, exec_error_out] = make_pipe();
+  if (!exec_error_in) return system_failure(errno);
 
   const sigset_t inherited_mask = block_all_signals();
   const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);  // ignoring it loses the status
-  const pid_t parent = getpid();
-  const pid_t child = fork();
+  const pid_t child = fork_dependent();  // SIGKILL is the one signal that cannot be passed on
   if (child < 0) return system_failure(errno);
   int error = 0;
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // the one signal that cannot be passed on
-    if (getppid() != parent) raise(SIGKILL);
     std::signal(SIGCHLD, inherited_action);
     pthread_sigmask(SIG_SETMASK, &inherited_mask, nullptr);
     execvp(arguments.front(), arguments.data());
@@ -99,6 +94,20 @@ void let_go_of_input_and_output() {
 }
 
 }  // namespace
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  return pipe2(ends.data(), O_CLOEXEC) == 0 ? Pipe{Fd(ends[0]), Fd(ends[1])} : Pipe();
+}
+
+pid_t fork_dependent() {
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child != 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) raise(SIGKILL);
+  return 0;
+}
 
 Result<int> run_child(const std::vector<std::string>& command) {
   const auto child = start(command);

@@ -4,12 +4,15 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cerrno>
 #include <map>
 
 #include "base/text.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/help.h"
 #include "exporter/cli/version.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/config/recorded_settings.h"
 #include "exporter/config/settings_file.h"
 #include "exporter/config/spelling.h"
 
@@ -43,10 +46,16 @@ const CLI::Option* declare_flag(CLI::App& app, const Setting& setting) {
   return is_list ? option->join(',') : option;
 }
 
-Words sort_words(const std::vector<std::string>& arguments, const Schema& schema) {
+bool is_flag(const std::string& word) { return word.starts_with('-'); }
+
+bool runs_a_program(const Command& command) { return command.operands.starts_with("--"); }
+
+// With `to_the_end`, flags may follow operands. Otherwise the first operand ends our flags.
+Words sort_words(const std::vector<std::string>& arguments, const Schema& schema, bool to_the_end) {
   Words words;
   CLI::App app;
-  app.prefix_command();  // the first operand ends our flags
+  app.prefix_command(!to_the_end);
+  app.allow_extras();
   app.set_help_flag();
   app.add_flag("-h,--help", words.wants_help);
   app.add_flag("--version", words.wants_version);
@@ -78,9 +87,16 @@ Words sort_words(const std::vector<std::string>& arguments, const Schema& schema
     if (option->count() > 0) words.flags[name] = option->as<std::string>();
   }
   const std::vector<std::string> rest = app.remaining();
+  if (to_the_end) {
+    const auto mark = std::ranges::find(rest, "--");
+    const auto flag = std::find_if(rest.begin(), mark, is_flag);
+    if (flag != mark) words.unknown_flag = flag->substr(0, flag->find('='));
+    std::ranges::remove_copy(rest, std::back_inserter(words.operands), "--");
+    return words;
+  }
   const size_t marks = !rest.empty() && rest.front() == "--" ? 1 : 0;
   if (rest.size() == marks) return words;
-  if (marks == 0 && rest.front().starts_with('-')) {
+  if (marks == 0 && is_flag(rest.front())) {
     words.unknown_flag = rest.front().substr(0, rest.front().find('='));
   } else {
     const auto first = static_cast<ptrdiff_t>(origins.at(rest.size() - marks - 1));
@@ -113,10 +129,35 @@ Error no_such_flag(std::string_view typed, const Command& command, const Schema&
   return {.message = fmt::format("{} has no flag {}; {}", command.name, clean_text(typed), advice)};
 }
 
-Result<Settings> settings_from(const Words& words, const Command& command, const Schema& schema) {
-  const auto file = words.flags.find(flag_name(flag::kConfigFile));
-  const bool has_file = file != words.flags.end() && !file->second.empty();
-  auto settings = has_file ? load_settings_file(file->second, schema) : Settings();
+// The default file describes this host and its daemon, so not all of it suits every command.
+Result<Settings> default_settings(const std::string& path, const Words& words, const Schema& schema,
+                                  Invocation& invocation) {
+  const Command& command = *invocation.command;
+  // It must work whatever state the file is in.
+  if (path.empty() || command.name == "disarm") return Settings();
+  const bool is_elsewhere =
+      invocation.names_hosts() || words.flags.contains(flag_name(flag::kReplay));
+  auto settings = load_settings_file(path, schema, [&](const Setting& setting) {
+    if (&setting == &setting::kLogLevel) return &command == &commands().front();
+    return !is_elsewhere || !describes_the_host(setting);
+  });
+  const int code = settings ? 0 : settings.error().code;
+  // A mistake in the file is refused, unless that would cost someone a job.
+  if (settings || ((code == 0 || code == EFBIG) && !runs_a_program(command))) return settings;
+  if (code != ENOENT)
+    invocation.warning = settings.error().message + "; using the default settings";
+  return Settings();
+}
+
+Result<Settings> settings_from(const Words& words, const Schema& schema,
+                               const std::string& default_file, Invocation& invocation) {
+  const Command& command = *invocation.command;
+  Result<Settings> settings;
+  if (const auto file = words.flags.find(flag_name(flag::kConfigFile)); file == words.flags.end()) {
+    settings = default_settings(default_file, words, schema, invocation);
+  } else if (!file->second.empty()) {
+    settings = load_settings_file(file->second, schema);
+  }
   if (!settings) return settings;
   const auto accepted = accepted_by(command, schema);
   for (const auto& [name, text] : words.flags) {
@@ -130,7 +171,7 @@ Result<Settings> settings_from(const Words& words, const Command& command, const
   return settings;
 }
 
-Result<Invocation> judge(Words words, const Schema& schema) {
+Result<Invocation> judge(Words words, const Schema& schema, const std::string& default_file) {
   if (words.wants_version) {
     return Invocation{.text = fmt::format("hca-exporter {} (commit {})\n", version(), commit())};
   }
@@ -149,23 +190,30 @@ Result<Invocation> judge(Words words, const Schema& schema) {
     return Invocation{.text =
                           words.command.empty() ? program_help() : command_help(command, schema)};
   }
-  if (words.operands.empty() != command.operands.empty()) {
+  if (words.operands.empty() != command.operands.empty() && !command.operands.starts_with('[')) {
     const std::string mistake =
         words.operands.empty() ? "something must follow the flags"
                                : "'" + clean_text(words.operands.front()) + "' is not expected";
     return failure(fmt::format("{}; usage: {}", mistake, usage_of(command)));
   }
-  return settings_from(words, command, schema).map([&](Settings settings) {
-    return Invocation{&command, std::move(settings), std::move(words.operands)};
+  Invocation invocation{.command = &command, .operands = words.operands};
+  return settings_from(words, schema, default_file, invocation).map([&](Settings settings) {
+    invocation.settings = std::move(settings);
+    return std::move(invocation);
   });
 }
 
 }  // namespace
 
 Result<Invocation> parse_command_line(const std::vector<std::string>& arguments,
-                                      const Schema& schema) {
+                                      const Schema& schema, const std::string& default_file) {
   try {
-    return judge(sort_words(arguments, schema), schema);
+    Words words = sort_words(arguments, schema, false);
+    const auto named = command_named(words.command);
+    if (!words.operands.empty() && named && !runs_a_program(**named)) {
+      words = sort_words(arguments, schema, true);
+    }
+    return judge(std::move(words), schema, default_file);
   } catch (const CLI::Error& error) {
     return failure(clean_text(error.what()) + "; see --help");
   }

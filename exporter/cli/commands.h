@@ -8,6 +8,13 @@
 
 namespace hca {
 
+// How long a command runs. The first two work in a child process: see supervisor.h.
+enum class Lifetime {
+  kOneRead,    // it is given up on a few seconds after scrape.timeout
+  kOpenEnded,  // it ends by itself, by deadlines of its own
+  kResident,   // it runs until it is stopped, or as long as another program
+};
+
 // The parser, --help, the manual page and shell completion all follow from these rows.
 struct Command {
   std::string_view name;
@@ -23,8 +30,11 @@ struct Command {
   // these space-separated words, or all of them for "*".
   std::string_view settings{};
 
-  std::string_view operands{};  // what must follow the flags, as --help shows it
-  bool records = false;         // its Runtime gets a RecordingKernel
+  // As --help shows them, in brackets if they are optional. Flags may follow them, unless this
+  // starts with `--`. With HOST in it, operands mean that the command is about other hosts.
+  std::string_view operands{};
+  Lifetime lifetime = Lifetime::kOneRead;
+  bool records = false;  // its Runtime gets a RecordingKernel
 
   // Called first, while the process has no threads and is still as it was started.
   void (*prepare)(Settings& settings, const std::vector<std::string>& operands) = nullptr;

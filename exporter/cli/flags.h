@@ -5,8 +5,9 @@
 // Flags that several commands take, and that the settings file does not have.
 namespace hca::flag {
 
-inline constexpr PathSetting kConfigFile{"config.file", "",
-                                         "A YAML file of settings; flags win over it"};
+inline constexpr PathSetting kConfigFile{
+    "config.file", "",
+    "A YAML file of settings, if not /etc/hca-exporter/hca-exporter.yml; empty for none"};
 inline constexpr TextSetting kFormat{"format", "text", "The format of the report", "text json"};
 
 inline bool wants_json(const Settings& settings) { return settings.text(kFormat) == "json"; }

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "exporter/admin/faults/journal.h"
+#include "exporter/cli/supervisor.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"
@@ -97,7 +98,7 @@ ExitCode Runtime::refuse(ExitCode code, const Error& error) {
 void Runtime::exit_if_stuck(ExitCode code, bool others_stopped) {
   const bool reads_ended = engine.settle(Duration(100));
   const bool log_written = log.drain(Duration(300));
-  if (!reads_ended || !log_written || !others_stopped) std::_Exit(code);
+  if (!reads_ended || !log_written || !others_stopped) exit_at_once(code);
 }
 
 Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog) {

@@ -31,11 +31,12 @@ std::string name_in_group(size_t group, std::string_view name) {
 }
 
 std::vector<Settings> groups_in(const Settings& settings, std::span<const Setting* const> members) {
-  if (auto only = group_in(settings, members, std::nullopt)) return {std::move(*only)};
   std::vector<Settings> groups;
-  for (size_t number = 0; number < kMaxGroups; ++number) {
+  // A recording numbers the group of the flags too, and so may hold one more than a file.
+  for (size_t number = 0; number <= kMaxGroups; ++number) {
     if (auto group = group_in(settings, members, number)) groups.push_back(std::move(*group));
   }
+  if (auto group = group_in(settings, members, std::nullopt)) groups.push_back(std::move(*group));
   return groups;
 }
 

@@ -18,8 +18,8 @@ inline bool is_grouped(const Setting& setting) { return setting.name.starts_with
 // The name under which Settings keeps a value of that list's entry number `group`.
 std::string name_in_group(size_t group, std::string_view name);
 
-// Each group's values of those `members` that are in the section. Flags make one group, which
-// wins over a list in the file.
+// Each group's values of those `members` that are in the section. Flags add one group to
+// those of the file.
 std::vector<Settings> groups_in(const Settings& settings, std::span<const Setting* const> members);
 
 }  // namespace hca

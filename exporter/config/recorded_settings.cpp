@@ -30,21 +30,21 @@ bool is_host_path(const Setting& setting) {
          &setting != &setting::kState;
 }
 
+}  // namespace
+
 // Every setting that is not the daemon's belongs to a collector.
-bool is_recorded(const Setting& setting) {
+bool describes_the_host(const Setting& setting) {
   const auto holds_it = [&](std::string_view section) { return setting.name.starts_with(section); };
   return is_host_path(setting) || std::ranges::any_of(kRecordedSections, holds_it) ||
          std::ranges::count(setting::kAll, &setting) == 0;
 }
-
-}  // namespace
 
 RecordedSettings settings_to_record(const Settings& settings, const Schema& schema) {
   RecordedSettings recorded;
   for (const Setting* setting : schema.settings()) {
     // What was on by default is noted too, since a later release may have other defaults.
     const bool matters = settings.has(*setting) || settings.text(*setting) == "true";
-    if (matters && is_recorded(*setting) && !is_grouped(*setting)) {
+    if (matters && describes_the_host(*setting) && !is_grouped(*setting)) {
       recorded[flag_name(*setting)] = settings.text(*setting);
     }
   }
@@ -76,12 +76,12 @@ Result<void> adopt_recorded_settings(const RecordedSettings& recorded, const Sch
   for (const Setting* setting : schema.settings()) {
     if (is_host_path(*setting)) {
       settings.set(setting->name, std::string(setting->fallback));
-    } else if (!is_recorded(*setting) || settings.has(*setting) ||
+    } else if (!describes_the_host(*setting) || settings.has(*setting) ||
                (has_groups && is_grouped(*setting))) {
       continue;
     }
     auto adopted = adopt(recorded, *setting, flag_name(*setting), setting->name, settings);
-    for (size_t number = 0; adopted && is_grouped(*setting) && number < kMaxGroups; ++number) {
+    for (size_t number = 0; adopted && is_grouped(*setting) && number <= kMaxGroups; ++number) {
       const std::string name = name_in_group(number, setting->name);
       adopted = adopt(recorded, *setting, name, name, settings);
     }

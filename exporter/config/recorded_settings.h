@@ -11,6 +11,9 @@ namespace hca {
 // sets those of the listeners, the admin API or the log.
 using RecordedSettings = std::map<std::string, std::string>;
 
+// Whether it is one of those.
+bool describes_the_host(const Setting& setting);
+
 RecordedSettings settings_to_record(const Settings& settings, const Schema& schema);
 
 // Makes `settings` fit for replaying. The user's own win, but for the paths, which are the keys of

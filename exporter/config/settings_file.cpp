@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/environment.h"
 #include "exporter/config/groups.h"
 #include "exporter/config/yaml_file.h"
 
@@ -13,7 +14,8 @@ namespace {
 
 class Loader {
  public:
-  Loader(const YamlFile& file, const Schema& schema) : file_(file) {
+  Loader(const YamlFile& file, const Schema& schema, const SettingFilter& wanted)
+      : file_(file), wanted_(wanted) {
     for (const Setting* setting : schema.settings()) by_key_.emplace(file_key(*setting), setting);
   }
 
@@ -66,7 +68,9 @@ class Loader {
     if (!text) return failure(text.error());
     auto value = check_value(setting, *text);
     if (!value) return file_.mistake(node, key, value.error().message);
-    settings_.set(group_ ? name_in_group(*group_, setting.name) : std::string(setting.name),
+    if (wanted_ && !wanted_(setting)) return {};
+    settings_.set(is_grouped(setting) ? name_in_group(group_.value_or(0), setting.name)
+                                      : std::string(setting.name),
                   std::move(*value));
     return {};
   }
@@ -98,6 +102,7 @@ class Loader {
   }
 
   const YamlFile& file_;
+  const SettingFilter& wanted_;
   std::map<std::string, const Setting*> by_key_;
   Settings settings_;
   std::optional<size_t> group_;  // the entry of a list of sections that is being loaded
@@ -105,9 +110,15 @@ class Loader {
 
 }  // namespace
 
-Result<Settings> load_settings_file(const std::string& path, const Schema& schema) {
+std::string default_settings_file() {
+  const std::string_view named = environment("HCA_SETTINGS");
+  return std::string(named.empty() ? "/etc/hca-exporter/hca-exporter.yml" : named);
+}
+
+Result<Settings> load_settings_file(const std::string& path, const Schema& schema,
+                                    const SettingFilter& wanted) {
   return YamlFile::load(path).and_then(
-      [&](const YamlFile& file) { return Loader(file, schema).load(); });
+      [&](const YamlFile& file) { return Loader(file, schema, wanted).load(); });
 }
 
 }  // namespace hca

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "exporter/config/schema.h"
 
 namespace hca {
 
-// An error names the file, the line, the key and what was expected.
-Result<Settings> load_settings_file(const std::string& path, const Schema& schema);
+// $HCA_SETTINGS, or else the file in /etc.
+std::string default_settings_file();
+
+using SettingFilter = std::function<bool(const Setting&)>;
+
+// An error names the file, the line, the key and what was expected. Every value is checked, but
+// with a filter only those that it accepts are kept.
+Result<Settings> load_settings_file(const std::string& path, const Schema& schema,
+                                    const SettingFilter& wanted = nullptr);
 
 }  // namespace hca

@@ -128,7 +128,7 @@ def test_too_low_a_task_limit_is_named(limit):
             "--web.listen-address=127.0.0.1:0",
             user=60000 + limit,
             pass_fds=[program.fileno()],
-            env={"ASAN_OPTIONS": "detect_leaks=0"},
+            env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"},
         )
     assert result.returncode == 1 and "listening" not in result.stderr
     assert "task limit is too low" in result.stderr and "TasksMax" in result.stderr

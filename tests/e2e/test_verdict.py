@@ -117,11 +117,11 @@ def test_the_file_gives_one_group_or_a_list(host, adapters, checker, settings, t
     host.add("mlx5", name="storage", rate=ONE_LANE).set("board_id", "storage")
     host.adapters[-1].set("fw_ver", "1.10")
     assert checker.found(settings("expect: {ports: 6}")) == ["critical expect_ports"]
-    assert checker.found(settings("expect: {ports: 6}"), "--expect.ports=5") == []
+    assert checker.found(settings("expect: {ports: 6}"), "--expect.ports=5") != []
     assert checker.found(settings("expect: []")) == []
     (finding,) = checker.findings(settings(GROUPS))
     assert "4 of 5" in finding["message"] and "1 of 2" in finding["message"]
-    assert checker.found(settings(GROUPS), "--expect.ports=5") == []
+    assert checker.findings(settings(GROUPS), "--expect.ports=5") == [finding]
 
     replay = Recording.of(host, tmp_path / "host.json", settings(GROUPS)).save()
     assert checker.findings(replay) == [finding]

@@ -13,6 +13,9 @@ from harness.tools import PROJECT, Response, fetch, free_port, run
 
 BINARY = Path(os.environ.get("HCA_EXPORTER", PROJECT / "build/hca-exporter")).resolve()
 
+# This machine's own settings and state stay out of whatever is started from here.
+os.environ.update(HCA_SETTINGS="/dev/null", STATE_DIRECTORY="/dev/null")
+
 _SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 
