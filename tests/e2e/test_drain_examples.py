@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+import yaml
 
 from harness import PROJECT, run
 from harness.exporter import BINARY
@@ -23,9 +24,17 @@ class Node:
         self.programs.mkdir()
         self.calls.touch()
         (self.programs / "hca-exporter").symlink_to(BINARY)
-        for name in ("scontrol", "sleep", "logger"):
+        for name in ("sleep", "logger"):
             self.stand_in(name)
-        self.stand_in("sinfo", "echo idle")
+        self.is_in("IDLE")
+
+    def is_in(self, state, reason=None):
+        shown = f"   State={state} ThreadsPerCore=1\n"
+        shown += f"   Reason={reason} [root@2026-01-01T00:00:00]\n" if reason else ""
+        self.stand_in("scontrol", f"[ $1 != show ] || echo '{shown}'")
+
+    def updates(self):
+        return [call[2:] for call in self.called("scontrol") if call[0] == "update"]
 
     def stand_in(self, name, body=""):
         note = f"(IFS='|'; echo \"{name}|$*\") >>{self.calls}"
@@ -38,12 +47,13 @@ class Node:
 
     def environment(self, **variables):
         sanitizers = {name: value for name, value in os.environ.items() if "SAN_" in name}
-        return sanitizers | variables
+        return sanitizers | {"STATE_DIRECTORY": os.environ["STATE_DIRECTORY"]} | variables
 
     def run_for_slurm(self, **others):
         path = f"{self.programs}:/usr/bin:/bin"
         variables = {"HCA_PATH": path, "HCA_SETTINGS": self.settings, "SLURMD_NODENAME": "gpu001"}
-        return run(SLURM, env=self.environment(**variables, **others))
+        variables |= {"HCA_BOOT_SECONDS": "0", "HCA_STATE": self.programs.with_name("notes")}
+        return run(SLURM, env=self.environment(**variables | others))
 
     def run_for_detector(self, **others):
         environment = self.environment(PATH=f"{self.programs}:/usr/bin:/bin", **others)
@@ -60,8 +70,7 @@ def test_slurm_drains_after_three_tries_with_the_verdict_as_the_reason(node):
     node.port.set_link("init")
     assert node.run_for_slurm().returncode == 1
     assert len(node.called("sleep")) == 2
-    drain = ["update", "NodeName=gpu001", "State=DRAIN", f"Reason={VERDICT}"]
-    assert node.called("scontrol") == [drain]
+    assert node.updates() == [["State=DRAIN", f"Reason={VERDICT} [hca-check]"]]
 
 
 @pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
@@ -69,7 +78,7 @@ def test_a_link_that_comes_back_drains_nothing(node, script):
     node.port.set_link("init")
     node.stand_in("sleep", f"echo '4: ACTIVE' >{node.state_file}")
     assert script(node).returncode == 0
-    assert len(node.called("sleep")) == 1 and not node.called("scontrol")
+    assert len(node.called("sleep")) == 1 and not node.updates()
 
 
 @pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
@@ -90,15 +99,11 @@ def test_a_warning_fails_only_when_asked(node, script):
 
 
 @pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
-def test_a_program_that_answers_but_cannot_end_is_not_waited_for(node, script):
-    held = node.programs / "held"
-    held.touch()
-    (node.programs / "hca-exporter").unlink()
-    node.stand_in("hca-exporter", f"echo '{VERDICT}'; while [ -e {held} ]; do /bin/sleep 0.2; done")
-    try:
+def test_a_stuck_read_fails_the_host(node, fuse_host, script):
+    fuse_host.add("mlx5")
+    node.settings.write_text(f"path: {{sysfs: {fuse_host.sysfs}}}\nscrape: {{timeout: 1s}}\n")
+    with fuse_host.hang("*/ports/1/state"):
         assert script(node, HCA_TRIES="1").returncode == 1
-    finally:
-        held.unlink()
 
 
 def test_a_program_that_fails_without_a_verdict_is_no_problem_of_the_node(node):
@@ -107,11 +112,31 @@ def test_a_program_that_fails_without_a_verdict_is_no_problem_of_the_node(node):
     assert (node.run_for_slurm().returncode, node.run_for_detector().returncode) == (0, 2)
 
 
-@pytest.mark.parametrize("state", ["draining", "down"])
+@pytest.mark.parametrize(
+    "state", ["MIXED+DRAIN", "DOWN*", "IDLE+FAIL", "IDLE+INVALID_REG", "MIXED+REBOOT_REQUESTED"]
+)
 def test_slurm_keeps_an_earlier_reason(node, state):
     node.port.set_link("init")
-    node.stand_in("sinfo", f"echo {state}")
-    assert node.run_for_slurm().returncode == 1 and not node.called("scontrol")
+    node.is_in(state, "new memory")
+    assert node.run_for_slurm().returncode == 1 and not node.updates()
+
+
+@pytest.mark.parametrize(
+    "state, variables, losses, resumed",
+    [
+        ("IDLE+DRAIN", {}, 0, True),
+        ("IDLE+DRAIN", {}, 200, False),
+        ("IDLE+DRAIN", {"HCA_STATE": "/dev/null/notes"}, 0, False),
+        ("MIXED+DRAIN", {"SLURM_JOB_ID": "7"}, 0, False),
+        ("MIXED+DRAIN+REBOOT_REQUESTED", {}, 0, False),
+        ("DOWN+DRAIN", {}, 0, False),
+    ],
+)
+def test_when_slurm_resumes_a_node_that_we_drained(node, state, variables, losses, resumed):
+    node.is_in(state, f"{VERDICT} [hca-check]")
+    node.port.adapter.set("ports/1/counters/link_downed", losses)
+    assert node.run_for_slurm(**variables).returncode == 0
+    assert node.updates() == [["State=RESUME"]] * resumed
 
 
 def test_bad_settings_drain_nothing(node):
@@ -133,3 +158,14 @@ def test_the_detector_gets_one_line_that_fits_its_limit(node):
     (rule,), (condition,) = monitor["rules"], monitor["conditions"]
     assert monitor["pluginConfig"]["max_output_length"] >= 80
     assert rule["condition"] == condition["type"] and rule["path"].endswith("/hca-check")
+    assert monitor["pluginConfig"]["skip_initial_status"] is True
+
+
+def test_the_detectors_pod_gets_the_plugin_the_settings_and_the_history():
+    pod = yaml.safe_load((DETECTOR / "daemonset.patch.yml").read_text())["spec"]["template"]["spec"]
+    (container,), volumes = pod["containers"], {each["name"]: each for each in pod["volumes"]}
+    mounts = {each["mountPath"]: volumes[each["name"]] for each in container["volumeMounts"]}
+    for folder in ("/etc/hca-exporter", "/var/lib/hca-exporter"):
+        assert mounts[folder]["hostPath"]["path"] == folder
+    (rule,) = json.loads((DETECTOR / "monitor.json").read_text())["rules"]
+    assert mounts[os.path.dirname(rule["path"])]["configMap"]["defaultMode"] == 0o755
