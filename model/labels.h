@@ -1,8 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +22,17 @@ class Labels {
 
   Labels() = default;
   Labels(Pairs pairs);
+  Labels(const Labels& other) : data_(other.data_) {
+    if (data_ != nullptr) data_->owners.fetch_add(1, std::memory_order_relaxed);
+  }
+  Labels(Labels&& other) noexcept : data_(std::exchange(other.data_, nullptr)) {}
+  Labels& operator=(Labels other) noexcept {
+    std::swap(data_, other.data_);
+    return *this;
+  }
+  ~Labels() {
+    if (data_ != nullptr) release(data_);
+  }
 
   [[nodiscard]] Labels with(std::string_view name, std::string_view value) const;
   [[nodiscard]] Labels with(std::string_view name, uint64_t value) const;
@@ -32,27 +43,34 @@ class Labels {
 
   // As it is written on the page, `a="x",b="y"`.
   [[nodiscard]] std::string_view text() const {
-    return data_ ? std::string_view(data_->bytes.data(), data_->text_size) : std::string_view();
+    if (data_ == nullptr) return {};
+    return {reinterpret_cast<const char*>(data_ + 1), data_->text_size};
   }
-  [[nodiscard]] size_t hash() const { return data_ ? data_->hash : 0; }
+  [[nodiscard]] size_t hash() const { return data_ != nullptr ? data_->hash : 0; }
 
-  bool operator==(const Labels& other) const { return text() == other.text(); }
+  bool operator==(const Labels& other) const {
+    return data_ == other.data_ || text() == other.text();
+  }
   bool operator<(const Labels& other) const { return text() < other.text(); }
 
  private:
   struct Draft;
+  // A page holds too many of these for a shared_ptr to a string. The text follows in the same
+  // allocation, and then each value that has an escape there, as it is and with a NUL.
   struct Data {
-    std::string bytes;  // the text, and then each name and each value, followed by a NUL
+    std::atomic<uint32_t> owners;
     uint32_t text_size;
     uint32_t hash;
   };
 
   explicit Labels(const Draft& draft);
+  static void release(Data* data);
+  [[nodiscard]] Draft draft_without(std::string_view name) const;
 
   template <class Visit>
   void for_each(Visit visit) const;
 
-  std::shared_ptr<const Data> data_;
+  Data* data_ = nullptr;
 };
 
 }  // namespace hca

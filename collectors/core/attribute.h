@@ -69,6 +69,9 @@ class Attribute {
   std::optional<uint64_t> number(Batch& batch) { return read(batch, parse_number); }
   std::optional<std::string> text(Batch& batch);
 
+  // For a read that leaves the file out: its problem, if it has one, still stands.
+  void restate(Batch& batch) const { backoff_.restate(batch); }
+
   void end_backoff() { backoff_ = {}; }
   void skip_next_read() { backoff_.skip_next(); }  // only while failing()
 

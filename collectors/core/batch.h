@@ -2,11 +2,13 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/duration.h"
 #include "collectors/kernel/problem.h"
 #include "model/family.h"
 #include "model/labels.h"
@@ -20,6 +22,8 @@ struct Sample {
   Labels labels;
 };
 
+using FamilyFilter = std::function<bool(const Family&)>;
+
 // Errors by reason. Most readers never have one, and then this takes no memory.
 using ErrorCounts = std::vector<uint64_t>;
 
@@ -28,9 +32,30 @@ class Batch {
  public:
   static constexpr size_t kMaxProblems = 256;
 
-  void add(const Family& family, const Labels& labels, Value value) {
-    samples_.push_back({value, &family, labels});
+  // Starts a read, which may skip what `wanted` refuses. Samples are then dated as they are added.
+  void begin(Clock::time_point now, const FamilyFilter* wanted);
+
+  // A reader may skip a file whose family is not wanted. The batch is then partial.
+  bool wants(const Family& family) {
+    const bool wanted = wants_all() || (*wanted_)(family);
+    is_partial_ = is_partial_ || !wanted;
+    return wanted;
   }
+  [[nodiscard]] bool wants_all() const { return wanted_ == nullptr; }
+  [[nodiscard]] bool is_partial() const { return is_partial_; }
+
+  // Add a counter as soon as it has been read, or else say when that was.
+  void add(const Family& family, const Labels& labels, Value value);
+  void add(const Sample& sample, Clock::time_point read);
+
+  // Another value for one of `other`'s samples, dated as it is there.
+  void add_like(const Batch& other, const Sample& sample, Value value) {
+    const Mark mark = other.mark_of(sample);
+    add_marked({value, sample.family, sample.labels}, mark.time, mark.is_repeated);
+  }
+
+  // A sample from an earlier batch, for a source that is asked less often than its reader.
+  void repeat(const Sample& sample, Clock::time_point read);
 
   // Any integer or bool. A negative one is written as a real number.
   template <std::integral Number>
@@ -70,6 +95,11 @@ class Batch {
   [[nodiscard]] Reason failure_reason() const { return failure_reason_; }
   [[nodiscard]] std::span<const Sample> samples() const { return samples_; }
   [[nodiscard]] std::span<Sample> samples() { return samples_; }
+  // These two take one of samples(). The time is 0 for one that was read as the batch began.
+  [[nodiscard]] Clock::time_point read_time(const Sample& sample) const {
+    return mark_of(sample).time;
+  }
+  [[nodiscard]] bool is_repeated(const Sample& sample) const { return mark_of(sample).is_repeated; }
   [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
   [[nodiscard]] uint64_t errors(Reason reason) const {
     return error_counts_.empty() ? 0 : error_counts_.at(static_cast<size_t>(reason));
@@ -77,12 +107,26 @@ class Batch {
   [[nodiscard]] const ErrorCounts& error_counts() const { return error_counts_; }
 
  private:
+  // Dates the samples from `first` up to the next mark. A quick read needs none.
+  struct Mark {
+    Clock::time_point time{};
+    uint32_t first = 0;
+    bool is_repeated = false;
+  };
+
+  [[nodiscard]] Mark mark_of(const Sample& sample) const;
+  void add_marked(const Sample& sample, Clock::time_point read, bool is_repeated);
+
   std::vector<Sample> samples_;
+  std::vector<Mark> marks_;
+  Clock::time_point next_mark_ = Clock::time_point::max();
+  const FamilyFilter* wanted_ = nullptr;
   std::vector<Problem> problems_;
   ErrorCounts error_counts_{};
   Outcome outcome_ = Outcome::kOk;
   Reason failure_reason_ = Reason::kIo;
   bool has_errors_ = false;
+  bool is_partial_ = false;
 };
 
 }  // namespace hca

@@ -29,7 +29,8 @@ Result<void> Catalog::add(const Family& family) {
   return claim(family);
 }
 
-Result<const Family*> Catalog::intern(std::string_view name, Type type, std::string_view help) {
+Result<const Family*> Catalog::intern(std::string_view name, Type type, std::string_view help,
+                                      Profile profile) {
   const std::scoped_lock lock(mutex_);
   const auto known = taken_.find(name);
   if (known != taken_.end() && known->second->name == name && known->second->type == type) {
@@ -37,7 +38,7 @@ Result<const Family*> Catalog::intern(std::string_view name, Type type, std::str
   }
   if (owned_.size() >= kMaxFamilies) return failure("too many different metric names");
   Owned& owned = owned_.emplace_back(Owned{std::string(name), clean_text(help), {}});
-  owned.family = {owned.name, type, "", owned.help};
+  owned.family = {owned.name, type, "", owned.help, profile};
   if (auto claimed = claim(owned.family); !claimed) {
     owned_.pop_back();
     return failure(claimed.error());
@@ -49,6 +50,15 @@ const std::string& Catalog::keep(std::string_view name) {
   const std::scoped_lock lock(mutex_);
   const auto known = kept_.find(name);
   return known != kept_.end() ? *known : *kept_.emplace(name).first;
+}
+
+std::shared_ptr<const void> Catalog::find_shared(const std::string& key,
+                                                 std::shared_ptr<const void> otherwise) {
+  const std::scoped_lock lock(mutex_);
+  if (auto known = shared_[key].lock()) return known;
+  std::erase_if(shared_, [](const auto& entry) { return entry.second.expired(); });
+  shared_[key] = otherwise;
+  return otherwise;
 }
 
 Result<void> Catalog::claim(const Family& family) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,7 +40,7 @@ struct ReaderContext {
 };
 
 // What a reader must give up before a read. Each asks for more than the one before.
-enum class Renewal {
+enum class Renewal : uint8_t {
   kNone,
   kSearch,  // whatever it looks at only now and then, so that this read misses nothing
   kReset,   // also its back-off and the values that it has seen, so that it believes a fall to 0

@@ -1,5 +1,7 @@
 #include "collectors/counters/counter_mapper.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <set>
@@ -18,39 +20,76 @@ Type type_of(std::string_view name) {
   return is_listed("num_qps_congested* num_qps_recovered*", name) ? Type::kUntyped : Type::kCounter;
 }
 
+// Those that the shipped alerts ask for.
+constexpr std::string_view kMinimalCounters =
+    "rdma_*_hw_re*_cqe_error_total rdma_*_hw_re*_cqe_flush_error_total "
+    "rdma_port_hw_rx_drops_total rdma_port_hw_rx_roce_discards_total rdma_*_hw_sq_num_tree_total "
+    "rdma_port_hw_unresponsive_remote_events_total";
+
 Result<const Family*> own_family(Catalog& catalog, const std::string& scope,
                                  std::string_view name) {
   const std::string part = metric_name_part(name);
   if (part.empty()) return not_a("a name with a letter or digit", name);
   const Type type = type_of(part);
-  auto family = catalog.intern("rdma_" + scope + "_hw_" + part + std::string(sample_suffix(type)),
-                               type, "The driver's " + scope + " statistic " + part + ".");
+  const std::string full = "rdma_" + scope + "_hw_" + part + std::string(sample_suffix(type));
+  auto family =
+      catalog.intern(full, type, "The driver's " + scope + " statistic " + part + ".",
+                     is_listed(kMinimalCounters, full) ? Profile::kMinimal : Profile::kDefault);
   if (!family) return failure(family.error().message, EEXIST);
   return family;
 }
 
-}  // namespace
-
-std::optional<Integer> CommonSum::value() const {
-  Integer total = 0;
-  for (const std::optional<uint64_t>* term : terms) {
-    if (!term->has_value()) return std::nullopt;
-    total += term->value_or(0);
+std::optional<CounterPlan::Sum> find_sum(const Driver& driver, const PortCounter& row,
+                                         const CounterPlan& plan) {
+  for (const std::string_view alternative : split(driver.counters_for(row.short_name()), "|")) {
+    const auto terms = split(alternative, "+");
+    CounterPlan::Sum sum{&row, {}};
+    for (size_t i = 0; i < plan.counters.size(); ++i) {
+      if (std::ranges::count(terms, plan.counters[i].name.base) > 0) sum.terms.push_back(i);
+    }
+    if (sum.terms.size() == terms.size()) return sum;
   }
-  return total;
+  return std::nullopt;
 }
 
-void CommonSum::add(const Labels& port, Batch& batch) const {
-  if (const auto total = value()) batch.add(row->family, port, Value(*total));
+void find_sums(const Driver* own, CounterPlan& plan) {
+  // Vendors borrow each other's names, so an unknown driver is tried against every row.
+  const auto candidates = own->name.empty() ? drivers() : std::span(&own, 1);
+  plan.sums.clear();
+  for (const PortCounter& row : port_counters()) {
+    for (const Driver* driver : candidates) {
+      if (auto sum = find_sum(*driver, row, plan)) {
+        plan.sums.push_back(std::move(*sum));
+        break;
+      }
+    }
+  }
 }
 
-CounterMapper::CounterMapper(const CounterOrigin& origin, std::span<const std::string> names,
-                             Catalog& catalog)
-    : driver_(&origin.driver) {
-  Labels labels{{"device", origin.device}};
-  if (origin.port) labels = labels.with("port", *origin.port);
+std::vector<size_t> positions_needed(const Driver& driver, const CounterPlan& plan,
+                                     const FamilyFilter& wanted) {
+  std::vector<bool> needed;
+  for (const auto& counter : plan.counters) needed.push_back(wanted(*counter.family));
+  for (const CounterPlan::Sum& sum : plan.sums) {
+    if (!wanted(sum.row->family)) continue;
+    for (const size_t term : sum.terms) needed[term] = true;
+  }
+  const bool any = std::ranges::count(needed, true) > 0;
+  std::vector<size_t> positions;
+  for (size_t i = 0; i < needed.size(); ++i) {
+    const CounterPlan::Counter& counter = plan.counters[i];
+    // Reading one of these first saves firmware commands for the rest.
+    if (needed[i] || (any && is_listed(driver.read_first, counter.name.base))) {
+      positions.push_back(counter.position);
+    }
+  }
+  return positions;
+}
+
+CounterPlan plan_counters(const CounterOrigin& origin, std::span<const std::string> names,
+                          Catalog& catalog) {
+  CounterPlan plan;
   std::set<std::pair<const Family*, uint64_t>> taken;
-  counters_.reserve(names.size());
   for (size_t i = 0; i < names.size(); ++i) {
     const auto name =
         origin.parse_name != nullptr ? origin.parse_name(names[i]) : CounterName{names[i]};
@@ -60,77 +99,91 @@ CounterMapper::CounterMapper(const CounterOrigin& origin, std::span<const std::s
     if (family && !taken.emplace(*family, name->index).second) {
       family = failure("two names give " + std::string((*family)->name), EEXIST);
     }
-    if (!family) {
-      refused_names_.push_back(problem_from(origin.path, family.error()));
-      continue;
+    if (family) {
+      plan.counters.push_back({*name, i, *family, is_listed(origin.unwritten, names[i])});
+    } else {
+      plan.refused_names.push_back(family.error());
     }
-    counters_.push_back(
-        {.name = catalog.keep(name->base),
-         .position = i,
-         .family = *family,
-         .labels = name->index_label.empty() ? labels : labels.with(name->index_label, name->index),
-         .fails_as_zero = driver_->fails_as_zero || name->fails_as_zero,
-         .may_be_unwritten = is_listed(origin.unwritten, names[i])});
   }
-  drop_unwanted(catalog);
+  find_sums(&origin.driver, plan);
+  const auto needed = positions_needed(origin.driver, plan,
+                                       [&](const Family& family) { return catalog.wants(family); });
+  const auto is_unwanted = [&](const CounterPlan::Counter& counter) {
+    return !std::ranges::binary_search(needed, counter.position);
+  };
+  if (std::erase_if(plan.counters, is_unwanted) > 0) find_sums(&origin.driver, plan);
+  return plan;
 }
 
-void CounterMapper::drop_unwanted(const Catalog& catalog) {
-  const auto is_wanted = [&](const Counter& counter) { return catalog.wants(*counter.family); };
-  if (std::ranges::all_of(counters_, is_wanted)) return;
-  std::set<const std::optional<uint64_t>*> terms;
-  for (const CommonSum& sum : common_sums()) {
-    if (catalog.wants(sum.row->family)) terms.insert(sum.terms.begin(), sum.terms.end());
-  }
-  const bool any = !terms.empty() || std::ranges::any_of(counters_, is_wanted);
-  std::vector<Counter> kept;
-  for (const Counter& counter : counters_) {
-    const bool saves_commands = any && is_listed(driver_->read_first, counter.name);
-    if (is_wanted(counter) || terms.contains(&counter.value) || saves_commands)
-      kept.push_back(counter);
-  }
-  counters_ = std::move(kept);
+}  // namespace
+
+bool CommonSum::has_value() const {
+  return std::ranges::none_of(
+      plan->terms, [&](size_t term) { return states[term].sample == CounterState::kNoSample; });
 }
 
-void CounterMapper::take(Counter& counter, std::optional<uint64_t> value, Batch& batch) const {
-  counter.value.reset();
+void CommonSum::add(const Labels& port, Batch& batch) const {
+  if (!has_value()) return;
+  Integer total = 0;
+  Clock::time_point read;
+  for (const size_t term : plan->terms) {
+    const Sample& sample = batch.samples()[states[term].sample];
+    total += sample.value.whole();
+    read = batch.read_time(sample);
+  }
+  batch.add({total, &row()->family, port}, read);
+}
+
+CounterMapper::CounterMapper(const CounterOrigin& origin, std::span<const std::string> names,
+                             Catalog& catalog)
+    : driver_(&origin.driver) {
+  std::string key = fmt::format("counters {} {} {} {}", driver_->name, origin.port.has_value(),
+                                origin.parse_name != nullptr, origin.unwritten);
+  for (const std::string& name : names) key.append(1, '\n').append(name);
+  plan_ = catalog.share(key, [&] { return plan_counters(origin, names, catalog); });
+  if (!plan_->refused_names.empty()) path_ = origin.path;
+  states_.resize(counters().size());
+  if (empty()) return;
+
+  Labels labels{{"device", origin.device}};
+  if (origin.port) labels = labels.with("port", *origin.port);
+  const auto has_index = [](const auto& counter) { return !counter.name.index_label.empty(); };
+  if (std::ranges::none_of(counters(), has_index)) {
+    labels_ = {labels};
+    return;
+  }
+  for (const CounterPlan::Counter& counter : counters()) {
+    const CounterName& name = counter.name;
+    labels_.push_back(has_index(counter) ? labels.with(name.index_label, name.index) : labels);
+  }
+}
+
+void CounterMapper::take(size_t place, std::optional<uint64_t> value, Batch& batch) {
+  const CounterPlan::Counter& counter = counters()[place];
+  CounterState& state = states_[place];
+  state.sample = CounterState::kNoSample;
   if (!value || (*value == UINT64_MAX && driver_->fails_as_all_ones)) return;
-  if (counter.fails_as_zero && !counter.zero_guard.believes(*value)) return;
-  if (counter.may_be_unwritten && *value == 0) return;
-  counter.may_be_unwritten = false;
-  counter.value = value;
-  batch.add(*counter.family, counter.labels, *value);
-}
-
-std::optional<CommonSum> CounterMapper::find(const Driver& driver, const PortCounter& row) const {
-  for (const std::string_view alternative : split(driver.counters_for(row.short_name()), "|")) {
-    const auto terms = split(alternative, "+");
-    CommonSum sum{&row, {}};
-    for (const Counter& counter : counters_) {
-      if (std::ranges::count(terms, counter.name) > 0) sum.terms.push_back(&counter.value);
-    }
-    if (sum.terms.size() == terms.size()) return sum;
-  }
-  return std::nullopt;
+  const bool fails_as_zero = driver_->fails_as_zero || counter.name.fails_as_zero;
+  if (fails_as_zero && !state.zero_guard.believes(*value)) return;
+  if (counter.may_be_unwritten && !state.was_written && *value == 0) return;
+  state.was_written = true;
+  state.sample = static_cast<uint32_t>(batch.samples().size());
+  batch.add(*counter.family, labels_[std::min(place, labels_.size() - 1)], *value);
 }
 
 std::vector<CommonSum> CounterMapper::common_sums() const {
-  // Vendors borrow each other's names, so an unknown driver is tried against every row.
-  const auto candidates = driver_->name.empty() ? drivers() : std::span(&driver_, 1);
   std::vector<CommonSum> sums;
-  for (const PortCounter& row : port_counters()) {
-    for (const Driver* driver : candidates) {
-      if (auto sum = find(*driver, row)) {
-        sums.push_back(std::move(*sum));
-        break;
-      }
-    }
-  }
+  sums.reserve(plan_->sums.size());
+  for (const CounterPlan::Sum& sum : plan_->sums) sums.push_back({&sum, states_.data()});
   return sums;
 }
 
+std::vector<size_t> CounterMapper::needed_for(const FamilyFilter& wanted) const {
+  return positions_needed(*driver_, *plan_, wanted);
+}
+
 void CounterMapper::note_reset() {
-  for (Counter& counter : counters_) counter.zero_guard = {};
+  for (CounterState& state : states_) state.zero_guard = {};
 }
 
 std::vector<const Family*> counter_families(const Driver& driver, std::vector<const Family*> own) {

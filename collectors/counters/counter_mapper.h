@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,29 +35,47 @@ struct CounterOrigin {
   Result<CounterName> (*parse_name)(std::string_view) = nullptr;
 };
 
-// A common name's value: the sum of some of a CounterMapper's, which must outlive it.
-struct CommonSum {
-  const PortCounter* row;
-  std::vector<const std::optional<uint64_t>*> terms;
+// What a list of names gives. Like ports share one.
+struct CounterPlan {
+  struct Counter {
+    CounterName name;
+    size_t position;  // in the list
+    const Family* family;
+    bool may_be_unwritten;
+  };
+  struct Sum {
+    const PortCounter* row;
+    std::vector<size_t> terms;  // places in `counters`
+  };
 
-  [[nodiscard]] std::optional<Integer> value() const;
+  std::vector<Counter> counters;
+  std::vector<Sum> sums;
+  std::vector<Error> refused_names;
+};
+
+// What one port knows of one of its plan's counters.
+struct CounterState {
+  static constexpr uint32_t kNoSample = UINT32_MAX;
+
+  uint32_t sample = kNoSample;  // its place in the batch that is being filled
+  ZeroGuard zero_guard{};
+  bool was_written = false;
+};
+
+// A common name's value: the sum of some of a CounterMapper's, which must outlive it and have just
+// added them to the batch.
+struct CommonSum {
+  const CounterPlan::Sum* plan;
+  const CounterState* states;
+
+  [[nodiscard]] const PortCounter* row() const { return plan->row; }
+  [[nodiscard]] bool has_value() const;
   void add(const Labels& port, Batch& batch) const;
 };
 
 // Turns a driver's named counters into series, whatever kind of file they came from.
 class CounterMapper {
  public:
-  struct Counter {
-    std::string_view name;
-    size_t position;
-    const Family* family;
-    Labels labels;
-    bool fails_as_zero;
-    bool may_be_unwritten;
-    ZeroGuard zero_guard{};
-    std::optional<uint64_t> value{};
-  };
-
   // Counters that no wanted family needs are left out.
   CounterMapper(const CounterOrigin& origin, std::span<const std::string> names, Catalog& catalog);
 
@@ -64,27 +83,32 @@ class CounterMapper {
   // has one, and is asked in order, but only for names that make a series.
   template <class ValueOf>
   void add(Batch& batch, ValueOf value_of) {
-    for (Counter& counter : counters_) take(counter, value_of(counter.position), batch);
-    for (const Problem& problem : refused_names_) batch.read_error(problem);
+    for (size_t i = 0; i < states_.size(); ++i) take(i, value_of(counters()[i].position), batch);
+    for (const Error& error : plan_->refused_names) batch.read_error(path_, error);
   }
 
   // The common names that these counters can give, which follow each `add`.
   [[nodiscard]] std::vector<CommonSum> common_sums() const;
 
+  // The positions of the names that the wanted families need, in order.
+  [[nodiscard]] std::vector<size_t> needed_for(const FamilyFilter& wanted) const;
+
   // After a reset, a fall to 0 is no sign of a failed query.
   void note_reset();
 
-  [[nodiscard]] const std::vector<Counter>& counters() const { return counters_; }
-  [[nodiscard]] bool empty() const { return counters_.empty(); }
+  [[nodiscard]] const std::vector<CounterPlan::Counter>& counters() const {
+    return plan_->counters;
+  }
+  [[nodiscard]] bool empty() const { return states_.empty(); }
 
  private:
-  void drop_unwanted(const Catalog& catalog);
-  void take(Counter& counter, std::optional<uint64_t> value, Batch& batch) const;
-  [[nodiscard]] std::optional<CommonSum> find(const Driver& driver, const PortCounter& row) const;
+  void take(size_t place, std::optional<uint64_t> value, Batch& batch);
 
   const Driver* driver_;
-  std::vector<Counter> counters_;
-  std::vector<Problem> refused_names_;
+  std::shared_ptr<const CounterPlan> plan_;
+  std::vector<CounterState> states_;
+  std::vector<Labels> labels_;  // one for all, or one for each if any has an index
+  std::string path_;            // only if a name was refused
 };
 
 // For Collector::families: `own`, and the common families that the driver's counters can give.

@@ -13,6 +13,8 @@ bool has(const FileNames& names, std::string_view name) {
 
 constexpr auto kIsTraffic = [](const auto& counter) { return counter.row->is_traffic(); };
 
+bool sums_traffic(const CommonSum& sum) { return sum.row()->is_traffic(); }
+
 std::optional<uint64_t> read_counter(Attribute& file, Batch& batch) {
   const auto parse = [](std::string_view text) -> Result<std::optional<uint64_t>> {
     // Old kernels made these files even for drivers with nothing behind them.
@@ -46,7 +48,15 @@ HwCounters::HwCounters(const CounterOrigin& origin, const FileNames& listing,
 void HwCounters::read(Batch& batch) {
   group_.probe(
       mapper_.counters(), [&](const auto& counter) { return &files_[counter.position]; }, batch);
-  mapper_.add(batch, [&](size_t i) { return read_counter(files_[i], batch); });
+  if (batch.wants_all()) {
+    return mapper_.add(batch, [&](size_t i) { return read_counter(files_[i], batch); });
+  }
+  const auto needed = mapper_.needed_for([&](const Family& family) { return batch.wants(family); });
+  mapper_.add(batch, [&](size_t i) -> std::optional<uint64_t> {
+    if (std::ranges::binary_search(needed, i)) return read_counter(files_[i], batch);
+    files_[i].restate(batch);
+    return std::nullopt;
+  });
 }
 
 void HwCounters::note_reset() {
@@ -84,19 +94,18 @@ void PortCounters::plan_standard(const Device& device, uint32_t port, const Port
       standard_.push_back({&row, {wide, row.wide_file}});
     } else if (has(listing.standard, row.file)) {
       standard_.push_back({&row, {standard, row.file}});
-      const bool narrow = row.bits < 64 && !(extended && row.is_traffic());
-      if (narrow) standard_.back().ceiling = (uint64_t{1} << row.bits) - 1;
+      standard_.back().is_narrow = row.bits < 64 && !(extended && row.is_traffic());
     }
   }
 }
 
 // Only traffic may have two sources, until one of them has answered.
 void PortCounters::plan_sums(const HwCounters& counters) {
-  for (CommonSum& sum : counters.common_sums()) {
+  for (const CommonSum& sum : counters.common_sums()) {
     const bool taken =
-        std::ranges::count(sums_, sum.row, &CommonSum::row) > 0 ||
-        (!kIsTraffic(sum) && std::ranges::count(standard_, sum.row, &Standard::row) > 0);
-    if (!taken) sums_.push_back(std::move(sum));
+        std::ranges::count(sums_, sum.row(), &CommonSum::row) > 0 ||
+        (!sums_traffic(sum) && std::ranges::count(standard_, sum.row(), &Standard::row) > 0);
+    if (!taken) sums_.push_back(sum);
   }
 }
 
@@ -106,21 +115,38 @@ void PortCounters::read(Batch& batch) {
       standard_, [](Standard& c) { return c.row->is_of_wire() ? &c.file : nullptr; }, batch);
   traffic_group_.probe(
       standard_, [](Standard& c) { return c.row->is_of_wire() ? nullptr : &c.file; }, batch);
+  // Until its source is chosen, all of the traffic is read, and held back.
+  const bool undecided = source_ == TrafficSource::kUndecided;
+  Batch held;
+  if (undecided) held.begin({}, nullptr);
   for (Standard& counter : standard_) {
-    counter.value = read_counter(counter.file, batch);
-    if (counter.value && driver_.fails_as_zero && !counter.zero_guard.believes(*counter.value)) {
-      counter.value.reset();
+    if (undecided && kIsTraffic(counter)) {
+      read_standard(counter, batch, held);
+    } else if (batch.wants(counter.row->family)) {
+      read_standard(counter, batch, batch);
+    } else {
+      counter.file.restate(batch);
     }
   }
   hw_.read(batch);
-  if (source_ == TrafficSource::kUndecided) choose_traffic_source();
-
-  const bool chosen = source_ != TrafficSource::kUndecided;
-  for (const Standard& counter : standard_) {
-    if (chosen || !kIsTraffic(counter)) add_standard(counter, batch);
+  if (undecided) choose_traffic_source(held);
+  if (source_ == TrafficSource::kStandard) {
+    for (const Sample& sample : held.samples()) batch.add(sample, held.read_time(sample));
   }
   for (const CommonSum& sum : sums_) {
-    if (chosen || !kIsTraffic(sum)) sum.add(labels_, batch);
+    if (source_ != TrafficSource::kUndecided || !sums_traffic(sum)) sum.add(labels_, batch);
+  }
+}
+
+// Problems go to `batch`, and what was read to `samples`.
+void PortCounters::read_standard(Standard& counter, Batch& batch, Batch& samples) {
+  const std::optional<uint64_t> value = read_counter(counter.file, batch);
+  if (!value || (driver_.fails_as_zero && !counter.zero_guard.believes(*value))) return;
+  const PortCounter& row = *counter.row;
+  const unsigned scale = row.in_words ? driver_.word_bytes : 1;
+  samples.add(row.family, labels_, Value(Integer{*value} * scale));
+  if (counter.is_narrow && *value == (uint64_t{1} << row.bits) - 1) {
+    samples.add(family::kPortCountersSaturated, labels_.with("counter", row.short_name()), 1);
   }
 }
 
@@ -133,12 +159,15 @@ void PortCounters::note_reset() {
 }
 
 // counters/ if it answers in full or has no rival, else hw_counters/ once that answers.
-void PortCounters::choose_traffic_source() {
-  const auto answered = [](const Standard& c) { return kIsTraffic(c) && c.value; };
-  const auto failed = [](const Standard& c) { return kIsTraffic(c) && !c.value; };
-  const auto sum_answered = [](const CommonSum& sum) { return kIsTraffic(sum) && sum.value(); };
-  if (std::ranges::any_of(standard_, answered) &&
-      (std::ranges::none_of(standard_, failed) || std::ranges::none_of(sums_, kIsTraffic))) {
+void PortCounters::choose_traffic_source(const Batch& standard_traffic) {
+  const auto answered = std::ranges::count_if(standard_traffic.samples(), [](const Sample& sample) {
+    return sample.family != &family::kPortCountersSaturated;
+  });
+  const auto sum_answered = [](const CommonSum& sum) {
+    return sums_traffic(sum) && sum.has_value();
+  };
+  if (answered > 0 && (answered == std::ranges::count_if(standard_, kIsTraffic) ||
+                       std::ranges::none_of(sums_, sums_traffic))) {
     source_ = TrafficSource::kStandard;
   } else if (std::ranges::any_of(sums_, sum_answered)) {
     source_ = TrafficSource::kHardware;
@@ -147,18 +176,8 @@ void PortCounters::choose_traffic_source() {
 }
 
 void PortCounters::drop_other_traffic_source() {
-  if (source_ == TrafficSource::kStandard) std::erase_if(sums_, kIsTraffic);
+  if (source_ == TrafficSource::kStandard) std::erase_if(sums_, sums_traffic);
   if (source_ == TrafficSource::kHardware) std::erase_if(standard_, kIsTraffic);
-}
-
-void PortCounters::add_standard(const Standard& counter, Batch& batch) const {
-  if (!counter.value) return;
-  const unsigned scale = counter.row->in_words ? driver_.word_bytes : 1;
-  batch.add(counter.row->family, labels_, Value(Integer{*counter.value} * scale));
-  if (counter.value == counter.ceiling) {
-    batch.add(family::kPortCountersSaturated, labels_.with("counter", counter.row->short_name()),
-              1);
-  }
 }
 
 }  // namespace hca

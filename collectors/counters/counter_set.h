@@ -62,17 +62,16 @@ class PortCounters {
   struct Standard {
     const PortCounter* row;
     Attribute file;
-    std::optional<uint64_t> ceiling{};
-    std::optional<uint64_t> value{};
+    bool is_narrow = false;  // so it sticks at its ceiling
     ZeroGuard zero_guard{};
   };
 
   void plan_standard(const Device& device, uint32_t port, const PortListing& listing,
                      const ReaderContext& context);
   void plan_sums(const HwCounters& counters);
-  void choose_traffic_source();
+  void read_standard(Standard& counter, Batch& batch, Batch& samples);
+  void choose_traffic_source(const Batch& standard_traffic);
   void drop_other_traffic_source();
-  void add_standard(const Standard& counter, Batch& batch) const;
 
   const Driver& driver_;
   Labels labels_;

@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <optional>
 
+#include "model/families/port_counters.h"
+
 namespace hca {
 
 OptionalCounters::OptionalCounters(const Device& device, const ReaderContext& context)
@@ -17,6 +19,10 @@ bool OptionalCounters::read(const Reading& reading, Batch& batch) {
   }
   for (Port& port : ports_) {
     if (!port.mapper || port.backoff.skip(batch)) continue;
+    if (!batch.wants(family::kPortHwCounters)) {
+      port.backoff.restate(batch);
+      continue;
+    }
     const auto counts = netlink_.port_counters(port.number);
     if (!counts) {
       port.backoff.failed(batch, netlink_.explain("optional counters", counts.error()));

@@ -65,6 +65,7 @@ class EthernetReader : public Reader {
     std::vector<Sample> statistics{};  // from the last time that they were asked for
     LossSource loss_source = LossSource::kUndecided;
     std::optional<uint64_t> last_carrier_losses{};
+    Clock::time_point statistics_read{};
     Backoff statistics_backoff{};
     Backoff fec_backoff{};
     Backoff reason_backoff{};
@@ -150,7 +151,7 @@ void EthernetReader::add_counters(Interface& interface, Batch& batch) {
 void EthernetReader::add_paced_statistics(Interface& interface, Batch& batch) {
   if (!interface.statistics_pace.due() && !interface.statistics.empty()) {
     for (const Sample& sample : interface.statistics) {
-      batch.add(*sample.family, sample.labels, sample.value);
+      batch.repeat(sample, interface.statistics_read);
     }
     interface.fec_backoff.restate(batch);
     return;
@@ -162,6 +163,7 @@ void EthernetReader::add_paced_statistics(Interface& interface, Batch& batch) {
   if (answers) add_fec(interface, batch);
   const auto added = batch.samples().subspan(before);
   interface.statistics.assign(added.begin(), added.end());
+  interface.statistics_read = Clock::now();
 }
 
 // False if the port has no wire, as far as we can tell.

@@ -28,8 +28,8 @@ bool minimal_profile_reads(std::string_view family) {
 Writer::Filter metric_filter_from(const Settings& settings) {
   return
       [minimal = is_minimal(settings),
-       exclude = *Pattern::compile(settings.text(setting::kMetricExclude))](std::string_view name) {
-        return (!minimal || in_minimal_profile(name)) && !exclude.matches(name);
+       exclude = *Pattern::compile(settings.text(setting::kMetricExclude))](const Family& family) {
+        return (!minimal || in_minimal_profile(family.name)) && !exclude.matches(family.name);
       };
 }
 
@@ -79,7 +79,9 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
       own_metrics(catalog),
       page(engine, own_metrics, log, metric_filter_from(settings), version()),
       policy(settings, [this] { return devices_in_journal(*kernel, journal_to_read(settings)); }) {
-  if (is_minimal(settings)) catalog.want_only(minimal_profile_reads);
+  if (is_minimal(settings)) {
+    catalog.want_only([](const Family& family) { return minimal_profile_reads(family.name); });
+  }
 }
 
 ExitCode Runtime::print(const std::string& text) {

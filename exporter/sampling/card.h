@@ -1,82 +1,80 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <list>
 #include <memory>
 #include <vector>
 
-#include "collectors/core/collector.h"
+#include "exporter/sampling/source.h"
 
 namespace hca {
 
-struct Task;
 class Card;
-
-// A count for each Reach.
-class ByReach {
- public:
-  static constexpr std::array kAll{Reach::kMemory, Reach::kPortState, Reach::kCounters,
-                                   Reach::kHardware};
-
-  unsigned& operator[](Reach reach) { return counts_.at(static_cast<size_t>(reach)); }
-  unsigned operator[](Reach reach) const { return counts_.at(static_cast<size_t>(reach)); }
-
- private:
-  std::array<unsigned, kAll.size()> counts_{};
-};
+struct Task;
 
 // One device on a card, or a debugfs directory that has no device, or the host.
 struct Function {
   std::shared_ptr<Card> card;
-  std::vector<const Task*> unfinished{};  // waiting or running, but not stuck
-  ByReach stuck{};
-  ByReach stuck_in_debugfs{};  // of those
+  std::vector<const Task*> unfinished{};  // queued or running
 };
 
-// Decides which read goes next among functions that share one firmware. A read makes one call at a
-// time, so a limit on reads is a limit on calls. It is guarded by the scheduler's lock.
+// A source and its place in the schedule. All but `source` is guarded by the scheduler's lock.
+struct Task {
+  enum class State : uint8_t { kIdle, kQueued, kRunning, kStuck };
+
+  Task(const Collector& collector, Target target, const ReaderContext& context, GroupedLog& log)
+      : source(collector, std::move(target), context, log) {}
+
+  [[nodiscard]] Reach reach() const { return source.collector().reach; }
+
+  Source source;
+  Duration min_interval{};
+  std::shared_ptr<Function> function;
+  uint16_t rank = 0;  // its collector's place in the order of a function's reads
+
+  State state = State::kIdle;  // only its card changes this
+  bool for_scrape = false;     // the read that was asked for may skip nothing
+  bool logged_late = false;
+  Renewal renewal = Renewal::kNone;  // for the next read
+  Clock::time_point requested{};
+  Clock::time_point started{};
+  Clock::time_point forgotten{};
+  std::shared_ptr<const Report> latest;
+  std::shared_ptr<const Report> latest_whole;
+};
+
+// The functions that share one firmware, and the order of their reads: rules 3 and 4 of the
+// scheduler's contract. A read makes one call at a time, so a limit on reads is a limit on calls.
 class Card {
  public:
-  static constexpr unsigned kMaxFirmwareReads = 4;
-  static constexpr unsigned kMaxMemoryReads = 4;
-  // With this many stuck reads of one reach, the card's other functions would only hang too.
-  static constexpr unsigned kMaxStuckReads = 8;
-
   // False if the read would join others that are stuck.
-  [[nodiscard]] bool may_try(const Task& task) const;
+  [[nodiscard]] bool may_read(const Task& task) const;
 
-  void add(std::shared_ptr<Task> task);
+  void queue(std::shared_ptr<Task> task);
 
-  // The waiting task that should start now, if any may.
-  [[nodiscard]] bool has_next();
-  std::shared_ptr<Task> take_next();
+  // Null if no queued read may start now.
+  std::shared_ptr<Task> start_next();
 
-  void finish(const Task& task);
+  // Frees the place of a running read, and drops the queued ones that may no longer be made.
+  void give_up_on(Task& task);
 
-  // Frees the place of a running task, and returns the waiting ones that must now be skipped.
-  std::vector<std::shared_ptr<Task>> give_up_on(const Task& task);
-  void finish_stuck(const Task& task);
+  // The read, running or stuck, has returned.
+  void finish(Task& task);
 
-  // The longest call, since `start`, that holds up a waiting task.
-  [[nodiscard]] Clock::duration longest_call_ahead_of(const Task& task,
-                                                      Clock::time_point start) const;
+  // Whether a queued task cannot start until a blocked read returns.
+  [[nodiscard]] bool is_behind(const Task& task,
+                               const std::function<bool(const Task&)>& is_blocked) const;
 
-  [[nodiscard]] bool is_busy() const { return !running_.empty(); }
-
-  bool summoned = false;  // a worker is on its way
-  bool hurried = false;   // its reads take long enough to be worth a thread each
+  bool is_in_line = false;  // for the scheduler's workers
 
  private:
-  using Queue = std::list<std::shared_ptr<Task>>;
-
-  std::pair<Queue*, Queue::iterator> find_next();
   [[nodiscard]] bool has_room_for(Reach reach) const;
-  [[nodiscard]] bool is_next_on_its_function(const Task& task) const;
+  [[nodiscard]] bool has_its_turn(const Task& task) const;
 
-  std::array<Queue, ByReach::kAll.size()> waiting_;
+  std::array<std::list<std::shared_ptr<Task>>, 4> queued_;  // by Reach
   std::vector<const Task*> running_;
-  ByReach running_by_reach_;
-  ByReach stuck_;
+  std::vector<const Task*> stuck_;
 };
 
 }  // namespace hca

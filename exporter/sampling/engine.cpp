@@ -27,29 +27,55 @@ Engine::Engine(Options options, const ReaderContext& context, Log& log)
       context_(context),
       log_(log),
       events_(log),
-      scheduler_(mutex_, pool_, {options_.timeout, options_.max_age}, events_) {
+      scheduler_(mutex_, {options_.timeout, options_.max_age, options_.is_judged}, events_) {
   std::ranges::stable_sort(options_.collectors, {},
                            [](const Enabled& enabled) { return enabled.collector->reach; });
 }
 
 Snapshot Engine::scrape(Duration patience, const Selection& wanted) {
+  return take(std::min(patience, options_.timeout), wanted, std::nullopt);
+}
+
+Snapshot Engine::refresh(Duration max_age) {
+  std::set<const Collector*> judged;
+  const auto is_judged = [&](const Family* family) {
+    return !options_.is_judged || options_.is_judged(*family);
+  };
+  for (const auto& [collector, min_interval] : options_.collectors) {
+    if (std::ranges::any_of(collector->families, is_judged)) judged.insert(collector);
+  }
+  const auto wanted = [&](const Collector& collector) { return judged.contains(&collector); };
+  return take(options_.timeout, wanted, max_age);
+}
+
+Snapshot Engine::take(Duration patience, const Selection& wanted,
+                      std::optional<Duration> background_age) {
   const auto start = Clock::now();
-  const auto deadline = start + std::min(patience, options_.timeout);
+  const auto deadline = start + patience;
   // Declared before the lock, so that tasks which are gone by the end are closed outside it.
   std::shared_ptr<const Tasks> all;
   Tasks selected;
+  Tasks others;
   Scheduler::Lock lock(mutex_);
   await_survey(lock, deadline);
   all = tasks_;
+  std::shared_ptr<const Host> host = scheduler_.host;
   if (wanted) {
-    std::ranges::copy_if(*all, std::back_inserter(selected),
-                         [&](const auto& task) { return wanted(task->source.collector()); });
+    for (const auto& task : *all) {
+      (wanted(task->source.collector()) ? selected : others).push_back(task);
+    }
   }
-  std::shared_ptr<const Host> host = host_;
-  auto reports = scheduler_.collect(lock, wanted ? selected : *all, start, deadline);
+  auto reports =
+      scheduler_.collect(lock, wanted ? selected : *all, {start, deadline, background_age});
+  Snapshot::Reports unasked;
+  for (const auto& task : others) {
+    if (auto report = scheduler_.latest(*task)) unasked.push_back(std::move(report));
+  }
   lock.unlock();
   events_.flush();
-  return {std::move(host), std::move(reports), deadline};
+  Snapshot snapshot(std::move(host), std::move(reports), deadline, std::move(unasked));
+  snapshot.asked = start;
+  return snapshot;
 }
 
 void Engine::forget(std::string_view device, Renewal renewal) {
@@ -63,9 +89,8 @@ void Engine::forget(std::string_view device, Renewal renewal) {
 
 void Engine::interrupt() {
   const std::scoped_lock lock(mutex_);
-  interrupted_ = true;
-  surveyed_.notify_all();
-  scheduler_.interrupt();
+  scheduler_.interrupted = true;
+  scheduler_.changed.notify_all();
 }
 
 size_t Engine::stuck_reads() {
@@ -78,15 +103,16 @@ size_t Engine::stuck_reads() {
 void Engine::await_survey(Scheduler::Lock& lock, Clock::time_point deadline) {
   const auto now = Clock::now();
   if (!survey_started_) {
+    if (!scheduler_.pool.run([this] { survey(); })) return;
     survey_started_ = now;
-    pool_.submit({[this] { survey(); }});
   }
   const auto stuck_at = *survey_started_ + options_.timeout;
-  const auto done = [this, before = surveys_done_] {
-    return surveys_done_ != before || interrupted_;
+  const auto ends_by = [&, before = surveys_done_](Clock::time_point limit) {
+    return scheduler_.changed.wait_until(lock, std::min(limit, stuck_at), [&] {
+      return surveys_done_ != before || scheduler_.interrupted;
+    });
   };
-  if (surveyed_.wait_until(lock, std::min(now + (deadline - now) / 2, stuck_at), done)) return;
-  if (!host_ && surveyed_.wait_until(lock, std::min(deadline, stuck_at), done)) return;
+  if (ends_by(now + (deadline - now) / 2) || (!scheduler_.host && ends_by(deadline))) return;
   if (Clock::now() >= stuck_at) set_survey_late(true);
 }
 
@@ -97,24 +123,24 @@ void Engine::set_survey_late(bool late) {
 }
 
 void Engine::survey() {
-  if (!host_ && options_.fallback_survey) adopt(options_.fallback_survey());
+  if (!scheduler_.host && options_.fallback_survey) adopt(options_.fallback_survey());
   const auto host = options_.survey();
   adopt(host);
   const std::scoped_lock lock(mutex_);
   set_survey_late(host == nullptr);
   survey_started_.reset();
   ++surveys_done_;
-  surveyed_.notify_all();
+  scheduler_.changed.notify_all();
 }
 
-// Only a survey writes host_ and tasks_, and only one runs at a time, so it may read them unlocked.
+// Only a survey writes the host and the tasks, and only one runs at a time, so it may read
+// them unlocked.
 void Engine::adopt(const std::shared_ptr<const Host>& host) {
-  if (!host || host == host_) return;
-  if (host_) log_device_changes(*host_, *host);
+  if (!host || host == scheduler_.host) return;
+  if (scheduler_.host) log_device_changes(*scheduler_.host, *host);
   auto tasks = std::make_shared<const Tasks>(plan(host));
   const std::scoped_lock lock(mutex_);
-  for (const auto& task : *tasks) task->host = host;
-  host_ = host;
+  scheduler_.host = host;
   tasks_.swap(tasks);
 }
 
@@ -147,7 +173,7 @@ Engine::Tasks Engine::plan(const std::shared_ptr<const Host>& host) {
       Task& task = *tasks.emplace_back(
           std::make_shared<Task>(*collector, std::move(target), context_, events_));
       task.min_interval = min_interval;
-      task.rank = rank;
+      task.rank = static_cast<uint16_t>(rank);
       task.function = std::move(function);
     }
   }

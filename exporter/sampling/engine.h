@@ -26,6 +26,7 @@ class Engine {
     std::function<bool(std::string_view device)> includes;
     Duration max_age{};          // of a read that answers for a slow one
     FindHost fallback_survey{};  // less likely to block; it stands if the first `survey` does
+    FamilyFilter is_judged{};    // what `refresh` reads; without it, everything
   };
   using Selection = std::function<bool(const Collector&)>;
 
@@ -34,6 +35,10 @@ class Engine {
   // Replies within `patience` or the timeout, whichever is shorter.
   Snapshot scrape(Duration patience = Duration::max(), const Selection& wanted = nullptr);
 
+  // Reads only what is judged, and of that only what is older than `max_age`. The latest reports of
+  // the collectors that have nothing judged are the snapshot's unasked ones.
+  Snapshot refresh(Duration max_age);
+
   // The next scrape reads this device anew, whatever its min-intervals say.
   void forget(std::string_view device, Renewal renewal);
 
@@ -41,7 +46,7 @@ class Engine {
   void interrupt();
 
   // Whether every read ended in time. If not, the destructor would block.
-  bool settle(Duration patience) { return pool_.settle(patience); }
+  bool settle(Duration patience) { return scheduler_.pool.settle(patience); }
 
   [[nodiscard]] size_t stuck_reads();
   [[nodiscard]] const std::vector<Enabled>& collectors() const { return options_.collectors; }
@@ -49,6 +54,7 @@ class Engine {
  private:
   using Tasks = Scheduler::Tasks;
 
+  Snapshot take(Duration patience, const Selection& wanted, std::optional<Duration> background_age);
   void await_survey(Scheduler::Lock& lock, Clock::time_point deadline);
   void set_survey_late(bool late);
   void survey();
@@ -66,15 +72,11 @@ class Engine {
   std::map<std::string, std::weak_ptr<Card>> cards_;
 
   std::mutex mutex_;
-  std::condition_variable surveyed_;
-  std::shared_ptr<const Host> host_;
   std::shared_ptr<const Tasks> tasks_ = std::make_shared<Tasks>();
   std::optional<Clock::time_point> survey_started_;
   uint64_t surveys_done_ = 0;
   bool survey_is_late_ = false;
-  bool interrupted_ = false;
-  Scheduler scheduler_;
-  WorkerPool pool_;  // last, so that its jobs end before what they use
+  Scheduler scheduler_;  // last, so that its workers end before what they use
 };
 
 }  // namespace hca

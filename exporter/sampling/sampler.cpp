@@ -8,7 +8,7 @@ namespace hca {
 
 Sampler::Sampler(Engine& engine, Catalog& catalog, const Families& needed, std::set<Reach> often)
     : engine_(engine), often_(std::move(often)) {
-  catalog.want_only(needed);
+  catalog.want_only([needed](const Family& family) { return needed(family.name); });
   for (const Engine::Enabled& enabled : engine.collectors()) {
     const auto is_needed = [&](const Family* family) { return needed(family->name); };
     if (std::ranges::any_of(enabled.collector->families, is_needed)) {

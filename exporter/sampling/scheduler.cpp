@@ -1,7 +1,6 @@
 #include "exporter/sampling/scheduler.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace hca {
@@ -9,232 +8,213 @@ namespace {
 
 using State = Task::State;
 
-// A read that takes this long is worth a thread of its own.
+// More workers are needed when no read has started for this long.
 constexpr Duration kStall(1);
+// A worker whose call has lasted this long does not count against the limit.
+constexpr Duration kHeld(200);
+// How often a waiting request looks after the workers, at first and at last.
+constexpr Clock::duration kFirstPause = Duration(2);
+constexpr Clock::duration kLongestPause = Duration(20);
 
-bool has_last(const Task& task, Clock::time_point start) {
-  const bool superseded =
-      task.last && task.last->started < task.forgotten && task.forgotten < start;
-  return task.last && !superseded;
+// The last report that is of any use to this request, however old. Null if there is none.
+const std::shared_ptr<const Report>& last_of(const Task& task, const Scheduler::Request& request) {
+  static const std::shared_ptr<const Report> kNone;
+  const auto& last = request.background_age ? task.latest : task.latest_whole;
+  const bool is_void = last && last->started < task.forgotten && task.forgotten < request.start;
+  return is_void ? kNone : last;
 }
 
-bool has_answer(const Task& task, Clock::time_point start) {
-  if (task.source.target().obstacle) return task.last != nullptr;
-  return has_last(task, start) && task.answered >= start - task.min_interval;
+bool has_answer(const Task& task, const Scheduler::Request& request) {
+  if (task.source.target().obstacle) return task.latest != nullptr;
+  const auto& last = last_of(task, request);
+  const Duration age = std::max(task.min_interval, request.background_age.value_or(Duration()));
+  return last && last->finished >= request.start - age;
 }
 
-std::shared_ptr<const Report> marked_slow(const Report& report) {
-  auto marked = std::make_shared<Report>(report);
-  marked->timing = Timing::kSlow;
-  return marked;
+// Whether a read has spent most of its time, and at least `time`, in the call that it is in now.
+// A read whose earlier calls took as long, and returned, is only slow.
+bool is_blocked_for(Clock::duration time, const Task& task) {
+  if (task.state != State::kRunning) return task.state == State::kStuck;
+  const auto call_began = task.source.kernel().last_call();
+  return Clock::now() - call_began >= std::max(time, call_began - task.started);
+}
+
+// A deadline comes a little before the timeout of a call that began after the request, so a call
+// counts as hung sooner. Port state takes one quick command, and gets less time.
+bool seems_hung(Duration timeout, const Task& task) {
+  return is_blocked_for(task.reach() == Reach::kPortState ? timeout / 2 : timeout * 2 / 3, task);
 }
 
 }  // namespace
 
-Snapshot::Reports Scheduler::collect(Lock& lock, const Tasks& tasks, Clock::time_point start,
-                                     Clock::time_point deadline) {
-  size_t pending = 0;
-  give_up_on_stuck_reads();
+Snapshot::Reports Scheduler::collect(Lock& lock, const Tasks& tasks, const Request& request) {
+  supervise();
   for (const auto& task : tasks) {
-    if (!has_answer(*task, start)) request(task, start, pending);
+    if (!has_answer(*task, request)) ask_for(task, request);
   }
-  await(lock, tasks, pending, deadline);
-
+  const auto is_awaited = [&](const auto& task) {
+    return (task->state == State::kQueued || task->state == State::kRunning) &&
+           !has_answer(*task, request);
+  };
+  for (auto awaited = tasks.begin(); !interrupted;) {
+    supervise();
+    awaited = std::find_if(awaited, tasks.end(), is_awaited);
+    const auto now = Clock::now();
+    if (awaited == tasks.end() || now >= request.deadline) break;
+    const auto pause = std::clamp((now - request.start) / 4, kFirstPause, kLongestPause);
+    changed.wait_until(lock, std::min(now + pause, request.deadline));
+  }
   Snapshot::Reports reports;
   reports.reserve(tasks.size());
-  for (const auto& task : tasks) {
-    std::erase(task->waiters, &pending);
-    reports.push_back(report_for(*task, start, deadline));
-  }
+  for (const auto& task : tasks) reports.push_back(answer(*task, request));
   return reports;
 }
 
-void Scheduler::interrupt() {
-  interrupted_ = true;
-  scrape_done_.notify_all();
+std::shared_ptr<const Report> Scheduler::latest(const Task& task) const {
+  if (!seems_hung(options_.timeout, task)) return task.latest;
+  return task.source.unanswered(Timing::kStuck, Clock::now() - task.started, task.latest.get());
 }
 
 size_t Scheduler::stuck_reads() {
-  give_up_on_stuck_reads();
-  return stuck_reads_;
+  supervise();
+  return stuck_.size();
 }
 
-void Scheduler::request(const std::shared_ptr<Task>& task, Clock::time_point start,
-                        size_t& pending) {
-  if (task->source.target().obstacle) {
-    task->last = task->source.read(*task->host, Renewal::kNone);  // touches no file
+void Scheduler::ask_for(const std::shared_ptr<Task>& task, const Request& request) {
+  if (task->source.target().obstacle) {  // It touches no file.
+    task->latest = task->latest_whole = task->source.read(*host, {Clock::now()});
     return;
   }
   const std::shared_ptr<Card>& card = task->function->card;
-  if (task->state == State::kIdle && card->may_try(*task) && !interrupted_) {
-    task->state = State::kWaiting;
-    task->requested = start;
-    card->add(task);
-    if (!card->is_busy()) summon(card);
+  if (task->state == State::kIdle && card->may_read(*task) && !interrupted) {
+    task->requested = request.start;
+    task->for_scrape = false;
+    card->queue(task);
+    put_in_line(card);
   }
-  if (task->state == State::kWaiting || task->state == State::kRunning) {
-    task->waiters.push_back(&pending);
-    ++pending;
-  }
+  task->for_scrape = task->for_scrape || !request.background_age;
 }
 
-void Scheduler::await(Lock& lock, const Tasks& tasks, const size_t& pending,
-                      Clock::time_point deadline) {
-  const auto done_by = [&](Clock::time_point limit) {
-    const auto done = [&] { return pending == 0 || interrupted_; };
-    return scrape_done_.wait_until(lock, std::min(limit, deadline), done);
-  };
-  // One worker is cheapest for devices that answer at once. The first slow read ends that.
-  pool_.submit(std::exchange(unsubmitted_, {}));
-  for (bool stalled = false; !stalled;) {
-    if (done_by(Clock::now() + 2 * kStall)) return;
-    const auto now = Clock::now();
-    // With nothing running, the worker may be held by a listing or a read that was given up on.
-    const auto since = running_.empty() ? last_start_ : running_.front()->started;
-    stalled = now >= deadline || now - since >= kStall;
-  }
-  std::set<std::shared_ptr<Card>> behind;
-  for (const auto& task : tasks) {
-    if (task->state == State::kWaiting) behind.insert(task->function->card);
-  }
-  for (const auto& card : behind) hurry(card);
-  pool_.spread();
-  while (!done_by(give_up_on_stuck_reads()) && Clock::now() < deadline) {
-  }
+void Scheduler::put_in_line(const std::shared_ptr<Card>& card) {
+  if (!std::exchange(card->is_in_line, true)) line_.push_back(card);
 }
 
-void Scheduler::summon(const std::shared_ptr<Card>& card) {
-  if (std::exchange(card->summoned, true)) return;
-  unsubmitted_.emplace_back([this, card] { work(card); });
-}
-
-// Calls in another worker if there is a read for it. That one does the same in its turn.
-void Scheduler::hurry(const std::shared_ptr<Card>& card) {
-  card->hurried = true;
-  if (card->summoned || !card->has_next()) return;
-  summon(card);
-  pool_.submit(std::exchange(unsubmitted_, {}));
-  pool_.spread();
-}
-
-void Scheduler::work(const std::shared_ptr<Card>& card) {
-  // Let go of only while unlocked: the last owner of a task closes its files.
-  std::shared_ptr<Task> current;
-  Lock lock(mutex_);
-  card->summoned = false;
-  while (auto next = card->take_next()) {
-    auto previous = std::exchange(current, std::move(next));
-    Task& task = *current;
-    const Renewal renewal = std::exchange(task.renewal, Renewal::kNone);
-    const std::shared_ptr<const Host> host = task.host;
-    task.state = State::kRunning;
-    task.started = last_start_ = Clock::now();
-    task.source.kernel().start(task.started);
-    running_.push_back(&task);
-    if (card->hurried) hurry(card);
-
-    lock.unlock();
-    previous.reset();
-    auto report = task.source.read(*host, renewal);
-    lock.lock();
-    settle(current, std::move(report));
-  }
-  if (!card->is_busy()) card->hurried = false;
-}
-
-void Scheduler::settle(const std::shared_ptr<Task>& task, std::shared_ptr<const Report> report) {
-  Card& card = *task->function->card;
-  if (report->timing == Timing::kStuck) {
-    // A recording says that this read never returned.
-    if (task->state == State::kRunning) give_up_on(*task);
-    return;
-  }
-  task->last = std::move(report);
-  task->answered = Clock::now();
-  if (std::exchange(task->state, State::kIdle) == State::kStuck) {
-    --stuck_reads_;
-    return card.finish_stuck(*task);
-  }
-  std::erase(running_, task.get());
-  card.finish(*task);
-  if (task->forgotten > task->started && !task->waiters.empty()) {
-    task->state = State::kWaiting;
-    return card.add(task);
-  }
-  // It is as slow for a scrape that joined it near its end, or replicas would disagree.
-  if (task->answered - task->requested > limits_.stuck_after) task->last = marked_slow(*task->last);
-  release_waiters(*task);
-}
-
-// Returns when the next of the running reads could become stuck.
-Clock::time_point Scheduler::give_up_on_stuck_reads() {
+// Gives up on stuck reads, and doubles the workers if all of them are held up.
+void Scheduler::supervise() {
   const auto now = Clock::now();
-  auto next = now + limits_.stuck_after;
-  for (Task* task : std::vector(running_)) {
-    const auto limit = task->source.kernel().last_call() + limits_.stuck_after;
-    if (limit <= now) {
-      give_up_on(*task);
-    } else {
-      next = std::min(next, limit);
+  size_t room = kMaxWorkers;
+  for (const auto& task : Tasks(running_)) {
+    const auto call = now - task->source.kernel().last_call();
+    if (call >= options_.timeout) give_up_on(task);
+    if (call < kHeld && room > 0) --room;
+  }
+  if (workers_on_their_way_ > 0 || (!running_.empty() && now - last_start_ < kStall)) return;
+  const size_t wanted = std::min({std::max<size_t>(running_.size(), 1), room, line_.size()});
+  while (workers_on_their_way_ < wanted && pool.run([this] { work(); })) ++workers_on_their_way_;
+}
+
+void Scheduler::work() {
+  // Let go of only while unlocked: the last owner of a task closes its files.
+  std::shared_ptr<Task> task;
+  Lock lock(mutex_);
+  --workers_on_their_way_;
+  while (auto next = start_next()) {
+    task.swap(next);
+    const std::shared_ptr<const Host> its_host = host;
+    const Source::Order order{task->started, std::exchange(task->renewal, Renewal::kNone),
+                              task->for_scrape ? nullptr : &options_.is_judged, task->latest};
+    lock.unlock();
+    next.reset();
+    const auto report = task->source.read(*its_host, order);
+    lock.lock();
+    if (report->starved) task->renewal = std::max({task->renewal, order.renewal, Renewal::kSearch});
+    finish(task, report);
+  }
+  changed.notify_all();
+}
+
+std::shared_ptr<Task> Scheduler::start_next() {
+  while (!line_.empty()) {
+    const std::shared_ptr<Card> card = std::move(line_.front());
+    line_.pop_front();
+    card->is_in_line = false;
+    if (auto task = card->start_next()) {
+      put_in_line(card);
+      task->started = last_start_ = Clock::now();
+      task->source.kernel().start(task->started);
+      return running_.emplace_back(std::move(task));
     }
   }
-  return next;
+  return nullptr;
 }
 
-// Leaves the stuck read with its thread, and goes on with what may still run on another.
-void Scheduler::give_up_on(Task& task) {
-  task.state = State::kStuck;
-  ++stuck_reads_;
-  std::erase(running_, &task);
-  release_waiters(task);
-  for (const auto& skipped : task.function->card->give_up_on(task)) {
-    skipped->state = State::kIdle;
-    release_waiters(*skipped);
+void Scheduler::finish(const std::shared_ptr<Task>& task, const std::shared_ptr<Report>& report) {
+  const bool was_stuck = task->state == State::kStuck;
+  if (report->timing == Timing::kStuck) {  // A recording says that this read never returned.
+    if (!was_stuck) give_up_on(task);
+    return;
   }
-  hurry(task.function->card);
-}
-
-void Scheduler::release_waiters(Task& task) {
-  for (size_t* pending : task.waiters) {
-    if (--*pending == 0) scrape_done_.notify_all();
+  report->finished = Clock::now();  // under the lock, so never before the start of one who waits
+  report->min_interval = task->min_interval;
+  // It is as slow for a scrape that joined it near its end, or replicas would disagree.
+  if (!was_stuck && report->finished - task->requested > options_.timeout) {
+    report->timing = Timing::kSlow;
   }
-  task.waiters.clear();
+  task->latest = report;
+  if (!report->batch.is_partial()) task->latest_whole = report;
+
+  const std::shared_ptr<Card>& card = task->function->card;
+  std::erase(was_stuck ? stuck_ : running_, task);
+  card->finish(*task);
+  const bool is_of_no_use =
+      task->started < task->forgotten || (task->for_scrape && report->batch.is_partial());
+  if (is_of_no_use && card->may_read(*task)) card->queue(task);
+  put_in_line(card);
 }
 
-std::shared_ptr<const Report> Scheduler::report_for(Task& task, Clock::time_point start,
-                                                    Clock::time_point deadline) {
+void Scheduler::give_up_on(const std::shared_ptr<Task>& task) {
+  stuck_.push_back(task);
+  std::erase(running_, task);
+  task->function->card->give_up_on(*task);
+  put_in_line(task->function->card);
+}
+
+std::shared_ptr<const Report> Scheduler::answer(Task& task, const Request& request) {
   const auto log_change = [&](bool late, std::string_view message) {
-    if (interrupted_ || std::exchange(task.logged_late, late) == late) return;
+    if (interrupted || std::exchange(task.logged_late, late) == late) return;
     const auto level = late ? GroupedLog::Level::kWarn : GroupedLog::Level::kInfo;
     log_.add(level, message, task.source.log_fields());
   };
-  if (has_answer(task, start)) {
-    if (task.last->timing == Timing::kOnTime) log_change(false, "read answers again");
-    return task.last;
+  if (task.source.target().obstacle) return task.latest;
+  const auto& last = last_of(task, request);
+  if (has_answer(task, request)) {
+    if (last->timing == Timing::kOnTime) log_change(false, "read answers again");
+    return last;
   }
   // A source that does not exist cannot fail, even while it cannot be checked for.
   const bool reading = task.state == State::kRunning || task.state == State::kStuck;
-  if (!reading && task.last && task.last->outcome == Outcome::kAbsent) return task.last;
-  if (task.state == State::kIdle)
-    return task.source.unanswered(Timing::kSkipped, {}, task.last.get());
+  const Report* latest = task.latest.get();
+  if (!reading && task.latest_whole && task.latest_whole->outcome == Outcome::kAbsent) {
+    return task.latest_whole;
+  }
+  if (task.state == State::kIdle) return task.source.unanswered(Timing::kSkipped, {}, latest);
 
+  const auto waits_for = [&](const auto& is_blocked) {
+    return reading ? is_blocked(task) : task.function->card->is_behind(task, is_blocked);
+  };
   const auto now = Clock::now();
-  const Clock::duration longest_call =
-      reading ? task.source.kernel().longest_call_since(start)
-              : task.function->card->longest_call_ahead_of(task, start);
-  const bool progresses = task.state != State::kStuck && longest_call < (deadline - start) / 2;
-  // It would have been served for its min-interval anyway.
-  if (progresses && has_last(task, start) && limits_.max_age > Duration(0) &&
-      now - task.last->started <= limits_.max_age + task.min_interval) {
+  // The last report would have been served for its min-interval anyway.
+  if (last && options_.max_age > Duration(0) &&
+      now - last->started <= options_.max_age + task.min_interval &&
+      !waits_for(std::bind_front(is_blocked_for, (request.deadline - request.start) / 2))) {
     log_change(true, "read is slow, so the last one answers for it");
-    return task.source.standing_in(*task.last, now);
+    return task.source.standing_in(*last, now);
   }
   // A client with a short deadline gets no older read, but does not make the adapter a hung one.
-  const bool hangs = task.state == State::kStuck || longest_call >= limits_.stuck_after / 2;
-  const Timing hung = reading ? Timing::kStuck : Timing::kSkipped;
-  if (reading) log_change(true, "read timed out");
-  return task.source.unanswered(hangs ? hung : Timing::kSlow,
-                                reading ? now - task.started : Clock::duration(), task.last.get());
+  const bool hangs = waits_for(std::bind_front(seems_hung, options_.timeout));
+  if (!reading) return task.source.unanswered(hangs ? Timing::kSkipped : Timing::kSlow, {}, latest);
+  log_change(true, "read timed out");
+  return task.source.unanswered(hangs ? Timing::kStuck : Timing::kSlow, now - task.started, latest);
 }
 
 }  // namespace hca

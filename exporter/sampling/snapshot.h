@@ -11,7 +11,7 @@
 
 namespace hca {
 
-enum class Timing {
+enum class Timing : uint8_t {
   kOnTime,
   kSlow,     // still under way at the deadline; the last finished read may stand in for it
   kStuck,    // a call into the kernel has not returned
@@ -20,6 +20,12 @@ enum class Timing {
 
 // What one collector said about one target.
 struct Report {
+  // When one of its samples was really read, to within 20 ms.
+  [[nodiscard]] Clock::time_point read_time(const Sample& sample) const {
+    const Clock::time_point time = batch.read_time(sample);
+    return time == Clock::time_point() ? started : time;
+  }
+
   const Collector* collector = nullptr;
   std::string device;  // as in the `device` label; empty for the host
   Outcome outcome = Outcome::kOk;
@@ -29,6 +35,7 @@ struct Report {
   ErrorCounts errors_so_far{};
   Clock::time_point started;
   Clock::time_point finished;
+  Duration min_interval{};  // for how long the settings let it be served
 };
 
 // The host at one moment. Every output is made from one of these, and from nothing else.
@@ -38,11 +45,17 @@ class Snapshot {
   using Reports = std::vector<std::shared_ptr<const Report>>;
 
   Snapshot(std::shared_ptr<const Host> its_host, Reports reports,
-           Clock::time_point its_deadline = {})
-      : host(std::move(its_host)), deadline(its_deadline), reports_(std::move(reports)) {}
+           Clock::time_point its_deadline = {}, Reports unasked = {})
+      : host(std::move(its_host)),
+        deadline(its_deadline),
+        reports_(std::move(reports)),
+        unasked_(std::move(unasked)) {}
 
   [[nodiscard]] const Reports& reports() const { return reports_; }
   void add(std::shared_ptr<const Report> report);
+
+  // The latest reports of the collectors that were not selected: to be judged, but not written.
+  [[nodiscard]] const Reports& unasked() const { return unasked_; }
 
   // The samples of a family, named as it is queried, that have all of these labels. Naming the
   // `device` makes this quick on a large host.
@@ -54,10 +67,12 @@ class Snapshot {
                                             Labels::Pairs labels = {}) const;
 
   std::shared_ptr<const Host> host;  // null if even the first survey did not return
+  Clock::time_point asked{};         // when the scrape began
   Clock::time_point deadline;        // for whatever else the reply waits for
 
  private:
   Reports reports_;
+  Reports unasked_;
   mutable std::multimap<std::string_view, const Report*> by_device_;  // filled when first needed
 };
 

@@ -31,20 +31,19 @@ Source::Source(const Collector& collector, Target target, const ReaderContext& c
       log_(log),
       labels_{{"collector", collector.name}, {"device", target_.device}} {}
 
-std::shared_ptr<const Report> Source::read(const Host& host, Renewal renewal) {
-  const std::shared_ptr<Report> report = start_report();
-  const Report none;
-  const Report& previous = previous_ ? *previous_ : none;
+std::shared_ptr<Report> Source::read(const Host& host, const Order& order) {
+  static const Report kNone;
+  const Report& previous = order.previous ? *order.previous : kNone;
+  std::shared_ptr<Report> report = start_report(order.start);
   report->batch.reserve_like(previous.batch);
-  fill(host, std::max(renewal, std::exchange(owed_, Renewal::kNone)), *report);
+  report->batch.begin(order.start, order.wanted);
+  fill(host, order.renewal, *report);
   if (report->timing == Timing::kStuck) return report;
   report->batch.drop_duplicates();
   report->errors_so_far = sum(previous.errors_so_far, report->batch.error_counts());
   add_status(*report);
   report->batch.shrink_to_fit();
   log_changes(previous.batch, report->batch);
-  report->finished = Clock::now();
-  previous_ = report;
   return report;
 }
 
@@ -58,9 +57,8 @@ std::shared_ptr<const Report> Source::standing_in(const Report& earlier,
 
 std::shared_ptr<const Report> Source::unanswered(Timing timing, Clock::duration waited,
                                                  const Report* earlier) const {
-  const std::shared_ptr<Report> report = start_report();
+  const std::shared_ptr<Report> report = start_report(Clock::now());
   report->timing = timing;
-  report->finished = report->started;
   report->started -= waited;
   const char* cause = "the device answers too slowly for a read to finish in time";
   if (timing == Timing::kStuck) cause = "a read has not returned in time";
@@ -76,11 +74,11 @@ Log::Fields Source::log_fields() const {
   return {{"collector", std::string(collector_.name)}, {"device", target_.device}};
 }
 
-std::shared_ptr<Report> Source::start_report() const {
+std::shared_ptr<Report> Source::start_report(Clock::time_point start) const {
   auto report = std::make_shared<Report>();
   report->collector = &collector_;
   report->device = labels_["device"];
-  report->started = Clock::now();
+  report->started = report->finished = start;
   return report;
 }
 
@@ -102,7 +100,6 @@ void Source::fill(const Host& host, Renewal renewal, Report& report) {
   if (const auto whole = kernel_.end_breakdown(); !whole) {
     if (whole.error().code == kNeverReturned) report.timing = Timing::kStuck;
     report.starved = is_shortage(whole.error().code);
-    owed_ = std::max(renewal, Renewal::kSearch);
     discard(whole.error().message, "raise the descriptor limit: LimitNOFILE= or ulimit -n");
   }
 }

@@ -13,10 +13,17 @@ namespace hca {
 // problem when it starts and when it ends.
 class Source {
  public:
+  struct Order {
+    Clock::time_point start;
+    Renewal renewal = Renewal::kNone;
+    const FamilyFilter* wanted = nullptr;  // null for everything
+    std::shared_ptr<const Report> previous{};
+  };
+
   Source(const Collector& collector, Target target, const ReaderContext& context, GroupedLog& log);
 
   // May block. One call at a time.
-  std::shared_ptr<const Report> read(const Host& host, Renewal renewal);
+  std::shared_ptr<Report> read(const Host& host, const Order& order);
 
   // These two answer for a read that is not there in time. They are safe to call during read().
   [[nodiscard]] std::shared_ptr<const Report> standing_in(const Report& earlier,
@@ -31,7 +38,7 @@ class Source {
   [[nodiscard]] Log::Fields log_fields() const;
 
  private:
-  [[nodiscard]] std::shared_ptr<Report> start_report() const;
+  [[nodiscard]] std::shared_ptr<Report> start_report(Clock::time_point start) const;
   void fill(const Host& host, Renewal renewal, Report& report);
   void add_status(Report& report) const;
   void log_changes(const Batch& before, const Batch& after);
@@ -43,8 +50,6 @@ class Source {
   GroupedLog& log_;
   Labels labels_;
   std::unique_ptr<Reader> reader_;
-  Renewal owed_ = Renewal::kNone;  // to the next read, since the last was discarded
-  std::shared_ptr<const Report> previous_;
 };
 
 }  // namespace hca

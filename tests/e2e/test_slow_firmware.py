@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import run_exporter, wait_until
+from harness import Scrape, run_exporter, wait_until
 from simulator.debugfs import Mlx5Debug
 
 BYTES = "rdma_port_transmit_bytes_total"
+ERRORS = "rdma_port_symbol_errors_total"
 UP = "rdma_port_up"
 SUCCESS = "hca_exporter_collector_success"
 AGE = "hca_exporter_collector_age_seconds"
@@ -27,7 +28,8 @@ def test_the_last_read_answers_for_a_slow_one_and_says_its_age(fuse_host, start_
     fuse_host.advance(1)
     with fuse_host.slow(COUNTERS, 0.2):
         slow = exporter.scrape(headers=HURRIED)
-    assert slow.value(BYTES) == before.value(BYTES)
+    assert slow.value(ERRORS) == before.value(ERRORS)
+    assert not slow.has(BYTES), "it would look flat, and then jump"
     assert slow.value(SUCCESS, collector="counters") == 1
     assert slow.value(AGE, collector="counters") > 1
     assert not slow.has(AGE, collector="ports")
@@ -45,14 +47,14 @@ def test_max_age_bounds_what_answers(fuse_host, start_exporter, age):
     with fuse_host.slow(COUNTERS, 0.2):
         slow = exporter.scrape(headers=HURRIED)
     assert slow.value(SUCCESS, collector="counters") == 0
-    assert not slow.has(BYTES) and not slow.has(AGE)
+    assert not slow.has(ERRORS) and not slow.has(AGE)
 
 
-def test_two_replicas_keep_every_series_once_it_has_been_read(fuse_host, start_exporter):
+def test_two_replicas_keep_gauges_and_errors_once_they_have_been_read(fuse_host, start_exporter):
     Mlx5Debug(fuse_host.add("mlx5"))
     fuse_host.firmware_delay = 0.1  # the counters take 2.4 s
     exporter = start_exporter(fuse_host, "--scrape.timeout=2s")
-    wanted = {UP, BYTES, "rdma_mlx5_firmware_pages", "rdma_device_temperature_celsius"}
+    wanted = {UP, ERRORS, "rdma_mlx5_firmware_pages", "rdma_device_temperature_celsius"}
     wait_until(lambda: wanted <= exporter.scrape().names, "a first read of everything")
     with ThreadPoolExecutor(2) as replicas:
         scrapes = list(replicas.map(lambda _: exporter.scrape(), range(8)))
@@ -79,14 +81,22 @@ def test_findings_do_not_flicker_when_a_scrape_joins_a_slow_read(fuse_host, star
     wait_until(lambda: not exporter.scrape().has("rdma_finding", check="read_slow"))
 
 
+def test_counter_reads_that_return_inside_the_deadline_are_slow_not_hung(fuse_host):
+    fuse_host.add("mlx5")
+    flags = [f"--path.sysfs={fuse_host.sysfs}", "--scrape.timeout=2s"]
+    with fuse_host.slow(COUNTERS, 1.1):
+        found = Scrape(run_exporter("scrape", *flags).stdout).by("check", "rdma_finding")
+    assert set(found) == {"read_slow"}
+
+
 def test_a_switchdev_adapter_with_many_slow_ports_is_reported(fuse_host, start_exporter):
     fuse_host.add("mlx5-switchdev", ports=65)
     fuse_host.firmware_delay = 0.01
     exporter = start_exporter(fuse_host, "--scrape.timeout=1s")
-    wait_until(lambda: exporter.scrape().has(BYTES), "the first read of the counters")
+    wait_until(lambda: exporter.scrape().has(ERRORS), "the first read of the counters")
     for _ in range(3):
         scrape = exporter.scrape()
-        assert len(scrape.select(UP)) == 65 and scrape.has(BYTES)
+        assert len(scrape.select(UP)) == 65 and scrape.has(ERRORS)
 
 
 def test_a_long_walk_of_objects_delays_neither_state_nor_counters(fuse_host, start_exporter):

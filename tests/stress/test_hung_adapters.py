@@ -33,6 +33,15 @@ def timed_page(exporter):
     return response.text
 
 
+def test_hung_adapters_do_not_hide_the_last_one(large_host, fuse_host, start_exporter):
+    well = large_host.add("mlx5", "z_well")
+    exporter = start_exporter(large_host, "--scrape.timeout=4s")
+    with fuse_host.hang("firmware"):
+        scrape = exporter.scrape()
+    assert set(scrape.by("device", "rdma_port_receive_bytes_total")) == {well.name}
+    assert len(scrape.select("rdma_device_info")) == ADAPTERS + 1
+
+
 def test_all_hang_and_recover(large_host, fuse_host, start_exporter, scrape_once, scale):
     healthy = scrape_once(large_host).adapter_lines
     exporter = start_exporter(large_host, f"--scrape.timeout={TIMEOUT_SECONDS}s")

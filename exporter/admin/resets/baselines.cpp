@@ -85,6 +85,7 @@ void Baselines::observe(const Snapshot& snapshot, const std::string& just_reset)
 Snapshot Baselines::since(const Snapshot& snapshot) {
   const std::scoped_lock lock(mutex_);
   Snapshot result(snapshot.host, {}, snapshot.deadline);
+  result.asked = snapshot.asked;
   for (const auto& report : snapshot.reports()) {
     Baseline* baseline = baseline_of(snapshot, *report);
     auto changed = std::make_shared<Report>(*report);
@@ -96,7 +97,9 @@ Snapshot Baselines::since(const Snapshot& snapshot) {
         value = counter != nullptr && counter->start ? difference(sample.value, *counter->start)
                                                      : std::nullopt;
       }
-      if (value) changed->batch.add(*sample.family, sample.labels, *value);
+      if (value) {
+        changed->batch.add_like(report->batch, sample, *value);
+      }
     }
     result.add(std::move(changed));
   }

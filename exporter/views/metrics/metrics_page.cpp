@@ -2,10 +2,11 @@
 
 #include <prometheus/gauge.h>
 
+#include <list>
+
 #include "model/families/exporter.h"
 
 namespace hca {
-namespace {}  // namespace
 
 std::vector<const Family*> MetricsPage::families() {
   std::vector<const Family*> all{
@@ -29,9 +30,14 @@ std::string MetricsPage::render(const Snapshot& scrape, Format format, bool gzip
   const Batch daemon = describe_daemon(scrape);
   std::vector<const Batch*> batches{&daemon};
   batches.reserve(scrape.reports().size() + 1);
-  for (const auto& report : scrape.reports()) batches.push_back(&report->batch);
 
   const std::scoped_lock lock(mutex_);
+  std::list<Batch> trimmed;
+  rate_guard_.begin(scrape.asked);
+  for (const auto& report : scrape.reports()) {
+    auto kept = rate_guard_.trim(*report);
+    batches.push_back(kept ? &trimmed.emplace_back(std::move(*kept)) : &report->batch);
+  }
   if (gzip) {
     compressor_.begin();
     writer_.write(batches, format, [this](std::string_view piece) { compressor_.add(piece); });

@@ -8,6 +8,7 @@
 #include "exporter/sampling/engine.h"
 #include "exporter/views/metrics/compressor.h"
 #include "exporter/views/metrics/own_metrics.h"
+#include "exporter/views/metrics/rate_guard.h"
 #include "exporter/views/metrics/writer.h"
 
 namespace hca {
@@ -34,6 +35,7 @@ class MetricsPage {
   std::map<const Collector*, Labels> collector_labels_;
 
   std::mutex mutex_;
+  RateGuard rate_guard_;
   Writer writer_;
   Compressor compressor_;
 };

@@ -107,9 +107,8 @@ void Writer::write(std::span<const Batch* const> batches, Format format,
 
 Writer::Group& Writer::group_of(const Family& family) {
   if (const auto known = groups_.find(&family); known != groups_.end()) return known->second;
-  const bool is_internal = family.name.starts_with("__");  // as in Prometheus
   Group& group =
-      groups_[&family] = {&family, is_internal || (shows_ && !shows_(family.name)),
+      groups_[&family] = {&family, is_internal(family) || (shows_ && !shows_(family)),
                           header(family, Format::kClassic), header(family, Format::kOpenMetrics)};
   const auto name_of = [](const Group* other) { return other->family->name; };
   by_name_.insert(std::ranges::upper_bound(by_name_, family.name, {}, name_of), &group);

@@ -19,7 +19,7 @@ std::string_view content_type(Format format);
 // family's header from page to page. Not thread-safe.
 class Writer {
  public:
-  using Filter = std::function<bool(std::string_view name)>;
+  using Filter = FamilyFilter;
 
   // Without a filter, every family is written.
   explicit Writer(Filter shows = nullptr) : shows_(std::move(shows)) {}

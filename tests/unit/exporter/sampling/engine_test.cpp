@@ -4,6 +4,7 @@
 
 #include <future>
 #include <set>
+#include <thread>
 
 #include "tests/unit/support/kernel.h"
 
@@ -13,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Family kReads{"reads", Type::kGauge, "", ""};
+constexpr Family kUnjudged{"unjudged", Type::kGauge, "", ""};
 
 // Stands in for the kernel: counts reads, and holds those that a test names.
 class World {
@@ -67,6 +69,7 @@ class FakeReader : public Reader {
     if (device_->name == "throws") throw std::runtime_error("bug");
     device_->world->read(device_->name + "/" + kCollector);
     batch.add(kReads, {}, 1);
+    if (kCollector == 'h' && batch.wants(kUnjudged)) batch.add(kUnjudged, {}, 1);
   }
 
  private:
@@ -98,6 +101,7 @@ class EngineTest : public ::testing::Test {
     for (const Collector& collector : collectors_) {
       options.collectors.push_back({&collector, min_interval});
     }
+    options.is_judged = [](const Family& family) { return &family == &kReads; };
     options.survey = [this] {
       world_.read("survey");
       return host_;
@@ -114,6 +118,12 @@ class EngineTest : public ::testing::Test {
     return names;
   }
 
+  static bool has_unjudged(const Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.reports(), [](const auto& report) {
+      return std::ranges::count(report->batch.samples(), &kUnjudged, &Sample::family) > 0;
+    });
+  }
+
   void await_stuck_reads(size_t count) {
     while (engine_->stuck_reads() < count) engine_->scrape();
   }
@@ -123,6 +133,7 @@ class EngineTest : public ::testing::Test {
   std::array<Collector, 3> collectors_{{
       {.name = "h",
        .help = "",
+       .families = {&kReads, &kUnjudged},
        .targets = every_adapter,
        .make_reader = make_reader<FakeReader<'h'>>},
       {.name = "i",
@@ -132,6 +143,7 @@ class EngineTest : public ::testing::Test {
       {.name = "m",
        .help = "",
        .reach = Reach::kMemory,
+       .families = {&kReads},
        .targets = every_adapter,
        .make_reader = make_reader<FakeReader<'m'>>},
   }};
@@ -220,6 +232,69 @@ TEST_F(EngineTest, OnlyWhatIsSelectedIsRead) {
   const auto only_i = [](const Collector& collector) { return collector.name == "i"; };
   EXPECT_EQ(answered(start(1h).scrape(1h, only_i)), Names{"a/i"});
   EXPECT_EQ(world_.reads("a/h"), 0);
+}
+
+TEST_F(EngineTest, WhatIsNotSelectedIsStillKnown) {
+  plug_in({"a"});
+  Engine& engine = start(300ms);
+  const auto only_m = [](const Collector& collector) { return collector.name == "m"; };
+  EXPECT_TRUE(engine.scrape(1h, only_m).unasked().empty());
+  world_.hold("a/i");
+  await_stuck_reads(1);
+  const int reads = world_.reads("a/h");
+  const Snapshot::Reports unasked = engine.scrape(1h, only_m).unasked();
+  ASSERT_EQ(unasked.size(), 2U);
+  EXPECT_EQ(unasked[0]->outcome, Outcome::kOk);
+  EXPECT_EQ(unasked[1]->timing, Timing::kStuck);
+  EXPECT_EQ(world_.reads("a/h"), reads);
+}
+
+TEST_F(EngineTest, ARefreshReadsOnlyWhatIsJudgedAndOld) {
+  plug_in({"a"});
+  Engine& engine = start(1h);
+  const Snapshot first = engine.refresh(1h);
+  EXPECT_EQ(answered(first), (Names{"a/h", "a/m"}));
+  EXPECT_FALSE(has_unjudged(first));
+  engine.scrape();
+  EXPECT_EQ(engine.refresh(1h).unasked().size(), 1U);
+  EXPECT_EQ(world_.reads("a/h"), 2);
+  engine.refresh(0s);
+  EXPECT_EQ(world_.reads("a/h"), 3);
+  EXPECT_EQ(world_.reads("a/i"), 1);
+}
+
+TEST_F(EngineTest, APartialReadNeverAnswersAScrape) {
+  plug_in({"a"});
+  Engine& engine = start(1h, 1h);
+  engine.refresh(0s);
+  EXPECT_TRUE(has_unjudged(engine.scrape()));
+  EXPECT_EQ(world_.reads("a/m"), 1) << "that one skipped nothing";
+}
+
+TEST_F(EngineTest, AScrapeThatMeetsAPartialReadGetsAnother) {
+  plug_in({"a"});
+  Engine& engine = start(1h);
+  world_.hold("a/h");
+  auto refresh = std::async([&] { return engine.refresh(0s); });
+  world_.await_read("a/h");
+  auto scrape = std::async([&] { return engine.scrape(); });
+  while (world_.reads("a/m") < 2) std::this_thread::yield();
+  world_.release_all();
+  EXPECT_TRUE(has_unjudged(scrape.get()));
+  EXPECT_EQ(answered(refresh.get()).size(), 2U);
+}
+
+TEST_F(EngineTest, ASampleIsDatedByWhenItWasRead) {
+  plug_in({"a"});
+  Engine& engine = start(1h);
+  world_.hold("a/h");
+  auto scrape = std::async([&] { return engine.scrape(); });
+  world_.await_read("a/h");
+  std::this_thread::sleep_for(50ms);
+  const auto released = Clock::now();
+  world_.release_all();
+  const auto report = scrape.get().reports().at(1);
+  EXPECT_GE(report->read_time(report->batch.samples().front()), released);
 }
 
 TEST_F(EngineTest, AStuckSurveyLeavesTheKnownDevices) {

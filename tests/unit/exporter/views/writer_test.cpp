@@ -75,7 +75,7 @@ TEST(Writer, AnExcludedNameLeavesNoTrace) {
   Batch batch;
   batch.add(kCounter, {}, 1);
   EXPECT_EQ(page_of(batch, Format::kClassic,
-                    Writer([](std::string_view name) { return name != "a_total"; })),
+                    Writer([](const Family& family) { return family.name != "a_total"; })),
             "");
 }
 
