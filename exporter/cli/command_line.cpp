@@ -10,11 +10,11 @@
 #include "base/text.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/help.h"
+#include "exporter/cli/spelling.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/recorded_settings.h"
 #include "exporter/config/settings_file.h"
-#include "exporter/config/spelling.h"
 
 namespace hca {
 namespace {
@@ -86,22 +86,20 @@ Words sort_words(const std::vector<std::string>& arguments, const Schema& schema
   for (const auto& [name, option] : options) {
     if (option->count() > 0) words.flags[name] = option->as<std::string>();
   }
-  const std::vector<std::string> rest = app.remaining();
-  if (to_the_end) {
-    const auto mark = std::ranges::find(rest, "--");
-    const auto flag = std::find_if(rest.begin(), mark, is_flag);
-    if (flag != mark) words.unknown_flag = flag->substr(0, flag->find('='));
-    std::ranges::remove_copy(rest, std::back_inserter(words.operands), "--");
+  std::vector<std::string> rest = app.remaining();
+  const auto ours = to_the_end || rest.empty() ? rest.end() : rest.begin() + 1;
+  const auto mark = std::find(rest.begin(), ours, "--");
+  if (const auto flag = std::find_if(rest.begin(), mark, is_flag); flag != mark) {
+    words.unknown_flag = flag->substr(0, flag->find('='));
     return words;
   }
-  const size_t marks = !rest.empty() && rest.front() == "--" ? 1 : 0;
-  if (rest.size() == marks) return words;
-  if (marks == 0 && is_flag(rest.front())) {
-    words.unknown_flag = rest.front().substr(0, rest.front().find('='));
-  } else {
-    const auto first = static_cast<ptrdiff_t>(origins.at(rest.size() - marks - 1));
-    words.operands.assign(arguments.begin() + first, arguments.end());
+  if (mark != ours) rest.erase(mark);
+  // A program gets its arguments as they were typed.
+  if (!to_the_end && !rest.empty()) {
+    rest.assign(arguments.begin() + static_cast<ptrdiff_t>(origins.at(rest.size() - 1)),
+                arguments.end());
   }
+  words.operands = std::move(rest);
   return words;
 }
 

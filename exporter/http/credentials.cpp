@@ -2,7 +2,6 @@
 
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
-#include <strings.h>
 
 #include "base/text.h"
 
@@ -19,9 +18,8 @@ bool same_secret(std::string_view a, std::string_view b) {
 }
 
 std::string_view credentials_in(std::string_view header, std::string_view scheme) {
-  if (header.size() <= scheme.size() || header[scheme.size()] != ' ') return {};
-  if (::strncasecmp(header.data(), scheme.data(), scheme.size()) != 0) return {};
-  return trim(header.substr(scheme.size()));
+  const std::string_view named = take_until(header, ' ');
+  return lower_case(named) == lower_case(scheme) ? trim(header) : std::string_view();
 }
 
 }  // namespace hca

@@ -3,7 +3,6 @@
 #include <civetweb.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <strings.h>
 
 #include <cerrno>
 
@@ -63,10 +62,7 @@ std::string Request::header(std::string_view name) const {
   std::string joined;
   for (int i = 0; i < request.num_headers; ++i) {
     const mg_header& field = request.http_headers[i];
-    if (or_empty(field.name).size() != name.size() ||
-        ::strncasecmp(field.name, name.data(), name.size()) != 0) {
-      continue;
-    }
+    if (lower_case(or_empty(field.name)) != lower_case(name)) continue;
     joined.append(joined.empty() ? "" : ",").append(trim(or_empty(field.value)));
   }
   return joined;
@@ -74,10 +70,9 @@ std::string Request::header(std::string_view name) const {
 
 NameValues Request::query() const {
   NameValues parameters;
-  for (const auto pair : split(or_empty(mg_get_request_info(connection_)->query_string), "&")) {
-    const size_t equals = std::min(pair.find('='), pair.size());
-    parameters.emplace_back(url_decode(pair.substr(0, equals)),
-                            url_decode(pair.substr(std::min(equals + 1, pair.size()))));
+  for (auto pair : split(or_empty(mg_get_request_info(connection_)->query_string), "&")) {
+    const std::string_view name = take_until(pair, '=');
+    parameters.emplace_back(url_decode(name), url_decode(pair));
   }
   return parameters;
 }
@@ -85,7 +80,7 @@ NameValues Request::query() const {
 Result<std::string> Request::read_body(size_t limit, Duration patience) const {
   const std::string announced = header("Content-Length");
   const std::string encoding = header("Transfer-Encoding");
-  const bool chunked = ::strcasecmp(encoding.c_str(), "chunked") == 0;
+  const bool chunked = lower_case(encoding) == "chunked";
   const auto length = parse_decimal(announced.empty() ? "0" : announced);
   if (!length || (chunked ? !announced.empty() : !encoding.empty())) {
     return failure("the body needs either one plain Content-Length, or chunks", EINVAL);
@@ -94,7 +89,7 @@ Result<std::string> Request::read_body(size_t limit, Duration patience) const {
     return failure(fmt::format("the body is over {} bytes", limit), EFBIG);
   };
   if (*length > limit) return too_large();
-  if (::strcasecmp(header("Expect").c_str(), "100-continue") == 0) {
+  if (lower_case(header("Expect")) == "100-continue") {
     mg_printf(connection_, "HTTP/1.1 100 Continue\r\n\r\n");
   }
   const ReadDeadline deadline(patience);

@@ -21,7 +21,7 @@ void let_client_finish(const mg_connection* connection) {
 
 void log_request(Log& log, const Request& request, const Response& response,
                  Clock::time_point started) {
-  log.debug("request",
+  log.write(Log::Level::kDebug, "request",
             {{"peer", std::string(request.peer())},
              {"request", fmt::format("{} {}", request.method(), request.path().substr(0, 256))},
              {"status", std::to_string(response.status)},
@@ -108,7 +108,7 @@ int Server::on_request(mg_connection* connection) {
   try {
     const auto started = Clock::now();
     const Response response = server.handler_(request);
-    if (server.log_.wants_debug()) log_request(server.log_, request, response, started);
+    if (server.log_.wants(Log::Level::kDebug)) log_request(server.log_, request, response, started);
     send(connection, response);
   } catch (const std::exception& error) {
     server.log_.error("request failed", {{"cause", error.what()}});

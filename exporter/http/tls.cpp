@@ -6,17 +6,13 @@
 #include <openssl/x509v3.h>
 
 #include <algorithm>
+#include <type_traits>
 
 namespace hca {
 namespace {
 
 template <class T, void (*Free)(T*)>
-struct Freer {
-  void operator()(T* object) const { Free(object); }
-};
-
-template <class T, void (*Free)(T*)>
-using Owned = std::unique_ptr<T, Freer<T, Free>>;
+using Owned = std::unique_ptr<T, std::integral_constant<void (*)(T*), Free>>;
 using Certificate = Owned<X509, X509_free>;
 using Input = Owned<BIO, BIO_vfree>;
 

@@ -44,7 +44,7 @@ void GroupedLog::flush() {
     Log::Fields fields;
     for (const auto& [name, values] : line.where) fields.emplace_back(name, listed(values));
     fields.insert(fields.end(), line.what.begin(), line.what.end());
-    line.level == Level::kWarn ? log_.warn(line.message, fields) : log_.info(line.message, fields);
+    log_.write(line.level, line.message, fields);
   }
 }
 

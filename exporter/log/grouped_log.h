@@ -12,7 +12,7 @@ namespace hca {
 // Gathers events, so that one cause on many devices becomes one line. Thread-safe.
 class GroupedLog {
  public:
-  enum class Level { kInfo, kWarn };
+  using Level = Log::Level;
 
   explicit GroupedLog(Log& log) : log_(log) {}
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <nlohmann/json.hpp>
 #include <thread>
@@ -14,6 +15,10 @@
 
 namespace hca {
 namespace {
+
+// In the order of Log::Level.
+constexpr auto kLevelNames =
+    std::to_array<std::string_view>({"debug", "info", "warn", "error", "info"});
 
 // Lines arrive already formatted. Counting them tells when the queue has drained.
 class CountingSink : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
@@ -48,86 +53,48 @@ std::string timestamp() {
 
 }  // namespace
 
-class Log::Writer {
- public:
-  Writer(const std::string& level, bool json) : json_(json) {
-    logger_->set_level(spdlog::level::from_str(level));
-  }
-
-  void write(spdlog::level::level_enum level, std::string_view level_name, std::string_view message,
-             const Fields& fields) {
-    if (!wants(level)) return;
-    std::string line;
-    const auto append = [&](std::string_view key, std::string_view value) {
-      if (json_) {
-        line +=
-            fmt::format("{}{}:{}", line.empty() ? '{' : ',', json_string(key), json_string(value));
-      } else {
-        line += fmt::format("{}{}={}", line.empty() ? "" : " ", key, logfmt_value(value));
-      }
-    };
-    append("time", timestamp());
-    append("level", level_name);
-    append("msg", message);
-    for (const auto& [key, value] : fields) append(key, value);
-    line += json_ ? "}\n" : "\n";
-    ++queued_;
-    logger_->log(level, spdlog::string_view_t(line));
-  }
-
-  [[nodiscard]] bool wants(spdlog::level::level_enum level) const {
-    return logger_->should_log(level);
-  }
-  void set_level(spdlog::level::level_enum level) { logger_->set_level(level); }
-
-  [[nodiscard]] uint64_t dropped() const { return queue_->overrun_counter() + sink_->refused; }
-  [[nodiscard]] bool drained() const { return sink_->written + dropped() >= queued_; }
-
- private:
-  bool json_;
-  std::atomic<uint64_t> queued_ = 0;
-  std::shared_ptr<CountingSink> sink_ = std::make_shared<CountingSink>();
-  std::shared_ptr<spdlog::details::thread_pool> queue_ =
+struct Log::Queue {
+  std::atomic<uint64_t> queued = 0;
+  std::shared_ptr<CountingSink> sink = std::make_shared<CountingSink>();
+  std::shared_ptr<spdlog::details::thread_pool> pool =
       std::make_shared<spdlog::details::thread_pool>(kMaxWaitingLines, 1);
-  std::shared_ptr<spdlog::logger> logger_ = std::make_shared<spdlog::async_logger>(
-      "", sink_, queue_, spdlog::async_overflow_policy::overrun_oldest);
+  std::shared_ptr<spdlog::logger> logger = std::make_shared<spdlog::async_logger>(
+      "", sink, pool, spdlog::async_overflow_policy::overrun_oldest);
 };
 
-Log::Log(const std::string& level, std::string_view format)
-    : writer_(std::make_unique<Writer>(level, format == "json")) {}
+Log::Log(std::string_view level, std::string_view format)
+    : least_(static_cast<Level>(std::ranges::find(kLevelNames, level) - kLevelNames.begin())),
+      json_(format == "json"),
+      queue_(std::make_unique<Queue>()) {}
 
 Log::~Log() = default;
 
-void Log::debug(std::string_view message, const Fields& fields) {
-  writer_->write(spdlog::level::debug, "debug", message, fields);
+void Log::write(Level level, std::string_view message, const Fields& fields) {
+  if (!wants(level)) return;
+  Fields all{{"time", timestamp()},
+             {"level", std::string(kLevelNames.at(static_cast<size_t>(level)))},
+             {"msg", std::string(message)}};
+  all.insert(all.end(), fields.begin(), fields.end());
+  std::string line;
+  for (const auto& [key, value] : all) {
+    line += json_ ? fmt::format("{}{}:{}", line.empty() ? '{' : ',', json_string(key),
+                                json_string(value))
+                  : fmt::format("{}{}={}", line.empty() ? "" : " ", key, logfmt_value(value));
+  }
+  line += json_ ? "}\n" : "\n";
+  ++queue_->queued;
+  queue_->logger->log(spdlog::level::info, spdlog::string_view_t(line));
 }
 
-void Log::info(std::string_view message, const Fields& fields) {
-  writer_->write(spdlog::level::info, "info", message, fields);
+uint64_t Log::dropped_lines() const {
+  return queue_->pool->overrun_counter() + queue_->sink->refused;
 }
-
-void Log::warn(std::string_view message, const Fields& fields) {
-  writer_->write(spdlog::level::warn, "warn", message, fields);
-}
-
-void Log::error(std::string_view message, const Fields& fields) {
-  writer_->write(spdlog::level::err, "error", message, fields);
-}
-
-void Log::audit(std::string_view message, const Fields& fields) {
-  writer_->write(spdlog::level::critical, "info", message, fields);
-}
-
-bool Log::wants_debug() const { return writer_->wants(spdlog::level::debug); }
-
-void Log::keep_only_errors() { writer_->set_level(spdlog::level::err); }
-
-uint64_t Log::dropped_lines() const { return writer_->dropped(); }
 
 bool Log::drain(Duration patience) {
+  const auto drained = [this] { return queue_->sink->written + dropped_lines() >= queue_->queued; };
   const auto deadline = Clock::now() + patience;
-  while (!writer_->drained() && Clock::now() < deadline) std::this_thread::sleep_for(Duration(1));
-  return writer_->drained();
+  while (!drained() && Clock::now() < deadline) std::this_thread::sleep_for(Duration(1));
+  return drained();
 }
 
 }  // namespace hca

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -18,22 +19,22 @@ class Log {
  public:
   using Fields = std::vector<std::pair<std::string_view, std::string>>;
 
+  // An audit line is written whatever the level.
+  enum class Level { kDebug, kInfo, kWarn, kError, kAudit };
+
   static constexpr size_t kMaxWaitingLines = 512;
 
   // `level` and `format` are the values of the log.* settings.
-  Log(const std::string& level, std::string_view format);
+  Log(std::string_view level, std::string_view format);
   ~Log();
 
-  void debug(std::string_view message, const Fields& fields = {});
-  void info(std::string_view message, const Fields& fields = {});
-  void warn(std::string_view message, const Fields& fields = {});
-  void error(std::string_view message, const Fields& fields = {});
+  void write(Level level, std::string_view message, const Fields& fields);
+  void info(std::string_view text, const Fields& with = {}) { write(Level::kInfo, text, with); }
+  void warn(std::string_view text, const Fields& with = {}) { write(Level::kWarn, text, with); }
+  void error(std::string_view text, const Fields& with = {}) { write(Level::kError, text, with); }
 
-  // Written at every log level.
-  void audit(std::string_view message, const Fields& fields);
-
-  [[nodiscard]] bool wants_debug() const;
-  void keep_only_errors();
+  [[nodiscard]] bool wants(Level level) const { return level >= least_; }
+  void keep_only_errors() { least_ = Level::kError; }
 
   [[nodiscard]] uint64_t dropped_lines() const;
 
@@ -41,8 +42,11 @@ class Log {
   bool drain(Duration patience);
 
  private:
-  class Writer;
-  std::unique_ptr<Writer> writer_;
+  struct Queue;
+
+  std::atomic<Level> least_;
+  bool json_;
+  std::unique_ptr<Queue> queue_;
 };
 
 }  // namespace hca

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "exporter/http/negotiation.h"
 #include "exporter/views/metrics/finding_metrics.h"
+#include "exporter/views/metrics/negotiation.h"
 #include "exporter/views/status/status_page.h"
 #include "model/families/exporter.h"
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "collectors/drivers/hfi1/fault_request.h"
+#include "exporter/admin/core/json.h"
 #include "exporter/admin/faults/journal.h"
-#include "exporter/admin/json.h"
 #include "tests/fuzz/fuzzing.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

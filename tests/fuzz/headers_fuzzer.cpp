@@ -1,5 +1,5 @@
 #include "exporter/config/address.h"
-#include "exporter/http/negotiation.h"
+#include "exporter/views/metrics/negotiation.h"
 #include "tests/fuzz/fuzzing.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

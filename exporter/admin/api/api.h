@@ -5,7 +5,7 @@
 
 #include "exporter/admin/api/routes.h"
 #include "exporter/admin/api/token.h"
-#include "exporter/admin/background.h"
+#include "exporter/admin/core/background.h"
 #include "exporter/http/message.h"
 #include "exporter/views/metrics/own_metrics.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "exporter/admin/call.h"
+#include "exporter/admin/core/call.h"
 #include "exporter/admin/faults/faults.h"
 #include "exporter/admin/resets/resets.h"
 

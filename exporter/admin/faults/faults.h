@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "exporter/admin/background.h"
+#include "exporter/admin/core/background.h"
+#include "exporter/admin/core/inventory.h"
 #include "exporter/admin/faults/leases.h"
-#include "exporter/admin/inventory.h"
 
 namespace hca {
 

@@ -12,7 +12,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "collectors/kernel/kernel.h"
-#include "exporter/admin/json.h"
+#include "exporter/admin/core/json.h"
 
 namespace hca {
 namespace {

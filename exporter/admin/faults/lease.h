@@ -9,7 +9,7 @@
 
 #include "base/timer.h"
 #include "collectors/control/control.h"
-#include "exporter/admin/audit.h"
+#include "exporter/admin/core/audit.h"
 #include "exporter/admin/faults/journal.h"
 
 namespace hca {

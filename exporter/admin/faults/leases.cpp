@@ -22,9 +22,8 @@ std::shared_ptr<Lease> Leases::held_on(const FaultSite& site) const {
 
 std::shared_ptr<Lease> Leases::live_lease(const FaultSite& site) const {
   const auto found = records_.find(site.key());
-  if (found == records_.end()) return nullptr;
-  const std::shared_ptr<Lease>& lease = found->second.latest;
-  return lease->is_in(Lease::Phase::kOver) ? nullptr : lease;
+  if (found == records_.end() || found->second.latest->is_in(Lease::Phase::kOver)) return nullptr;
+  return found->second.latest;
 }
 
 std::shared_ptr<Lease> Leases::replace(const FaultSite& site, std::shared_ptr<Lease> lease) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "exporter/admin/call.h"
+#include "exporter/admin/core/call.h"
 #include "exporter/sampling/engine.h"
 #include "model/families/exporter.h"
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "exporter/admin/claims.h"
-#include "exporter/admin/inventory.h"
+#include "exporter/admin/core/claims.h"
+#include "exporter/admin/core/inventory.h"
 #include "exporter/admin/resets/baselines.h"
 
 namespace hca {

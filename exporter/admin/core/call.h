@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "exporter/admin/json.h"
+#include "exporter/admin/core/json.h"
 
 namespace hca {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/duration.h"
-#include "exporter/admin/claims.h"
+#include "exporter/admin/core/claims.h"
 
 namespace hca {
 

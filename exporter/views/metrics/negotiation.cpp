@@ -1,4 +1,4 @@
-#include "exporter/http/negotiation.h"
+#include "exporter/views/metrics/negotiation.h"
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "exporter/config/spelling.h"
+#include "exporter/cli/spelling.h"
 
 #include <algorithm>
 #include <vector>

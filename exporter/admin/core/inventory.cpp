@@ -1,4 +1,4 @@
-#include "exporter/admin/inventory.h"
+#include "exporter/admin/core/inventory.h"
 
 #include <algorithm>
 #include <set>

@@ -1,13 +1,8 @@
-#include "exporter/admin/audit.h"
+#include "exporter/admin/core/audit.h"
 
 #include "exporter/log/log.h"
 
 namespace hca {
-namespace {
-
-constexpr size_t kLongestValue = 1024;
-
-}  // namespace
 
 Audit audit_to(Log& log) {
   return [&log](const AuditRecord& record) {
@@ -21,10 +16,11 @@ Audit audit_to(Log& log) {
                        {"status", record.status == 0 ? "" : std::to_string(record.status)},
                        {"detail", record.detail}};
     std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
+    constexpr size_t kLongestValue = 1024;
     for (auto& [name, value] : fields) {
       if (value.size() > kLongestValue) value.replace(kLongestValue, value.npos, "...");
     }
-    log.audit("audit", fields);
+    log.write(Log::Level::kAudit, "audit", fields);
   };
 }
 
