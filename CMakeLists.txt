@@ -29,6 +29,7 @@ if(HCA_FUZZ)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/ccache.cmake)
 include(cmake/libraries.cmake)
 
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
