@@ -30,6 +30,10 @@ foreach(name ${pages})
                  "(../README.md" "(overview.md" "(../config/" "(../../hca-exporter/")
 endforeach()
 
+install(DIRECTORY systemd/hca-exporter.service.d DESTINATION lib/systemd/system)
+install(FILES systemd/hca-exporter-setup.service DESTINATION lib/systemd/system)
+install(FILES systemd/hca-exporter.sysusers RENAME hca-exporter.conf DESTINATION lib/sysusers.d)
+
 # These name the program by its full path, which `cmake --install --prefix` can still change.
 set(program_path /usr/bin/ "\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/")
 install_edited(systemd/hca-exporter.service lib/systemd/system/hca-exporter.service ${program_path})

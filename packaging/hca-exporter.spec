@@ -29,6 +29,8 @@ chmod -R u=rwX,go=rX .
 
 # The systemd macros differ between distributions, so they are written out.
 %post
+# If this fails, hca-exporter-setup.service tries again.
+systemd-sysusers hca-exporter.conf >/dev/null 2>&1 || :
 if [ "$1" = 1 ]; then systemctl --no-reload preset hca-exporter.service >/dev/null 2>&1 || :; fi
 if [ -d /run/systemd/system ]; then systemctl daemon-reload || :; fi
 
@@ -48,7 +50,10 @@ fi
 %dir /etc/hca-exporter
 %config(noreplace) /etc/hca-exporter/hca-exporter.yml
 /usr/bin/hca-exporter
+/usr/lib/systemd/system/hca-exporter-setup.service
 /usr/lib/systemd/system/hca-exporter.service
+/usr/lib/systemd/system/hca-exporter.service.d
+/usr/lib/sysusers.d/hca-exporter.conf
 /usr/share/bash-completion/completions/hca-exporter
 /usr/share/hca-exporter
 %doc /usr/share/doc/hca-exporter

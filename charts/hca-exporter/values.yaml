@@ -10,6 +10,9 @@ port: 9791
 # Further flags, such as --device.exclude=^mlx5_[4-9]$
 args: []
 
+# Keeps the history on the node, in /var/lib/hca-exporter. The pod then runs as uid 0, with no
+# capability. Otherwise each new pod starts with none.
+keepHistory: true
 # The drivers' debug files. The pod then runs as uid 0, with no capability.
 debugfs: true
 # Which pods use each adapter. The pod then sees the node's processes.

@@ -56,11 +56,14 @@ spec:
             readOnlyRootFilesystem: true
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
+            - {name: state, mountPath: /var/lib/hca-exporter, readOnly: false}
             - name: debugfs
               mountPath: /host/debugfs
               readOnly: true
               # tracefs is mounted inside it.
               recursiveReadOnly: IfPossible
       volumes:
+        - name: state
+          hostPath: {path: /var/lib/hca-exporter, type: DirectoryOrCreate}
         - name: debugfs
           hostPath: {path: /sys/kernel/debug, type: Directory}

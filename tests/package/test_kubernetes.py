@@ -13,6 +13,7 @@ from harness.server import Server
 from package.chart import CHART, conda_tools, pod_of, render
 
 MANIFESTS = PROJECT / "config/kubernetes"
+STATE = "/var/lib/hca-exporter"
 EVERYTHING = {
     "workloads": True,
     "transceivers": True,
@@ -116,7 +117,7 @@ def test_helm_installs_and_upgrades_the_packaged_chart(kubectl, tmp_path):
     kubectl("apply", "-f-", input=kinds, check=True)
     kubectl("wait", "--for=condition=Established", "crd", "--all", check=True)
 
-    for values in ({}, {"debugfs": False}, EVERYTHING):
+    for values in ({}, {"debugfs": False, "keepHistory": False}, EVERYTHING):
         objects = render(chart, **values)
         strictly = ["--validate=strict", "--warnings-as-errors", "--dry-run=server"]
         result = kubectl(
@@ -187,6 +188,19 @@ def test_a_collectors_value_grants_what_it_needs(value, collector, capabilities,
     granted = plugged["securityContext"]
     assert "privileged" not in granted and granted["runAsUser"] == 0
     assert granted["capabilities"].get("add", []) == capabilities
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_the_history_has_a_folder_that_the_pod_can_write(keep):
+    pod = pod_of(render(debugfs=False, keepHistory=keep))
+    (container,), (volume,) = pod["containers"], pod["volumes"]
+    (mount,) = container["volumeMounts"]
+    assert mount == {"name": volume["name"], "mountPath": STATE, "readOnly": False}
+    if keep:
+        assert volume["hostPath"] == {"path": STATE, "type": "DirectoryOrCreate"}
+        assert container["securityContext"]["runAsUser"] == 0
+    else:
+        assert "emptyDir" in volume and container["securityContext"]["runAsNonRoot"]
 
 
 def test_the_probes_need_no_password_and_no_certificate():

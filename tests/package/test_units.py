@@ -1,6 +1,7 @@
 """The unit and its drop-ins, before the verifiers of three versions of systemd."""
 
 import re
+import shutil
 
 import pytest
 
@@ -14,6 +15,7 @@ DROP_INS = [None, *sorted(path.name for path in UNITS.glob("*.conf"))]
 
 def write_unit(directory, drop_in):
     text = "".join((UNITS / name).read_text() for name in ("hca-exporter.service", drop_in) if name)
+    shutil.copy(UNITS / "hca-exporter-setup.service", directory)
     unit = directory / "hca-exporter.service"
     unit.write_text(text.replace("/usr/bin/hca-exporter", str(BINARY)))
     return unit

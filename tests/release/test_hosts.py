@@ -76,6 +76,7 @@ def assert_it_serves(scrape):
 
 
 def test_the_image_reports_rxe0_with_the_daemon_sets_privileges(service, bundle):
+    service.run("mkdir -p /var/lib/hca-exporter")
     with service.guest.running(f"exec crun run --bundle {bundle} pod", until="listening"):
         for address in ("127.0.0.1", "[::1]"):
             assert_it_serves(Scrape(service.curl(f"http://{address}:9791/metrics")))

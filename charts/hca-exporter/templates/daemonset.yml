@@ -72,6 +72,9 @@ spec:
             {{- else if .Values.debugfs }}
             # debugfs belongs to uid 0, which therefore needs no capability to read it.
             runAsUser: 0
+            {{- else if .Values.keepHistory }}
+            # The kubelet makes the history's folder for uid 0.
+            runAsUser: 0
             {{- else }}
             runAsNonRoot: true
             {{- end }}
@@ -84,6 +87,7 @@ spec:
             readOnlyRootFilesystem: true
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
+            - {name: state, mountPath: /var/lib/hca-exporter, readOnly: false}
             {{- if .Values.debugfs }}
             - name: debugfs
               mountPath: /host/debugfs
@@ -97,6 +101,12 @@ spec:
             - {name: web, mountPath: /etc/hca-exporter/web, readOnly: true}
             {{- end }}
       volumes:
+        - name: state
+          {{- if .Values.keepHistory }}
+          hostPath: {path: /var/lib/hca-exporter, type: DirectoryOrCreate}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
         {{- if .Values.debugfs }}
         - name: debugfs
           hostPath: {path: /sys/kernel/debug, type: Directory}
