@@ -38,6 +38,7 @@ std::vector<Collector> all_collectors() {
       devlink_collector(),
       bit_errors_collector(),
       transceivers_collector(),
+      mlx5::phy_collector(),
       neighbors_collector(),
       kernel_log_collector(),
       // Driver debug files.

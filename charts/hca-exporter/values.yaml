@@ -21,9 +21,11 @@ workloads: false
 transceivers: false
 # The switch port of each InfiniBand cable. The pod needs /dev/infiniband/umad*, and runs as uid 0.
 neighbors: false
+# Bit errors and optics from mlx5's firmware. The pod needs /dev/fwctl/*, and runs as uid 0.
+phy: false
 # The adapters' events in the kernel log. The pod needs /dev/kmsg, and runs as uid 0 with CAP_SYSLOG.
 kernelLog: false
-# Kubernetes gives a pod a device only through a device plugin, or if it is privileged. So those two
+# Kubernetes gives a pod a device only through a device plugin, or if it is privileged. So those three
 # make the pod privileged, unless you set this and ask for the plugin's resource under `resources`.
 devicePlugin: false
 

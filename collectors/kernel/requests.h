@@ -14,6 +14,7 @@
 #include "base/directory_entry.h"
 #include "base/fd.h"
 #include "base/result.h"
+#include "collectors/kernel/port_registers.h"
 
 // Each kind of request is a struct with its arguments and two functions. `question` says how a
 // recording files it, and gives nothing if the request changes the host. `live` makes the system
@@ -182,6 +183,17 @@ struct Log {
   Result<Datagrams> live(LiveKernel& kernel) const;
 };
 
+// Reads a page of an mlx5 port's registers through /dev/fwctl. EOPNOTSUPP is firmware's refusal.
+struct PortRegister {
+  uint32_t fwctl;  // the device's number
+  PortPage page;
+  Fd& kept;  // the device is left open in it, since opening and closing each cost a command
+  Question question() const {
+    return {"fwctl" + std::to_string(fwctl), "port_register", std::string(row_of(page).name)};
+  }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
 struct Write {
   const std::string& path;
   std::optional<std::string_view> bytes;  // with none, it only checks
@@ -208,6 +220,6 @@ using KernelRequest =
     KernelCallOf<request::ReadOnce, request::ReadAll, request::OpenDirectory, request::List,
                  request::Status, request::LinkTarget, request::RealPath, request::FileSystem,
                  request::Netlink, request::Ethtool, request::VerbsLimits, request::Log,
-                 request::Write, request::Leased, Mad>;
+                 request::PortRegister, request::Write, request::Leased, Mad>;
 
 }  // namespace hca

@@ -8,6 +8,7 @@
 #include "collectors/cable/standards.h"
 #include "collectors/host/log_events.h"
 #include "collectors/kernel/netlink.h"
+#include "collectors/kernel/port_registers.h"
 #include "collectors/redaction/rules.h"
 
 namespace hca {
@@ -43,6 +44,15 @@ void redact_module(std::string_view request, std::string& datagram, StandIns& st
     const auto start = static_cast<size_t>(data->data() - datagram.data());
     overwrite(datagram, start + within, start + data->size(), replaced);
   }
+}
+
+void redact_module_page(std::string& page, StandIns& stand_ins) {
+  if (page.size() < kModuleBytesUsed) return page.clear();
+  std::string serial =
+      stand_ins.serial_number(page.substr(kModuleSerialAt, kModuleNameBytes).c_str());
+  serial.resize(kModuleNameBytes, ' ');
+  page.replace(kModuleSerialAt, kModuleNameBytes, serial);
+  std::fill(page.begin() + kModuleBytesUsed, page.end(), '\0');
 }
 
 // The GUIDs of the system, the node and the port.

@@ -60,6 +60,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"mad", "*", keep, "performance"},
     {"mad", "*", redact_node_info, "neighbor 0x11"},
     {"mad", "*", redact_node_description, "neighbor 0x10"},
+    {"port_register", "*", redact_module_page, "PDDR 3"},
+    {"port_register", "*", keep},
     {"kernel_log", "*", redact_log_record},
 });
 

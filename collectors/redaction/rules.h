@@ -19,6 +19,9 @@ void redact_rdma_netlink(std::string& datagram, StandIns& stand_ins);
 // module. Any other datagram of generic netlink is left as it is.
 void redact_module(std::string_view request, std::string& datagram, StandIns& stand_ins);
 
+// The same for the page in which mlx5's firmware describes a module.
+void redact_module_page(std::string& page, StandIns& stand_ins);
+
 // The two replies of the node at the other end of a cable.
 void redact_node_info(std::string& reply, StandIns& stand_ins);
 void redact_node_description(std::string& reply, StandIns& stand_ins);

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,7 +20,7 @@ from demo.incidents import INCIDENTS
 from demo.scene import Scene
 from harness import Prometheus, free_port
 from harness.exporter import BINARY
-from simulator import PlainHost
+from simulator import PlainHost, firmware
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # The exporter's settings that the demo has to know or has its own default for.
@@ -63,13 +64,13 @@ def _local(address: str) -> str:
 
 
 @contextlib.contextmanager
-def _exporter(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+def _exporter(arguments: list[str], preload: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
     """Yields once it has said that it is ready, as it would to systemd, or has ended."""
     name = f"hca-exporter-demo-{secrets.token_hex(8)}"
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notifications:
         notifications.bind(f"\0{name}")
         notifications.settimeout(0.1)
-        environment = {**os.environ, "NOTIFY_SOCKET": f"@{name}"}
+        environment = {**os.environ, **preload, "NOTIFY_SOCKET": f"@{name}"}
         with subprocess.Popen([str(BINARY), *arguments], env=environment) as process:
             try:
                 while process.poll() is None:
@@ -82,9 +83,10 @@ def _exporter(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
                 process.wait()
 
 
-def _introduce(options: dict[str, str], token: Path) -> None:
+def _introduce(options: dict[str, str], token: Path, preload: dict[str, str]) -> None:
     web, admin = (_local(options[f"{which}.listen-address"]) for which in ("web", "admin"))
     paths = " ".join(f"--{name}={value}" for name, value in options.items() if "path." in name)
+    prefix = "".join(f"{name}={value} " for name, value in preload.items() if "ASAN" not in name)
     _say(
         f"""
 Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
@@ -92,7 +94,7 @@ Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
   Metrics  http://{web}{options["web.telemetry-path"]}
 
 In another terminal, ask whether it is fit for a job. Try top or doctor in place of check, too:
-  {BINARY} check {paths}
+  {prefix}{BINARY} check {paths}{" --collector.phy" if preload else ""}
 
 To drop 1% of hfi1_0's RDMA writes for 30 s, and see them in rdma_hfi1_faults_injected_total:
   curl -sS -H "Authorization: Bearer $(cat {token})" \\
@@ -144,10 +146,13 @@ def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.
     paths["path.procfs"] = scene.procfs.name
     settings |= {name: str(directory / file) for name, file in paths.items()}
     flags = [f"--{name}={value}" for name, value in settings.items()]
-    exporter = running.enter_context(_exporter([*flags, *passed_on]))
+    # The simulated firmware is reached through a small library, which needs a C compiler.
+    preload = firmware.preload(scene.host, directory) if shutil.which("cc") else {}
+    flags += ["--collector.phy", "--collector.phy.min-interval=2s"] if preload else []
+    exporter = running.enter_context(_exporter([*flags, *passed_on], preload))
     if exporter.returncode is not None:
         return exporter.returncode
-    _introduce(settings, token)
+    _introduce(settings, token, preload)
     if not options.prometheus:
         return _play(scene, options.incident or [], exporter, None)
     target, path = _local(settings["web.listen-address"]), settings["web.telemetry-path"]

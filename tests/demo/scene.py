@@ -5,6 +5,7 @@ import math
 from simulator import Adapter, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx4Diag, Mlx5Debug
 from simulator.debugfs.mlx5 import ACTIVE_COMMANDS
+from simulator.firmware import Firmware
 from simulator.topology import Slot, Switch, root_port
 
 # The plain front polls every file that takes writes, so leave out most of the idle commands.
@@ -20,6 +21,7 @@ class Scene:
         self.switches = [self._add_gpu(numa_node) for numa_node in range(2)]
         first, second = (switch.slots[0] for switch in self.switches)
         self.infiniband = Mlx5Debug(self._add("mlx5", under=first), commands=_COMMANDS)
+        self.firmware = Firmware(self.infiniband.adapter)
         self.roce = Mlx5Debug(self._add("mlx5-roce", under=second), commands=_COMMANDS)
         self.mlx4 = Mlx4Diag(self._add("mlx4-diag", ports=1))
         self.hns = HnsDebug(self._add("hns"))

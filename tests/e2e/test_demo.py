@@ -58,6 +58,7 @@ def test_the_demo_shows_every_driver_with_traffic_that_moves(start_demo):
         "rdma_mlx5_commands_total",
         "rdma_device_hw_num_baddb_total",
         "rdma_hns_cmds_total",
+        "rdma_port_phy_raw_errors_total",
         "rdma_pcie_link_width_lanes",
         "rdma_device_temperature_celsius",
     }

@@ -175,6 +175,7 @@ def test_the_charts_rules_are_the_shipped_ones_with_the_sites_values():
     [
         ("transceivers", "transceivers", ["NET_ADMIN"], False),
         ("neighbors", "neighbors", [], True),
+        ("phy", "phy", [], True),
         ("kernelLog", "kernel_log", ["SYSLOG"], True),
     ],
 )

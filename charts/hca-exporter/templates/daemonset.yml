@@ -1,4 +1,4 @@
-{{- $privileged := and (or .Values.neighbors .Values.kernelLog) (not .Values.devicePlugin) -}}
+{{- $privileged := and (or .Values.neighbors .Values.phy .Values.kernelLog) (not .Values.devicePlugin) -}}
 {{- $capabilities := compact (list (ternary "NET_ADMIN" "" .Values.transceivers) (ternary "SYSLOG" "" .Values.kernelLog)) -}}
 apiVersion: apps/v1
 kind: DaemonSet
@@ -42,7 +42,7 @@ spec:
             {{- if .Values.workloads }}
             - --collector.workloads
             {{- end }}
-            {{- range $value, $collector := dict "transceivers" "transceivers" "neighbors" "neighbors" "kernelLog" "kernel_log" }}
+            {{- range $value, $collector := dict "transceivers" "transceivers" "neighbors" "neighbors" "phy" "phy" "kernelLog" "kernel_log" }}
             {{- if get $.Values $value }}
             - --collector.{{ $collector }}
             {{- end }}
@@ -66,8 +66,8 @@ spec:
             periodSeconds: 30
           resources: {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
-            {{- if or $capabilities .Values.neighbors }}
-            # Only uid 0 keeps a capability that a pod is given, and the umad devices belong to it.
+            {{- if or $capabilities .Values.neighbors .Values.phy }}
+            # Only uid 0 keeps a capability that a pod is given, and the devices belong to it.
             runAsUser: 0
             {{- else if .Values.debugfs }}
             # debugfs belongs to uid 0, which therefore needs no capability to read it.

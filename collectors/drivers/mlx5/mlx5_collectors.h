@@ -7,5 +7,6 @@ namespace hca::mlx5 {
 Collector commands_collector();
 Collector resources_collector();
 Collector objects_collector();
+Collector phy_collector();
 
 }  // namespace hca::mlx5

@@ -26,6 +26,7 @@ inline constexpr size_t kMaxRecordingBytes = size_t{64} << 20;
 //   ethtool         an interface; the command without its trailing zeros; the command and its data
 //   verbs_limits    a device; a type and its limit, for each type
 //   mad             `mlx5_0/1`; `performance` or `neighbor` and the attribute; the data
+//   port_register   `fwctl0`; a name in port_registers.h, such as `PDDR 6`; the register
 //   kernel_log      /dev/kmsg; the adapters' records, with an empty one where some were lost
 // A request or reply is a string, or {"hex": "..."} for other bytes. A reply may be a list of them.
 
