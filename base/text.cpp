@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 
 namespace hca {
 
@@ -49,6 +50,21 @@ std::string clean_text(std::string_view bytes) {
   };
   std::ranges::replace_if(text, control, ' ');
   return text;
+}
+
+std::string printable(std::string_view text) {
+  std::string line = clean_text(text);
+  std::ranges::replace(line, '\n', ' ');
+  std::ranges::replace(line, '\t', ' ');
+  // U+0080 to U+009F are control characters too.
+  for (size_t at = 0; (at = line.find('\xc2', at)) != std::string::npos; ++at) {
+    if (static_cast<unsigned char>(line[at + 1]) < 0xa0) line.replace(at, 2, " ");
+  }
+  return line;
+}
+
+bool natural_less(const std::string& a, const std::string& b) {
+  return ::strverscmp(a.c_str(), b.c_str()) < 0;
 }
 
 std::string lower_case(std::string_view text) {

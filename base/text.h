@@ -24,6 +24,12 @@ bool is_listed(std::string_view patterns, std::string_view word);
 // Outside bytes as valid UTF-8, with no control character but tab and newline.
 std::string clean_text(std::string_view bytes);
 
+// The same on one line, fit for a terminal.
+std::string printable(std::string_view text);
+
+// The order in which mlx5_2 comes before mlx5_10.
+bool natural_less(const std::string& a, const std::string& b);
+
 std::string lower_case(std::string_view text);
 
 // What follows the last slash, or the whole of a path without one.

@@ -16,7 +16,7 @@ constexpr size_t kLocalPortAt = 36;
 
 }  // namespace
 
-Result<Peer> ask_peer(Kernel& kernel, const std::string& device, uint32_t port, uint32_t lid) {
+Result<Neighbor> ask_peer(Kernel& kernel, const std::string& device, uint32_t port, uint32_t lid) {
   const auto node = kernel.mad({Mad::Kind::kQueryNeighbor, device, port, kNodeInfo, lid});
   if (!node) return failure(node.error());
   if (node->size() <= kLocalPortAt) return failure("its NodeInfo is cut short");
@@ -27,7 +27,7 @@ Result<Peer> ask_peer(Kernel& kernel, const std::string& device, uint32_t port, 
   for (size_t at = kNodeGuidAt; at < kNodeGuidAt + 8; at += 2) {
     guid += fmt::format("{}{:02x}{:02x}", guid.empty() ? "" : ":", byte(at), byte(at + 1));
   }
-  return Peer{std::string(trim(name->c_str())), guid, byte(kLocalPortAt)};
+  return Neighbor{std::string(trim(name->c_str())), guid, byte(kLocalPortAt)};
 }
 
 }  // namespace hca

@@ -34,7 +34,7 @@ constexpr std::array<Families, transceiver::kQuantities> kFamilies{{
 constexpr std::array<std::pair<std::string_view, std::string_view>, transceiver::kLimits> kBounds{
     {{"high", "alarm"}, {"low", "alarm"}, {"high", "warning"}, {"low", "warning"}}};
 
-Problem explain(const Wire& wire, bool has_link, const Error& error) {
+Problem explain(const WireOfPort& wire, bool has_link, const Error& error) {
   std::string subject = "the module of " + wire.interface;
   if (error.code == EOPNOTSUPP || error.code == ENOENT) {
     return {Reason::kNotApplicable, subject, "the driver or the kernel does not let it be read",
@@ -73,7 +73,7 @@ class TransceiversReader : public Reader {
 
   void read(const Reading& reading, Batch& batch) override {
     std::map<std::string, Cage> found;
-    for (const Wire& wire : wires_of(reading, *device_)) {
+    for (const WireOfPort& wire : wires_of(reading, *device_)) {
       found.insert(cages_.extract(wire.interface));
       Cage& cage = found[wire.interface];
       // A link that has come or gone may mean a new module, so there is no more reason to wait.
@@ -100,8 +100,8 @@ class TransceiversReader : public Reader {
   };
 
   // Who made a module and what its limits are is read once. Its serial number tells of a swap.
-  static Result<void> identify(Kernel& kernel, const Wire& wire, const transceiver::Memory& memory,
-                               Cage& cage) {
+  static Result<void> identify(Kernel& kernel, const WireOfPort& wire,
+                               const transceiver::Memory& memory, Cage& cage) {
     if (cage.module && transceiver::is_still_there(memory, *cage.module).value_or(false)) return {};
     const Driver& driver =
         driver_with(&Driver::bus_drivers, kernel.link_name(wire.path + "/device/driver"));
@@ -111,7 +111,7 @@ class TransceiversReader : public Reader {
         .map([&](Module module) { cage.module = std::move(module); });
   }
 
-  Result<void> read_cage(Kernel& kernel, const Wire& wire, Cage& cage, Batch& batch) const {
+  Result<void> read_cage(Kernel& kernel, const WireOfPort& wire, Cage& cage, Batch& batch) const {
     const transceiver::Memory memory = [&](const ModuleRange& range) {
       return ethtool_module_bytes(kernel, wire.interface, range);
     };

@@ -17,7 +17,7 @@ namespace hca {
 // asked decides whether to list them or run them. Everything here but `targets` may block.
 
 // One write.
-struct Step {
+struct PlannedWrite {
   std::string destination;  // usually a path
   std::string value;
   std::function<Result<void>()> check;  // would it be let through? Writes nothing
@@ -30,7 +30,7 @@ using ListTargets = std::vector<Target> (*)(const Survey& survey);
 using Readings = std::map<std::string, uint64_t>;
 
 struct ResetPlan {
-  std::vector<Step> steps{};
+  std::vector<PlannedWrite> steps{};
   std::function<Readings()> read{};  // the counters that the steps should clear, if readable
   std::vector<uint32_t> ports{};     // one for each step, or none for the whole device
   std::string note{};
@@ -46,7 +46,7 @@ struct ResetControl {
 using Description = Fields::List;
 
 struct FaultPlan {
-  std::vector<Step> steps;              // only the last one starts the injection
+  std::vector<PlannedWrite> steps;      // only the last one starts the injection
   uint64_t budget = 0;                  // the most packets that it can drop
   Description description;              // the request, with its defaults filled in
   std::vector<std::string> warnings{};  // how the fault may differ from the request
@@ -70,7 +70,7 @@ struct FaultControl {
   // What is left of the budget. It fails once the settings have been wiped, by anyone.
   Result<uint64_t> (*remaining)(Kernel& kernel, const std::string& directory) = nullptr;
   // The device is disarmed once the first step succeeds. The others tidy up.
-  std::vector<Step> (*disarm)(Kernel& kernel, const std::string& directory) = nullptr;
+  std::vector<PlannedWrite> (*disarm)(Kernel& kernel, const std::string& directory) = nullptr;
   // Where a directory that an earlier run recorded is now. Fails if it cannot be one of ours.
   Result<std::string> (*relocate)(Kernel& kernel, const Paths& paths,
                                   const std::string& recorded) = nullptr;

@@ -31,7 +31,7 @@ Result<void> explained(const std::string& path, const Result<void>& written) {
 
 }  // namespace
 
-Step write_step(Kernel& kernel, const std::string& path, const std::string& value) {
+PlannedWrite write_step(Kernel& kernel, const std::string& path, const std::string& value) {
   return {
       .destination = path,
       .value = value,
@@ -39,8 +39,9 @@ Step write_step(Kernel& kernel, const std::string& path, const std::string& valu
       .run = [&kernel, path, value] { return explained(path, kernel.write(path, value + "\n")); }};
 }
 
-Step verified_write_step(Kernel& kernel, const std::string& path, const std::string& value) {
-  Step step = write_step(kernel, path, value);
+PlannedWrite verified_write_step(Kernel& kernel, const std::string& path,
+                                 const std::string& value) {
+  PlannedWrite step = write_step(kernel, path, value);
   step.run = [&kernel, path, value, write = step.run] {
     return write().and_then([&] { return expect_value(kernel, path, value); });
   };

@@ -8,10 +8,10 @@
 namespace hca {
 
 // Writes the value and a newline.
-Step write_step(Kernel& kernel, const std::string& path, const std::string& value);
+PlannedWrite write_step(Kernel& kernel, const std::string& path, const std::string& value);
 
 // The same, and then the file must read as `value`: the kernel reports success for text it ignores.
-Step verified_write_step(Kernel& kernel, const std::string& path, const std::string& value);
+PlannedWrite verified_write_step(Kernel& kernel, const std::string& path, const std::string& value);
 
 // A one-line file, trimmed. Unlike the Kernel's, the errors here name the path.
 Result<std::string> read_value(Kernel& kernel, const std::string& path);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "model/role.h"
 
 namespace hca {
 
@@ -19,15 +20,6 @@ struct Paths {
 };
 
 struct Driver;
-
-enum class Role {
-  kPhysical,
-  kVirtual,  // also when seen from inside a guest
-  kSubfunction,
-  kPlanes,  // it only manages the planes of another device's port
-  kSoftware,
-  kManagement,  // it only manages NVSwitches
-};
 
 // How often a device's links have fallen or retrained. Asking costs a firmware command, so the
 // reader of its counters leaves the number here for the reader of its ports. Thread-safe.

@@ -52,7 +52,7 @@ uint32_t selected_by(const PortCounter& counter) {
   return counter.is_traffic() || !counter.wide_file.empty() ? PortAgent::kTraffic : 0;
 }
 
-Step clear_step(const PortAgent& agent, uint32_t counters) {
+PlannedWrite clear_step(const PortAgent& agent, uint32_t counters) {
   return {.destination = fmt::format("performance agent of {} port {}, LID {}", agent.device,
                                      agent.port, agent.lid),
           .value = fmt::format("clear counters {:#06x}", counters),

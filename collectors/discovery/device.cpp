@@ -15,10 +15,6 @@
 namespace hca {
 namespace {
 
-// In the order of Role.
-constexpr auto kRoleNames = std::to_array<std::string_view>(
-    {"physical", "virtual", "subfunction", "planes", "software", "management"});
-
 struct IdentityFile {
   std::string_view label;
   std::string_view file;

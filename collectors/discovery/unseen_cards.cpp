@@ -178,6 +178,7 @@ void UnseenCards::report(const Reading& reading, Batch& batch) const {
                {"driver", bound},
                {"state", state.name},
                {"needed", needed ? "true" : "false"},
+               {"virtual", card.is_virtual ? "true" : "false"},
                {"fix", fix}},
               1);
     if (&state == &kInNamespace) batch.add(family::kDeviceLent, {{"pci_address", address}}, 1);

@@ -8,18 +8,18 @@
 
 namespace hca {
 
-std::vector<Wire> wires_under(const Reading& reading, const Device& device, uint32_t port,
-                              const std::string& top) {
-  std::vector<Wire> wires;
+std::vector<WireOfPort> wires_under(const Reading& reading, const Device& device, uint32_t port,
+                                    const std::string& top) {
+  std::vector<WireOfPort> wires;
   for (const std::string& name :
        lowest_interfaces(reading.kernel, reading.host.paths.sysfs + "/class/net", top)) {
     std::string path = netdev_path(reading, device, name);
     if (!path.empty()) wires.push_back({port, name, std::move(path)});
   }
   if (wires.size() < 2 || device.role == Role::kSoftware) return wires;
-  std::vector<Wire> own;
+  std::vector<WireOfPort> own;
   bool is_shared = false;
-  for (const Wire& wire : wires) {
+  for (const WireOfPort& wire : wires) {
     const std::string function = reading.kernel.link_name(wire.path + "/device");
     if (function == device.bus_name) {
       own.push_back(wire);
@@ -32,14 +32,14 @@ std::vector<Wire> wires_under(const Reading& reading, const Device& device, uint
   return is_shared ? own : wires;
 }
 
-std::vector<Wire> wires_of(const Reading& reading, const Device& device) {
+std::vector<WireOfPort> wires_of(const Reading& reading, const Device& device) {
   Kernel& kernel = reading.kernel;
-  std::vector<Wire> wires;
+  std::vector<WireOfPort> wires;
   for (const uint32_t port : device.ports) {
     if (link_layer_of(kernel, device, port) != "Ethernet") continue;
     const std::string top = port_netdev(kernel, device, port);
     if (netdev_path(reading, device, top).empty()) continue;
-    for (Wire& wire : wires_under(reading, device, port, top)) {
+    for (WireOfPort& wire : wires_under(reading, device, port, top)) {
       if (!is_representor(kernel, wire.path)) wires.push_back(std::move(wire));
     }
   }

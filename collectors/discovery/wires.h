@@ -9,7 +9,7 @@
 namespace hca {
 
 // A physical interface under an Ethernet port.
-struct Wire {
+struct WireOfPort {
   uint32_t port;
   std::string interface;
   std::string path;  // in sysfs
@@ -17,10 +17,10 @@ struct Wire {
 
 // What is at the bottom of the bonds and VLANs of `top`, which is the port's interface. Where a
 // bond joins several RDMA devices, each has only its own function's wire.
-std::vector<Wire> wires_under(const Reading& reading, const Device& device, uint32_t port,
-                              const std::string& top);
+std::vector<WireOfPort> wires_under(const Reading& reading, const Device& device, uint32_t port,
+                                    const std::string& top);
 
 // Those of every port, without representors. In switchdev mode that costs a query a port.
-std::vector<Wire> wires_of(const Reading& reading, const Device& device);
+std::vector<WireOfPort> wires_of(const Reading& reading, const Device& device);
 
 }  // namespace hca

@@ -38,7 +38,7 @@ Owners find_owners(const Reading& reading) {
   }
   for (const auto& device : reading.host.devices) {
     if (!is_own_card(*device) || is_switchdev(reading.kernel, *device)) continue;
-    for (const Wire& wire : wires_of(reading, *device)) claim(wire.path + "/device", *device);
+    for (const WireOfPort& wire : wires_of(reading, *device)) claim(wire.path + "/device", *device);
   }
   return owners;
 }

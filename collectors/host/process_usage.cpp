@@ -24,7 +24,7 @@ constexpr Family kOpen{"process_open_fds", Type::kGauge, "",
 constexpr Family kMaxOpen{"process_max_fds", Type::kGauge, "",
                           "The exporter's limit on open descriptors."};
 constexpr Family kStart{"process_start_time_seconds", Type::kGauge, "",
-                        "When the exporter started, in seconds since 1970."};
+                        "When the exporter started, in seconds since 1970.", Profile::kMinimal};
 
 // Without keeping their names, which would raise the peak of memory by half a megabyte.
 std::optional<size_t> count_descriptors() {

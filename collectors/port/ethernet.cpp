@@ -177,7 +177,7 @@ bool EthernetReader::find_interfaces(const Reading& reading, uint32_t port, Inte
     return true;
   }
   bool has_wire = false;
-  for (const Wire& wire : wires_under(reading, *device_, port, top)) {
+  for (const WireOfPort& wire : wires_under(reading, *device_, port, top)) {
     const auto status = kernel_.status(wire.path);
     if (!status) continue;
     const Interfaces::key_type key{port, wire.interface, status->inode};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/families/port.h"
 #include "model/family.h"
 
 namespace hca::family {
@@ -43,9 +44,13 @@ inline constexpr Family kCollectorAge{"hca_exporter_collector_age_seconds", Type
 inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCounter,
                                     "collector device reason",
                                     "Reads of single files that failed or did not parse."};
-inline constexpr Family kFinding{"rdma_finding", Type::kGauge, "check severity device port",
-                                 "1 while a finding stands. The checks are in findings.md.",
+inline constexpr Family kFinding{"rdma_finding", Type::kGauge, "check severity device port cause",
+                                 "1 while a finding stands. Only link_errors has a cause: "
+                                 "symbol_errors, fec_failures or receive_errors.",
                                  Profile::kMinimal};
+inline constexpr Family kHistoryAge{
+    "hca_exporter_history_age_seconds", Type::kGauge, "",
+    "How long this host has been remembered. Absent without history.", Profile::kMinimal};
 inline constexpr Family kFindings{"rdma_findings", Type::kGauge, "severity",
                                   "How many findings stand: warning or critical.",
                                   Profile::kMinimal};
@@ -63,6 +68,7 @@ inline constexpr Family kBuildInfo{"hca_exporter_build_info", Type::kInfo, "vers
 inline constexpr Family kHttpRequests{"hca_exporter_http_requests_total", Type::kCounter, "code",
                                       "Requests to the scrape listener, by status code."};
 
+inline constexpr std::array kOfFindings{&kFinding, &kFindings, &kHistoryAge, &kPortLastDown};
 inline constexpr std::array kOfAdmin{&kAdminRequests, &kFaultExpiryTimestamp, &kFaultRemaining,
                                      &kFaultDrops,    &kFaultDisarmFailures,  &kResetTimestamp};
 

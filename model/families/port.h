@@ -45,6 +45,9 @@ inline constexpr Family kPortRepresentor{
     "rdma_port_representor", Type::kGauge, "device port",
     "1, present on a switchdev port that stands for a virtual function and has no wire.",
     Profile::kMinimal};
+inline constexpr Family kPortLastDown{
+    "rdma_port_last_down_timestamp_seconds", Type::kGauge, "device port",
+    "When the history last saw the link go down. Absent if it never has.", Profile::kMinimal};
 inline constexpr Family kPortInterfaceUp{"__port_interface_up", Type::kGauge, "device port",
                                          "1 if the port's network interface is up."};
 

@@ -1,5 +1,7 @@
 // The `hfi1_cable` collector: the driver's cached copy of the cable's memory. The raw i2c and qsfp
 // files beside it are never touched, since opening one locks the cable's bus.
+#include "model/families/cable.h"
+
 #include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/hfi1/hfi1_collectors.h"
 #include "collectors/drivers/hfi1/targets.h"
@@ -9,9 +11,15 @@
 namespace hca::hfi1 {
 namespace {
 
-constexpr Family kInfo{"rdma_hfi1_cable_info", Type::kInfo,
+constexpr Family kInfo{"rdma_hfi1_cable_info",
+                       Type::kInfo,
                        "device port vendor part_number serial_number",
-                       "The cable that is plugged in."};
+                       "The cable that is plugged in.",
+                       Profile::kMinimal,
+                       CounterKind::kNone,
+                       "",
+                       "",
+                       &family::kTransceiverInfo};
 
 class CableReader : public Reader {
  public:

@@ -6,12 +6,20 @@
 #include "collectors/drivers/hfi1/targets.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 #include "collectors/kernel/kernel.h"
+#include "model/families/device.h"
 
 namespace hca::hfi1 {
 namespace {
 
-constexpr Family kArmed{"rdma_hfi1_fault_armed", Type::kGauge, "device",
-                        "1 if fault injection is enabled, with a probability and faults left."};
+constexpr Family kArmed{"rdma_hfi1_fault_armed",
+                        Type::kGauge,
+                        "device",
+                        "1 if fault injection is enabled, with a probability and faults left.",
+                        Profile::kMinimal,
+                        CounterKind::kNone,
+                        "",
+                        "",
+                        &family::kDeviceFaultArmed};
 constexpr Family kEnabled{"rdma_hfi1_fault_enabled", Type::kGauge, "device",
                           "1 if fault injection's master switch is on."};
 constexpr Family kProbability{"rdma_hfi1_fault_probability_ratio", Type::kGauge, "device",

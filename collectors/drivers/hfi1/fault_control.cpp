@@ -64,7 +64,7 @@ std::vector<Target> targets(const Survey& survey) {
 
 // Writes accumulate, so the complement is removed; after adding, so that the set is never empty.
 // Neither write can reach the 1279 bytes at which the kernel stops parsing.
-void add_opcode_steps(Kernel& kernel, std::vector<Step>& steps, const std::string& path,
+void add_opcode_steps(Kernel& kernel, std::vector<PlannedWrite>& steps, const std::string& path,
                       const OpcodeSet& opcodes) {
   steps.push_back(
       write_step(kernel, path, fmt::format("{}", fmt::join(opcode_ranges(opcodes), ","))));
@@ -74,8 +74,8 @@ void add_opcode_steps(Kernel& kernel, std::vector<Step>& steps, const std::strin
 }
 
 // The last look: nobody else may have changed a knob since it was written.
-Step enable_step(Kernel& kernel, const std::string& directory, Knobs expected) {
-  Step step = verified_write_step(kernel, knob(directory, "enable"), "Y");
+PlannedWrite enable_step(Kernel& kernel, const std::string& directory, Knobs expected) {
+  PlannedWrite step = verified_write_step(kernel, knob(directory, "enable"), "Y");
   step.run = [&kernel, directory, expected = std::move(expected), enable = step.run] {
     for (const auto& [name, value] : expected) {
       if (auto same = expect_value(kernel, knob(directory, name), value); !same) return same;
@@ -85,8 +85,8 @@ Step enable_step(Kernel& kernel, const std::string& directory, Knobs expected) {
   return step;
 }
 
-std::vector<Step> arming_steps(Kernel& kernel, const std::string& directory,
-                               const FaultRequest& request) {
+std::vector<PlannedWrite> arming_steps(Kernel& kernel, const std::string& directory,
+                                       const FaultRequest& request) {
   Knobs how{{"verbose", "0"},
             {"task-filter", "N"},
             {"space", "0"},
@@ -98,7 +98,7 @@ std::vector<Step> arming_steps(Kernel& kernel, const std::string& directory,
   const Knobs how_many{{"opcode_mode", "Y"},
                        {"times", std::to_string(request.times)},
                        {"probability", std::to_string(request.probability)}};
-  std::vector<Step> steps;
+  std::vector<PlannedWrite> steps;
   const auto set = [&](const Knobs& knobs) {
     for (const auto& [name, value] : knobs) {
       steps.push_back(verified_write_step(kernel, knob(directory, name), value));
@@ -202,8 +202,8 @@ bool is_gone(Kernel& kernel, const std::string& directory) {
   return debugfs && !debugfs->empty();
 }
 
-Step disable_step(Kernel& kernel, const std::string& directory) {
-  Step step = write_step(kernel, knob(directory, "enable"), "N");
+PlannedWrite disable_step(Kernel& kernel, const std::string& directory) {
+  PlannedWrite step = write_step(kernel, knob(directory, "enable"), "N");
   step.run = [&kernel, directory, disable = step.run]() -> Result<void> {
     const auto written = disable();
     if (!written && written.error().code == EPERM) {
@@ -220,7 +220,7 @@ Step disable_step(Kernel& kernel, const std::string& directory) {
 }
 
 // `opcodes` stays as it is, so that a later `cat` of it is harmless.
-std::vector<Step> disarm(Kernel& kernel, const std::string& directory) {
+std::vector<PlannedWrite> disarm(Kernel& kernel, const std::string& directory) {
   if (is_gone(kernel, directory)) return {disable_step(kernel, directory)};
   return {disable_step(kernel, directory),
           verified_write_step(kernel, knob(directory, "probability"), "0"),

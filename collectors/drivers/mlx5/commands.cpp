@@ -11,9 +11,10 @@ namespace hca::mlx5 {
 namespace {
 
 constexpr Family kCompleted{"rdma_mlx5_commands_total", Type::kCounter, "device command",
-                            "Firmware commands that completed, successfully or not."};
+                            "Firmware commands that completed, successfully or not.",
+                            Profile::kMinimal};
 constexpr Family kFailures{"rdma_mlx5_command_failures_total", Type::kCounter, "device command",
-                           "Firmware commands that failed or timed out."};
+                           "Firmware commands that failed or timed out.", Profile::kMinimal};
 constexpr Family kAverage{
     "rdma_mlx5_command_average_seconds", Type::kGauge, "device command",
     "Mean time that a firmware command has taken since the driver was loaded or last reset."};

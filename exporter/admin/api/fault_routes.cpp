@@ -52,7 +52,7 @@ Result<Answer> disarm(const Leases::Sites& sites, const Job& job) {
   Json& devices = answer.body["devices"];
   if (call.dry_run) {
     for (const auto& [key, site] : sites) {
-      const std::vector<Step> steps = site.disarming_steps();
+      const std::vector<PlannedWrite> steps = site.disarming_steps();
       if (auto allowed = check_steps(steps); !allowed) return failure(allowed.error());
       devices.push_back({{"device", site.device}, {"writes", to_json(steps)}});
     }

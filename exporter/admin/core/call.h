@@ -25,8 +25,8 @@ struct Answer {
 };
 
 // A dry run's share of the work.
-inline Result<void> check_steps(const std::vector<Step>& steps) {
-  for (const Step& step : steps) {
+inline Result<void> check_steps(const std::vector<PlannedWrite>& steps) {
+  for (const PlannedWrite& step : steps) {
     if (auto allowed = step.check(); !allowed) return as_refusal(allowed.error());
   }
   return {};

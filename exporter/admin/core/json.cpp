@@ -46,7 +46,7 @@ Result<Fields> parse_fields(std::string_view text) {
   }
   Fields fields;
   std::string key;
-  // Step by step, so that a repeated key is seen and nothing nested is ever built.
+  // PlannedWrite by step, so that a repeated key is seen and nothing nested is ever built.
   const auto step = [&](int depth, Event event, const Json& json) {
     std::string mistake = mistake_in(depth, event, json, key);
     if (mistake.empty() && depth == 1 && event != Event::array_start) {
@@ -88,9 +88,10 @@ Json to_json(const Description& description) {
   return object;
 }
 
-Json to_json(const std::vector<Step>& steps) {
+Json to_json(const std::vector<PlannedWrite>& steps) {
   Json list = Json::array();
-  for (const Step& step : steps) list.push_back({{"to", step.destination}, {"value", step.value}});
+  for (const PlannedWrite& step : steps)
+    list.push_back({{"to", step.destination}, {"value", step.value}});
   return list;
 }
 

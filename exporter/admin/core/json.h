@@ -12,6 +12,6 @@ namespace hca {
 Result<Fields> parse_fields(std::string_view text);
 
 Json to_json(const Description& description);
-Json to_json(const std::vector<Step>& steps);
+Json to_json(const std::vector<PlannedWrite>& steps);
 
 }  // namespace hca

@@ -140,7 +140,7 @@ void Lease::run() {
 }
 
 Result<void> Lease::arm(const LeaseTerms& terms) {
-  for (const Step& step : terms.plan.steps) {
+  for (const PlannedWrite& step : terms.plan.steps) {
     {
       const std::scoped_lock lock(mutex_);
       if (!cause_.empty()) return refuse(Refusal::kBusy, "it was disarmed while being armed");
@@ -157,7 +157,7 @@ Result<void> Lease::arm(const LeaseTerms& terms) {
 
 // Every step is tried, since any of them may be the one that stops the drops.
 Result<void> Lease::disarm() {
-  std::vector<Step> steps = site_.disarming_steps();
+  std::vector<PlannedWrite> steps = site_.disarming_steps();
   Result<void> stopped = steps.front().run();
   if (!stopped && is(stopped.error(), Refusal::kUnable)) steps.resize(1);
   count_drops();

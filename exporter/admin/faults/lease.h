@@ -23,7 +23,7 @@ struct FaultSite {
   // The same for one adapter under any name and any mount of debugfs.
   [[nodiscard]] std::string key() const { return Journal::file_name(control->name, directory); }
   [[nodiscard]] Result<FaultState> state() const { return control->state(*kernel, directory); }
-  [[nodiscard]] std::vector<Step> disarming_steps() const {
+  [[nodiscard]] std::vector<PlannedWrite> disarming_steps() const {
     return control->disarm(*kernel, directory);
   }
 };

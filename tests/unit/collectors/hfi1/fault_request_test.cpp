@@ -43,7 +43,7 @@ TEST(FaultRequest, NoOpcodeWriteReachesTheKernelsLimit) {
     fields.add("allow_management", true);
     const auto plan = fault_control().plan(kernel, "/nowhere", fields, Duration(1));
     ASSERT_TRUE(plan);
-    for (const Step& step : plan->steps) EXPECT_LT(step.value.size() + 1, 1279U);
+    for (const PlannedWrite& step : plan->steps) EXPECT_LT(step.value.size() + 1, 1279U);
   }
 }
 

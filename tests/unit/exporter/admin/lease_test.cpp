@@ -45,7 +45,7 @@ struct Adapter : testing::FakeKernel {
 
 Adapter& adapter_of(Kernel& kernel) { return dynamic_cast<Adapter&>(kernel); }
 
-Step step(std::function<Result<void>()> run) { return {"", "", nullptr, std::move(run)}; }
+PlannedWrite step(std::function<Result<void>()> run) { return {"", "", nullptr, std::move(run)}; }
 
 constexpr FaultControl kControl{
     .name = "test",
@@ -56,7 +56,7 @@ constexpr FaultControl kControl{
     .remaining = [](Kernel& kernel, const std::string&) -> Result<uint64_t> {
       return adapter_of(kernel).budget.load();
     },
-    .disarm = [](Kernel& kernel, const std::string&) -> std::vector<Step> {
+    .disarm = [](Kernel& kernel, const std::string&) -> std::vector<PlannedWrite> {
       return {step([&adapter = adapter_of(kernel)]() -> Result<void> {
         ++adapter.attempts;
         if (adapter.disarm_error != 0) return failure("refused", adapter.disarm_error);

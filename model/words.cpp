@@ -1,0 +1,86 @@
+#include "model/words.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+namespace hca {
+namespace {
+
+constexpr auto kStates =
+    std::to_array<std::string_view>({"", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER"});
+constexpr auto kPhysicalStates = std::to_array<std::string_view>(
+    {"", "Sleep", "Polling", "Disabled", "Training", "LinkUp", "Recovery", "Test", "", "Offline"});
+
+std::string name_of(Number number, std::span<const std::string_view> names) {
+  if (!number) return "unknown";
+  const bool listed = *number >= 0 && *number < static_cast<double>(names.size());
+  const std::string_view name = listed ? names[static_cast<size_t>(*number)] : "";
+  return name.empty() ? fmt::format("{}", *number) : std::string(name);
+}
+
+}  // namespace
+
+std::string counted(double count, std::string_view noun) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  if (noun.ends_with("ry"))
+    return fmt::format("{:.0f} {}ies", count, noun.substr(0, noun.size() - 1));
+  return fmt::format("{:.0f} {}{}", count, noun, noun.ends_with('s') ? "es" : "s");
+}
+
+std::string rate_text(double bytes_per_second) {
+  return fmt::format("{} Gb/s", std::round(bytes_per_second / 12.5e6) / 10);
+}
+
+std::string link_text(const Link& link) {
+  const auto& [state, rate, lanes] = link;
+  return fmt::format("{}{}{}", rate ? rate_text(*rate) : "", rate && lanes ? " " : "",
+                     lanes ? fmt::format("{}X", *lanes) : "");
+}
+
+std::string level_text(double value, std::string_view unit) {
+  if (unit == "celsius") return fmt::format("{:.1f} C", value);
+  if (unit == "volts") return fmt::format("{:.2f} V", value);
+  if (unit == "amperes") return fmt::format("{:.1f} mA", value * 1000);
+  return value > 0 ? fmt::format("{:.1f} dBm", 10 * std::log10(value * 1000)) : "0 mW";
+}
+
+std::string time_text(double seconds) {
+  const double minutes = std::max(1.0, std::round(seconds / 60));
+  if (minutes < 60) return counted(minutes, "minute");
+  const double hours = std::round(minutes / 60);
+  return hours < 48 ? counted(hours, "hour") : counted(std::round(hours / 24), "day");
+}
+
+std::string date_text(double unix_seconds) {
+  constexpr double kYear9999 = 253e9;
+  const auto seconds = static_cast<time_t>(std::clamp(unix_seconds, 0.0, kYear9999));
+  return fmt::format("{:%F %T}", fmt::localtime(seconds));
+}
+
+std::string state_name(Number state) { return name_of(state, kStates); }
+std::string physical_state_name(Number state) { return name_of(state, kPhysicalStates); }
+
+std::string switch_port_of(const Port& port) {
+  if (port.peers.empty()) return "";
+  const Peer& peer = port.peers.front();
+  return fmt::format("{} port {}", peer.name.empty() ? peer.guid : peer.name, peer.port);
+}
+
+std::string cables_of(const Port& port) {
+  std::vector<std::string_view> numbers;
+  for (const Cable& cable : port.cables) {
+    if (!cable.serial_number.empty()) numbers.push_back(cable.serial_number);
+  }
+  return fmt::to_string(fmt::join(numbers, ", "));
+}
+
+std::string gpus_of(const Adapter& adapter) {
+  return fmt::to_string(fmt::join(adapter.gpus, ", "));
+}
+
+}  // namespace hca

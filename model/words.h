@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/host_state.h"
+
+// How findings, events and views put a host's state into words.
+namespace hca {
+
+std::string counted(double count, std::string_view noun);     // "1 lane", "4 link losses"
+std::string rate_text(double bytes_per_second);               // "400 Gb/s"
+std::string link_text(const Link& link);                      // "400 Gb/s 4X"
+std::string level_text(double value, std::string_view unit);  // "-3.0 dBm", from watts
+std::string time_text(double seconds);                        // "3 hours"
+std::string date_text(double unix_seconds);     // "2026-01-31 03:00:12", in local time
+std::string state_name(Number state);           // "ACTIVE"
+std::string physical_state_name(Number state);  // "LinkUp"
+
+// What a repair ticket needs. Each is empty where it is unknown.
+std::string switch_port_of(const Port& port);  // "leaf-7 port 12"
+std::string cables_of(const Port& port);       // serial numbers
+std::string gpus_of(const Adapter& adapter);   // PCI addresses
+
+}  // namespace hca
