@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "exporter/history/event.h"
+
+namespace hca {
+
+// The events of one host, in a series for each kind of event on each port.
+class EventLog {
+ public:
+  // So that the stored form stays small and quick to read.
+  static constexpr size_t kMostEvents = 5000;
+
+  struct Series {
+    std::optional<Counter> counter;
+    std::vector<Event> events;  // oldest first
+  };
+  using Key = std::tuple<uint64_t, std::optional<uint32_t>, std::string>;  // adapter, port, name
+
+  void add(Event event);
+
+  // Drops what ended before `oldest`. If too much is left, the longest series are merged into fewer
+  // and longer events, the oldest most: their counts still add up, and the others lose nothing.
+  void thin(double oldest, double now);
+
+  [[nodiscard]] bool has_any_before(double time) const;
+  void for_each_time(const std::function<void(double&)>& visit);
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] const std::map<Key, Series>& all() const { return series_; }
+
+  // Calls `visit` with each series of one port, or of the adapter itself.
+  template <class Visit>
+  void for_each_of(uint64_t adapter, std::optional<uint32_t> port, Visit visit) const {
+    for (auto one = series_.lower_bound({adapter, port, ""}); one != series_.end(); ++one) {
+      if (std::get<0>(one->first) != adapter || std::get<1>(one->first) != port) return;
+      visit(one->second);
+    }
+  }
+
+  // The events that overlap that time, oldest first. A counter that kept rising is one event.
+  [[nodiscard]] std::vector<Event> between(double since, double until) const;
+
+ private:
+  // Whether the port or its adapter was repaired between the two.
+  [[nodiscard]] bool is_repair_between(const Event& earlier, const Event& later) const;
+  // Joins the neighbours in a series that tell of the same thing, and are `near`.
+  template <class Near>
+  std::vector<Event> joined(const std::vector<Event>& events, Near near) const;
+
+  std::map<Key, Series> series_;
+  size_t size_ = 0;
+};
+
+}  // namespace hca

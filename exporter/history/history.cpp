@@ -1,0 +1,251 @@
+#include "exporter/history/history.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "exporter/history/record_step.h"
+#include "model/families/port_counters.h"
+#include "model/identity.h"
+
+namespace hca {
+namespace {
+
+constexpr Followed kRemembered{[](const Adapter& adapter) { return adapter.has_own_link(); },
+                               [](const Counter& counter) {
+                                 return counter.is_event() ||
+                                        counter.family == &family::kPortReceiveBytes ||
+                                        counter.family == &family::kPortTransmitBytes;
+                               }};
+
+bool learn(PortPast& past, const Port& port) {
+  const PortPast before = past;
+  past.most_wires = std::max(past.most_wires, port.wires.size());
+  if (port.is_active() && (!past.best.state || std::tie(port.rate, port.lanes) >
+                                                   std::tie(past.best.rate, past.best.lanes))) {
+    past.best = static_cast<const Link&>(port);
+  }
+  return past.best != before.best || past.most_wires != before.most_wires;
+}
+
+// Returns whether the adapter is better than it has ever been.
+bool learn(AdapterPast& past, const Adapter& adapter) {
+  bool is_better = adapter.pcie.path > past.best_pcie;
+  if (is_better) past.best_pcie = adapter.pcie.path;
+  for (const Port& port : adapter.ports) {
+    if (adapter.is_network_port(port))
+      is_better = learn(past.ports[port.number], port) || is_better;
+  }
+  return is_better;
+}
+
+// The clock was wrong before its step, for as long as the host had been up. Earlier boots move too
+// if the step is so long that they would otherwise expire, or lie in the future.
+void follow_clock(History& history, double step, const HostState& now) {
+  const double latest = now.time - step + 1;
+  const double earliest = std::abs(step) < kDay && now.uptime ? latest - *now.uptime - 10 : 1;
+  const auto move = [&](double& time) {
+    if (time != 0 && time >= earliest && time <= latest) time += step;
+  };
+  history.log.for_each_time(move);
+  move(history.began_at);
+  for (auto& [key, since] : history.findings_since) move(since);
+  for (AdapterPast& past : history.pasts) {
+    for (double* time :
+         {&past.first_seen_at, &past.repaired_at, &past.loaded_after, &past.loaded_before}) {
+      move(*time);
+    }
+    for (auto& [number, port] : past.ports) {
+      move(port.repaired_at);
+      move(port.last_down_at);
+    }
+  }
+  history.unsaved.everything = true;
+}
+
+double last_sign_of_life(const History& history) {
+  double latest = history.known.time;
+  for (const auto& [key, series] : history.log.all())
+    latest = std::max(latest, series.events.back().before);
+  return latest;
+}
+
+void forget(History& history, size_t place) {
+  history.known.adapters.erase(history.known.adapters.begin() + static_cast<ptrdiff_t>(place));
+  history.pasts.erase(history.pasts.begin() + static_cast<ptrdiff_t>(place));
+  history.unsaved.everything = true;
+}
+
+struct Chosen {
+  size_t place;
+  std::optional<uint32_t> port;
+};
+
+// Another adapter may have taken the name of one that is gone.
+Result<Chosen> find_target(const HostState& known, std::string_view text, bool prefers_gone) {
+  const std::string_view name = take_until(text, '/');
+  std::optional<size_t> found;
+  std::vector<std::string> names;
+  for (size_t place = 0; place < known.adapters.size(); ++place) {
+    const Adapter& adapter = known.adapters[place];
+    names.push_back(adapter.name);
+    const std::string address = lower_case(name);
+    if (adapter.name != name && (name.empty() || (adapter.pci_address != address &&
+                                                  adapter.pci_address != "0000:" + address)))
+      continue;
+    if (!found || adapter.is_gone == (prefers_gone && text.empty())) found = place;
+  }
+  if (!found) {
+    std::ranges::sort(names, natural_less);
+    return failure(
+        printable(fmt::format("no adapter '{}' is remembered{}{}", name,
+                              names.empty() ? "" : "; there are ", fmt::join(names, ", "))),
+        ENODEV);
+  }
+  if (text.empty()) return Chosen{*found, {}};
+  const uint64_t number = parse_decimal(text).value_or(UINT64_MAX);
+  if (number > UINT32_MAX ||
+      port_of(known.adapters[*found], static_cast<uint32_t>(number)) == nullptr) {
+    return failure(printable(fmt::format("{} has no port '{}'", name, text)), ENODEV);
+  }
+  return Chosen{*found, static_cast<uint32_t>(number)};
+}
+
+Event leave_event(History& history, std::string_view name, const Chosen& target, double now) {
+  const uint64_t id = history.pasts[target.place].id;
+  Event event{std::string(name), now, now, stored_text(history.known.adapters[target.place].name),
+              target.port,       1,   id};
+  history.add(event);
+  history.unsaved.adapters.insert(id);
+  return event;
+}
+
+}  // namespace
+
+History::Origin History::origin(const HostState& now) const {
+  const auto is_card = [](const Adapter& adapter) {
+    return adapter.has_own_link() && adapter.role != Role::kSoftware && !adapter.guid.empty();
+  };
+  bool has_cards = false;
+  bool shares_a_slot = false;
+  for (const Adapter& adapter : now.adapters) {
+    if (!is_card(adapter)) continue;
+    if (std::ranges::count(known.adapters, adapter.guid, &Adapter::guid) > 0)
+      return Origin::kThisHost;
+    has_cards = true;
+    shares_a_slot =
+        shares_a_slot || std::ranges::count(known.adapters, adapter.slot(), &Adapter::slot) > 0;
+  }
+  std::set<std::string_view> remembered;
+  for (const Adapter& adapter : known.adapters) {
+    if (is_card(adapter)) remembered.insert(adapter.pci_device());
+  }
+  if (remembered.empty()) return Origin::kThisHost;
+  const bool has_other_name = !known.name.empty() && !now.name.empty() && known.name != now.name;
+  if (!has_cards) return has_other_name ? Origin::kUnknown : Origin::kThisHost;
+  // A host's only card may be replaced, but not all of several at once.
+  return has_other_name || !shares_a_slot || remembered.size() > 1 ? Origin::kOtherHost
+                                                                   : Origin::kThisHost;
+}
+
+std::optional<Step> History::observe(const HostState& now) {
+  // Only a card can be lost. The others would pile up.
+  for (size_t place = pasts.size(); place-- > 0;) {
+    if (known.adapters[place].is_gone && known.adapters[place].role != Role::kPhysical)
+      forget(*this, place);
+  }
+  const bool is_first = !has_begun();
+  const double unwatched_since = is_watched ? 0 : last_sign_of_life(*this);
+  auto step = advance(known, now, kRemembered);
+  if (!step) return step;
+  if (is_first) began_at = stored_time(now.time);
+  if (step->clock_step != 0) follow_clock(*this, step->clock_step, now);
+  unsaved.host = unsaved.host || is_first || step->rebooted;
+  constexpr double kShortestGap = 60;
+  if (const double after = unwatched_since + step->clock_step;
+      !std::exchange(is_watched, true) && (now.time - after > kShortestGap || step->rebooted)) {
+    add({std::string(event::kUnwatched), std::min(after, now.time), stored_time(now.time)});
+  }
+  if (step->rebooted) {
+    const double booted = now.time - now.uptime.value_or(0);
+    add({std::string(event::kBoot), std::floor(booted) - 1,
+         std::min(std::ceil(booted) + 1, now.time)});
+    checkpoint();
+  }
+
+  while (pasts.size() < known.adapters.size()) pasts.push_back({next_id++, now.time, 0, 0, 0, {}});
+  record_step(*this, *step, now, is_first);
+  for (size_t place = 0; place < pasts.size(); ++place) {
+    const Adapter* adapter = step->present[place];
+    if (adapter != nullptr && learn(pasts[place], *adapter))
+      unsaved.adapters.insert(pasts[place].id);
+  }
+  return step;
+}
+
+void History::assume_watched_until(double time) {
+  is_watched = true;
+  known.listed_at = std::max(known.listed_at, time);
+  for (Adapter& adapter : known.adapters) {
+    if (adapter.is_gone || adapter.read_at < adapter.started_at) continue;
+    for_each_time(adapter, [&](double& read_at) { read_at = std::max(read_at, time); });
+  }
+}
+
+Result<Event> History::mark_repaired(std::string_view target, const HostState& now) {
+  return find_target(known, target, false).map([&](const Chosen& found) {
+    AdapterPast& past = pasts[found.place];
+    (found.port ? past.ports[*found.port].repaired_at : past.repaired_at) = stored_time(now.time);
+    return leave_event(*this, event::kRepaired, found, stored_time(now.time));
+  });
+}
+
+Result<Event> History::accept(std::string_view target, const HostState& now) {
+  return find_target(known, target, true).map([&](const Chosen& found) {
+    Event event = leave_event(*this, event::kAccepted, found, stored_time(now.time));
+    AdapterPast& past = pasts[found.place];
+    if (!found.port) past.best_pcie.reset();
+    for (auto& [number, port] : past.ports) {
+      if (found.port && found.port != number) continue;
+      port.best = {};
+      port.most_wires = 0;
+    }
+    const auto of_present = pasts_of(now);
+    if (const auto is = std::ranges::find(of_present, &past); is != of_present.end()) {
+      learn(past, now.adapters[is - of_present.begin()]);
+    } else if (!found.port) {
+      forget(*this, found.place);
+    }
+    return event;
+  });
+}
+
+std::vector<const AdapterPast*> History::pasts_of(const HostState& now) const {
+  std::vector<const Adapter*> present;
+  for (const Adapter& adapter : now.adapters) {
+    if (kRemembered.adapter(adapter)) present.push_back(&adapter);
+  }
+  const auto matched = match_adapters(known.adapters, present);
+  std::vector<const AdapterPast*> result(now.adapters.size());
+  for (size_t place = 0; place < matched.size(); ++place) {
+    if (matched[place] != nullptr) result[matched[place] - now.adapters.data()] = &pasts[place];
+  }
+  return result;
+}
+
+void History::checkpoint() {
+  unsaved.host = has_begun();
+  for (const AdapterPast& past : pasts) unsaved.adapters.insert(past.id);
+}
+
+void History::add(Event event) {
+  // What cannot be stored for long is stored as a whole in the end.
+  if (unsaved.events.size() >= EventLog::kMostEvents) unsaved.everything = true;
+  if (!unsaved.everything) unsaved.events.push_back(event);
+  log.add(std::move(event));
+}
+
+}  // namespace hca

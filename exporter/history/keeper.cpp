@@ -1,0 +1,177 @@
+#include "exporter/history/keeper.h"
+
+#include <utility>
+
+#include "base/files.h"
+
+namespace hca {
+namespace {
+
+// A running daemon has looked within its interval, and would have stored any change.
+void trust_daemon(History& history, const Store& store) {
+  if (!store.is_watched()) return;
+  history.is_watched = true;
+  if (history.interval > 0)
+    history.assume_watched_until(seconds_since_1970() - 2 * history.interval - 10);
+}
+
+}  // namespace
+
+Keeper::Keeper(Options options, Log& log, History history)
+    : options_(std::move(options)),
+      log_(log),
+      store_(options_.state_directory),
+      history_(std::move(history)) {
+  if (options_.interval && !options_.state_directory.empty())
+    thread_ = std::thread([this] { work(); });
+}
+
+Keeper::~Keeper() {
+  if (!thread_.joinable()) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  asked_.notify_one();
+  thread_.join();
+}
+
+Keeper::Observed Keeper::observe(History& held, const HostState& now) {
+  const auto origin = held.origin(now);
+  if (origin == History::Origin::kUnknown && !held.known.is_live) return {.is_believed = false};
+  if (origin == History::Origin::kOtherHost) {
+    held = {};
+    set_aside_as_ = "other-host";
+  }
+  const bool was_restored = !held.known.is_live;
+  Observed observed{.step = held.observe(now)};
+  if (options_.interval && was_restored) {
+    held.interval = to_seconds(*options_.interval);
+    held.retention = to_seconds(options_.retention);
+    held.unsaved.host = held.has_begun();
+  }
+  if (held.log.size() > 3 * EventLog::kMostEvents) {
+    held.log.thin(now.time - held.retention, now.time);
+  }
+  return observed;
+}
+
+bool Keeper::sync(Duration patience) {
+  if (!thread_.joinable()) return true;
+  std::unique_lock lock(mutex_);
+  const uint64_t ours = ++syncs_asked_;
+  asked_.notify_one();
+  // A disk that has kept one caller waiting does not get to keep the next.
+  if (is_late_) return false;
+  is_late_ = !answered_.wait_for(lock, patience, [&] { return syncs_done_ >= ours; });
+  if (is_late_) late_since_ = Clock::now();
+  return !is_late_;
+}
+
+bool Keeper::close(Duration patience) {
+  if (const Held history = hold(); history->known.is_live) history->checkpoint();
+  return sync(patience);
+}
+
+Result<void> Keeper::change(const std::function<Result<void>(History&)>& amend) {
+  const auto lock = store_.lock();
+  if (!lock) return failure(lock.error());
+  return load().and_then([&] { return amend(*hold()); }).and_then([&] { return save(); });
+}
+
+Result<void> Keeper::status() {
+  const std::scoped_lock lock(mutex_);
+  const bool hangs = is_late_ && Clock::now() - late_since_ > std::chrono::seconds(30);
+  return hangs ? failure("its disk does not answer") : status_;
+}
+
+void Keeper::work() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    asked_.wait(lock, [this] { return stopping_ || syncs_asked_ > syncs_done_; });
+    if (stopping_) return;
+    const uint64_t asked = syncs_asked_;
+    const Result<void> before = status_;
+    lock.unlock();
+    const Result<void> status = before || retry_.due() ? load_and_save() : before;
+    if (!status && before) {
+      log_.error("the history is not being stored",
+                 {{"file", path()}, {"cause", status.error().message}});
+    }
+    if (status && !before) log_.info("the history is being stored again");
+    lock.lock();
+    status_ = status;
+    syncs_done_ = asked;
+    is_late_ = false;
+    answered_.notify_all();
+  }
+}
+
+Result<void> Keeper::load_and_save() {
+  if (has_loaded_ && readable_ && !store_.has_changed() && !hold()->unsaved.any()) return {};
+  // What cannot be written can still be read.
+  const bool may_write = has_loaded_ || exists(store_.path());
+  const auto lock = may_write ? store_.lock() : Fd();
+  if (!has_loaded_ || !readable_ || store_.has_changed()) readable_ = load();
+  if (!readable_) return readable_;
+  if (!lock) return failure(lock.error());
+  return may_write ? save() : Result<void>();
+}
+
+// What was not stored yet is dropped, since the next look finds it again in the counters.
+Result<void> Keeper::load() {
+  auto parsed = store_.load();
+  const bool is_first = !std::exchange(has_loaded_, true);
+  if (!parsed) return failure(parsed.error());
+  History& loaded = parsed->history;
+  trust_daemon(loaded, store_);
+  if (!is_first) loaded.is_watched = true;
+  loaded.unsaved.everything = parsed->is_torn || parsed->bad_lines > 0;
+  is_marked_ = false;
+  const Held held = hold();
+  *held = std::move(loaded);
+  set_aside_as_ = parsed->bad_lines > 0 ? "damaged" : "";
+  return {};
+}
+
+Result<void> Keeper::save() {
+  std::unique_lock lock(mutex_);
+  if (!history_.unsaved.any() || !history_.has_begun()) return {};
+  const std::string_view why = std::exchange(set_aside_as_, "");
+  const double now = history_.known.time;
+  const bool is_whole = history_.unsaved.everything || !why.empty() || store_.needs_replacing() ||
+                        history_.log.has_any_before(now - history_.retention - kDay);
+  if (is_whole) history_.log.thin(now - history_.retention, now);
+  const std::string text = is_whole ? print_history(history_) : print_unsaved(history_);
+  const bool has_looked = history_.known.is_live;
+  history_.unsaved = {};
+  lock.unlock();
+
+  Result<void> saved;
+  if (!why.empty() && exists(store_.path())) {
+    saved = store_.set_aside(why).map([&](const std::string& name) {
+      log_.warn("a history was set aside", {{"reason", std::string(why)}, {"file", name}});
+    });
+  }
+  const bool is_aside = saved.has_value();
+  if (saved) saved = is_whole ? store_.replace(text) : store_.append(text);
+  if (saved && has_looked && options_.interval && !std::exchange(is_marked_, true))
+    store_.mark_watched();
+  if (saved) return saved;
+  lock.lock();
+  history_.unsaved.everything = true;
+  if (!is_aside) set_aside_as_ = why;
+  return saved;
+}
+
+Result<History> read_history(const std::string& state_directory) {
+  Store store(state_directory);
+  auto parsed = store.load();
+  if (!parsed) return failure_in(store.path(), parsed.error());
+  if (!parsed->history.has_begun())
+    return failure("no daemon has kept one in " + state_directory, ENOENT);
+  trust_daemon(parsed->history, store);
+  return std::move(parsed->history);
+}
+
+}  // namespace hca

@@ -1,0 +1,171 @@
+#include "exporter/history/record_step.h"
+
+#include <fmt/format.h>
+
+#include "model/families/ethernet.h"
+#include "model/families/port_counters.h"
+#include "model/words.h"
+
+namespace hca {
+namespace {
+
+using Mark = Event::Mark;
+
+// Turns one step into events.
+class Recorder {
+ public:
+  Recorder(History& history, const HostState& now, bool is_first)
+      : history_(history), now_(now), is_first_(is_first) {}
+
+  void note(const Change& change) {
+    using Kind = Change::Kind;
+    history_.unsaved.adapters.insert(past_of(change).id);
+    switch (change.kind) {
+      case Kind::kAdded:
+        return is_first_ ? void() : note_loaded(change, "");
+      case Kind::kBack:
+        return note_loaded(change, "");
+      case Kind::kReloaded:
+        return note_loaded(change, "its driver loaded it again");
+      case Kind::kReplaced:
+        past_of(change).repaired_at = stored_time(now_.time);
+        return note_loaded(change, "it is another card than before");
+      case Kind::kGone:
+        return note_gone(change);
+      case Kind::kRenamed:
+        return;
+      case Kind::kLink:
+        return note_link(change);
+      case Kind::kFirmware:
+        return add(event::kFirmwareChanged, change, change.from, change.to);
+      case Kind::kPeer:
+        return add(event::kPeerChanged, change, change.from, change.to);
+      case Kind::kCable:
+        return add(event::kCableChanged, change, change.from, change.to);
+      case Kind::kCleared:
+        return note_cleared(change);
+    }
+  }
+
+  void note(const Increase& increase) {
+    AdapterPast& past = past_of(increase);
+    if (!increase.counter.is_event()) return note_traffic(increase, past);
+    if (increase.is_first || increase.may_be_short || increase.spans_start ||
+        is_loss(increase.counter)) {
+      history_.unsaved.adapters.insert(past.id);
+    }
+    const bool is_inherited =
+        increase.is_first && past.repaired_at == 0 && now_.time - past.first_seen_at < kDay;
+    const Integer count = is_inherited ? increase.total : increase.amount;
+    if (count == 0) return;
+    Event event =
+        event_at(increase.counter.name(), increase, increase.wire, fmt::to_string(increase.total));
+    event.count = static_cast<uint64_t>(std::min<Integer>(count, UINT64_MAX));
+    if (is_inherited) {
+      event.mark = Mark::kInherited;
+      event.after = event.before - now_.uptime.value_or(0);
+    } else if (is_loss(increase.counter) ||
+               increase.counter.family == &family::kPortLinkErrorRecoveries) {
+      event.mark = mark_of(event, past, increase.spans_start);
+      if (is_loss(increase.counter))
+        past.ports[increase.port.value_or(0)].last_down_at = event.before;
+    }
+    history_.add(std::move(event));
+  }
+
+ private:
+  AdapterPast& past_of(const Occurrence& one) { return history_.pasts[one.adapter]; }
+  const Adapter& adapter_of(const Occurrence& one) { return history_.known.adapters[one.adapter]; }
+
+  Event event_at(std::string_view name, const Occurrence& one, std::string_view from,
+                 std::string_view to) {
+    return {.name = std::string(name),
+            .after = std::floor(now_.unix_time(one.after) * 1000) / 1000,
+            .before = stored_time(now_.unix_time(one.before)),
+            .device = stored_text(adapter_of(one).name),
+            .port = one.port,
+            .adapter = past_of(one).id,
+            .from = stored_text(from),
+            .to = stored_text(to)};
+  }
+
+  void add(std::string_view name, const Occurrence& one, std::string_view from = "",
+           std::string_view to = "") {
+    history_.add(event_at(name, one, from, to));
+  }
+
+  [[nodiscard]] Mark mark_of(const Event& event, const AdapterPast& past, bool spans_start) const {
+    const double booted = now_.uptime ? now_.time - *now_.uptime : 0;
+    if (event.before <= std::max(booted, past.loaded_after) + kSettlingSeconds)
+      return Mark::kSettling;
+    if (spans_start) return Mark::kSinceStart;
+    const double settled = std::max(booted, past.loaded_before) + kSettlingSeconds;
+    return event.after < settled ? Mark::kMaybeSettling : Mark::kNone;
+  }
+
+  // Functions that a guest is given and relieved of come and go all the time.
+  void note_loaded(const Change& change, std::string_view how) {
+    past_of(change).loaded_after = now_.unix_time(change.after);
+    past_of(change).loaded_before = now_.unix_time(change.before);
+    if (adapter_of(change).role != Role::kVirtual) add(event::kAdapterAdded, change, "", how);
+  }
+
+  void note_gone(const Change& change) {
+    const Adapter& adapter = adapter_of(change);
+    const IdleCard* card = now_.idle_card(adapter.slot());
+    if (adapter.role == Role::kVirtual || (card != nullptr && !card->is_lost())) return;
+    add(event::kAdapterGone, change, adapter.pci_address);
+  }
+
+  void note_link(const Change& change) {
+    const Link& from = change.from_link;
+    const Link& to = change.to_link;
+    if (!from.is_inactive() && to.is_inactive()) {
+      Event event = event_at(event::kPortDown, change, trim("ACTIVE " + link_text(from)),
+                             state_name(to.state));
+      event.mark = mark_of(event, past_of(change), false);
+      past_of(change).ports[change.port.value_or(0)].last_down_at = event.before;
+      history_.add(std::move(event));
+    }
+    if (from.is_inactive() && !to.is_inactive()) add(event::kPortUp, change, "", link_text(to));
+    if ((from.rate && from.rate != to.rate) || (from.lanes && from.lanes != to.lanes)) {
+      add(event::kLinkChanged, change, link_text(from), link_text(to));
+    }
+  }
+
+  // A port and its wires are cleared together.
+  void note_cleared(const Change& change) {
+    if (cleared_.emplace(change.adapter, change.port).second) add(event::kCountersCleared, change);
+  }
+
+  static void note_traffic(const Increase& increase, AdapterPast& past) {
+    constexpr double kShortest = 0.5;
+    constexpr double kLongest = 120;
+    PortPast& port = past.ports[increase.port.value_or(0)];
+    Number& rate = increase.counter.family == &family::kPortReceiveBytes ? port.receive_rate
+                                                                         : port.transmit_rate;
+    const double seconds = increase.before - increase.after;
+    if (increase.is_first || increase.may_be_short || seconds > kLongest) return rate.reset();
+    if (seconds >= kShortest) rate = static_cast<double>(increase.amount) / seconds;
+  }
+
+  History& history_;
+  const HostState& now_;
+  bool is_first_;
+  std::set<std::pair<size_t, std::optional<uint32_t>>> cleared_;
+};
+
+}  // namespace
+
+bool is_loss(const Counter& counter) {
+  return counter.family == &family::kPortLinkDowned ||
+         counter.family == &family::kEthernetLinkDowned;
+}
+
+void record_step(History& history, const Step& step, const HostState& now, bool is_first) {
+  Recorder recorder(history, now, is_first);
+  for (const Change& change : step.changes) recorder.note(change);
+  for (const Increase& increase : step.increases) recorder.note(increase);
+}
+
+}  // namespace hca

@@ -1,0 +1,87 @@
+#include "exporter/history/timeline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "exporter/history/record_step.h"
+#include "model/words.h"
+
+namespace hca {
+
+Timeline timeline_of(const History* history, const std::string& host, Period period, double now) {
+  Timeline timeline{host, now, period};
+  const auto add_unseen = [&](double since, double until) {
+    const Period part{std::max(since, period.since), std::min({until, period.until, now})};
+    if (part.since < part.until) timeline.unseen.push_back(part);
+  };
+  if (history == nullptr) {
+    timeline.note = "No history is kept on this host.";
+    add_unseen(0, now);
+    return timeline;
+  }
+  const double oldest = now - history->retention;
+  add_unseen(0, std::max(history->began_at, oldest));
+  // What was seen at this very look can be dated a moment after it.
+  const double until = period.until >= now ? HUGE_VAL : period.until;
+  for (Event& event : history->log.between(std::max(period.since, oldest), until)) {
+    event.name == event::kUnwatched ? add_unseen(event.after, event.before)
+                                    : timeline.events.push_back(std::move(event));
+  }
+  if (!history->is_watched) add_unseen(history->known.time, now);
+  return timeline;
+}
+
+Json timeline_json(const Timeline& timeline) {
+  Json json{{"events", Json::array()},
+            {"unseen", Json::array()},
+            {"host", timeline.host},
+            {"time", stored_time(timeline.time)},
+            {"since", stored_time(timeline.period.since)},
+            {"until", stored_time(timeline.period.until)}};
+  for (const Event& event : timeline.events) {
+    json["events"].push_back({{"after", stored_time(event.after)},
+                              {"before", stored_time(event.before)},
+                              {"host", timeline.host},
+                              {"device", event.device},
+                              {"port", event.port ? std::to_string(*event.port) : ""},
+                              {"event", event.name},
+                              {"count", event.count},
+                              {"message", message_of(event)}});
+    if (event.mark == Event::Mark::kSettling) json["events"].back()["while_starting"] = true;
+  }
+  for (const auto& [after, before] : timeline.unseen) {
+    json["unseen"].push_back({{"after", stored_time(after)}, {"before", stored_time(before)}});
+  }
+  if (!timeline.note.empty()) json["note"] = timeline.note;
+  return json;
+}
+
+std::string period_text(double after, double before) {
+  constexpr size_t kDateLength = 11;
+  const std::string from = date_text(after);
+  const std::string to = date_text(before);
+  if (from == to) return date_text(after);
+  return from + " - " + (to.starts_with(from.substr(0, kDateLength)) ? to.substr(kDateLength) : to);
+}
+
+std::string timeline_text(const Timeline& timeline) {
+  if (!timeline.note.empty()) return timeline.note + "\n";
+  size_t name_width = 0;
+  for (const Event& event : timeline.events) name_width = std::max(name_width, event.name.size());
+  std::string text;
+  for (const Event& event : timeline.events) {
+    text += fmt::format("{:30}  {:{}}  {}\n", period_text(event.after, event.before), event.name,
+                        name_width, message_of(event));
+  }
+  if (text.empty())
+    text = fmt::format("No events in {}.\n",
+                       period_text(timeline.period.since, timeline.period.until));
+  for (const auto& [after, before] : timeline.unseen) {
+    text += fmt::format("Nothing watched in {}.\n", period_text(after, before));
+  }
+  return text;
+}
+
+}  // namespace hca
