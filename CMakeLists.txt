@@ -67,7 +67,7 @@ set_source_files_properties(exporter/cli/version.cpp PROPERTIES
 file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp model/*.cpp collectors/core/*.cpp
      collectors/counters/counter*.cpp
      collectors/kernel/watched_kernel.cpp
-     collectors/kernel/live/files.cpp exporter/views/metrics/writer.cpp exporter/health/facts.cpp
+     collectors/kernel/live/files.cpp exporter/views/metrics/writer.cpp exporter/history/history.cpp
      exporter/sampling/*.cpp)
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)

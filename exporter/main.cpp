@@ -35,6 +35,8 @@ ExitCode run(const std::vector<std::string>& arguments) {
     return kSuccess;
   }
 
+  if (const auto known = check_ignored_names(invocation->settings); !known)
+    return refuse(known.error());
   auto kernel = open_kernel(invocation->settings, schema);
   if (!kernel) return refuse(kernel.error());
   if (invocation->command->records) *kernel = std::make_unique<RecordingKernel>(std::move(*kernel));
@@ -51,6 +53,7 @@ ExitCode run(const std::vector<std::string>& arguments) {
   }
   prepare_process();
   Runtime runtime(collectors, schema, std::move(invocation->settings), std::move(*kernel));
+  runtime.operands = std::move(invocation->operands);
   unblock_stop_signals();
   const auto registered = register_families(collectors, runtime.catalog);
   const ExitCode code = registered ? invocation->command->run(runtime)

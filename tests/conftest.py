@@ -11,6 +11,7 @@ import pytest
 from harness import PROJECT, Exporter, Prometheus, Scrape, free_port, run_exporter
 from harness.admin import Admin, write_token
 from harness.findings import Checker
+from harness.remembering import Remembering
 from harness.tools import unavailable
 from simulator import FuseHost, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
@@ -156,3 +157,11 @@ def captures():
     if not folder.is_dir():
         pytest.skip(f"no recorded trees in {folder}")
     return folder
+
+
+@pytest.fixture
+def node(host, tmp_path, start_exporter):
+    """A host with two like mlx5 adapters, up for 90 days, whose time a test can move."""
+    host.add("mlx5")
+    host.add("mlx5")
+    return Remembering(host, tmp_path, start_exporter)

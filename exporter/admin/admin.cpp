@@ -25,8 +25,8 @@ Result<void> check_admin_settings(const Settings& settings, bool has_tls) {
                  " is not loopback, so it needs TLS: set tls_server_config in web.config.file");
 }
 
-Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetrics& own_metrics,
-             Log& log)
+Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, Monitor& host_monitor,
+             OwnMetrics& own_metrics, Log& log)
     : enabled(!settings.text(setting::kAdminTokenFile).empty()),
       inventory(kernel, all_controls(), settings),
       baselines(!is_minimal(settings)),
@@ -34,7 +34,7 @@ Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, OwnMetric
              enabled && std::ranges::count(settings.list(setting::kAdminAllow), "fault") > 0,
              audit_to(log)),
       monitor(faults),
-      resets(inventory, baselines, engine),
+      resets(inventory, baselines, engine, host_monitor),
       api({faults, resets, own_metrics, audit_to(log), settings.text(setting::kAdminTokenFile),
            settings.list(setting::kAdminAllow), settings.duration(setting::kMaxFaultDuration)}) {}
 
@@ -43,7 +43,7 @@ void Admin::amend(Snapshot& scrape, bool since_baseline) {
   auto report = std::make_shared<Report>();
   report->collector = &admin_source();
   monitor.collect(report->batch, scrape.deadline);
-  resets.collect(report->batch);
+  if (scrape.host) resets.collect(*scrape.host, report->batch);
   if (!report->batch.samples().empty()) scrape.add(std::move(report));
   if (since_baseline) scrape = baselines.since(scrape);
 }

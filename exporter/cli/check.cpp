@@ -4,19 +4,25 @@
 
 #include "base/json.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
 #include "exporter/config/daemon_settings.h"
-#include "exporter/health/judge.h"
-#include "exporter/health/settings.h"
+#include "exporter/config/finding_settings.h"
 #include "exporter/health/verdict.h"
 #include "exporter/views/status/doctor_text.h"
 
 namespace hca {
 namespace {
 
-std::string check_text(const Snapshot& snapshot, const Findings& findings) {
-  std::string text = verdict_line(Facts(snapshot), findings) + "\n";
-  for (const Finding& finding : findings) text += finding_line(finding) + "\n";
-  return text;
+std::string check_text(const Look& look, const std::string& note) {
+  std::string text = verdict_line(look.state, look.findings) + "\n";
+  for (const Finding& finding : look.findings) text += finding_line(finding) + "\n";
+  return note.empty() ? text : text + note + "\n";
+}
+
+std::string check_json(const Look& look, const std::string& note) {
+  Json json = verdict_json(look.findings);
+  if (!note.empty()) json["note"] = note;
+  return json_text(json);
 }
 
 }  // namespace
@@ -29,21 +35,22 @@ void prepare_check(Settings& settings, const std::vector<std::string>& /*operand
 ExitCode check(Runtime& runtime) {
   // A scheduler may take the first line of both outputs together for the reason.
   if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();
-  const Snapshot snapshot = runtime.engine.scrape();
-  const Findings findings = findings_of(snapshot, runtime.policy);
-  const ExitCode printed =
-      runtime.print(flag::wants_json(runtime.settings) ? json_text(verdict_json(findings))
-                                                       : check_text(snapshot, findings));
+  Inspector inspector(runtime);
+  const Look look = inspector.look();
+  const Findings& findings = look.findings;
+  const ExitCode printed = runtime.print(
+      (flag::wants_json(runtime.settings) ? check_json : check_text)(look, inspector.note()));
   const bool fails =
-      !findings.empty() && (findings.front().severity() == Severity::kCritical ||
+      !findings.empty() && (findings.front().severity == Severity::kCritical ||
                             runtime.settings.text(setting::kFailOn) == name_of(Severity::kWarning));
   return fails ? kRunFailed : printed;
 }
 
 ExitCode doctor(Runtime& runtime) {
   runtime.log.keep_only_errors();  // the report tells the same problems
-  const Snapshot snapshot = runtime.engine.scrape();
-  const Overview overview = overview_of(snapshot, findings_of(snapshot, runtime.policy));
+  Inspector inspector(runtime);
+  const Look look = inspector.look();
+  const Overview overview = overview_of(look, inspector.history(), runtime.policy);
   return runtime.print(flag::wants_json(runtime.settings) ? doctor_json(overview)
                                                           : doctor_text(overview));
 }

@@ -4,20 +4,22 @@
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/disarm.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/history_commands.h"
+#include "exporter/cli/inspector.h"
 #include "exporter/cli/measure.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
 #include "exporter/cli/top.h"
-#include "exporter/health/judge.h"
 #include "exporter/views/metrics/finding_metrics.h"
 
 namespace hca {
 namespace {
 
 ExitCode scrape_once(Runtime& runtime) {
-  Snapshot snapshot = runtime.engine.scrape();
-  add_finding_metrics(findings_of(snapshot, runtime.policy), snapshot);
-  return runtime.print(runtime.page.render(snapshot, Format::kClassic, false));
+  Inspector inspector(runtime);
+  Look look = inspector.look();
+  add_finding_metrics(look, inspector.history());
+  return runtime.print(runtime.page.render(look.snapshot, Format::kClassic, false));
 }
 
 }  // namespace
@@ -40,10 +42,36 @@ std::span<const Command> commands() {
                   "settings.",
        .example = "check --expect.ports=8 --expect.rate=400Gb/s",
        .flags = {&flag::kFormat, &flag::kReplay},
-       .settings =
-           "path.sysfs path.procfs device. scrape.timeout check.fail-on check.ignore expect.",
+       .settings = "path.sysfs path.procfs path.state device. scrape.timeout check.fail-on "
+                   "check.ignore expect.",
        .prepare = prepare_check,
        .run = check},
+      {.name = "events",
+       .summary = "List what has happened to this host's ports",
+       .details = "Lists link losses, errors and other changes, oldest first, from the history "
+                  "that the daemon keeps. Each happened between the two times shown.",
+       .example = "events --since=03:00 --until=04:00",
+       .flags = {&kSince, &kUntil, &flag::kFormat, &flag::kReplay},
+       .settings = "path.state",
+       .prepare = prepare_check,
+       .run = events},
+      {.name = "repaired",
+       .summary = "Count a port's errors from now, after a repair",
+       .details = "Errors and link losses so far no longer count towards a finding. Findings about "
+                  "the port's state remain. It takes a device's name or PCI address, and needs the "
+                  "daemon's privilege.",
+       .example = "repaired mlx5_2/1",
+       .settings = "path.state",
+       .operands = "DEVICE[/PORT]...",
+       .run = repaired},
+      {.name = "accept",
+       .summary = "Take a change as intended",
+       .details = "Forgets what a port or an adapter used to be, or that it was there. It takes a "
+                  "device's last name or PCI address, and needs the daemon's privilege.",
+       .example = "accept mlx5_3",
+       .settings = "path.state",
+       .operands = "DEVICE[/PORT]...",
+       .run = accept},
       {.name = "top",
        .summary = "Watch each port's traffic, errors and congestion",
        .details = "Shows each port's state and traffic, the errors, retries and congestion since "

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
@@ -10,13 +11,15 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/fd.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "exporter/cli/child.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
-#include "exporter/health/words.h"
 #include "exporter/sampling/sampler.h"
 #include "exporter/views/terminal/measurement.h"
 
@@ -30,6 +33,31 @@ constexpr int kNoSuchCommand = 127;
 
 // The kernel may answer from a cache of hardware counters for 10 ms, rounded up to its next tick.
 constexpr Duration kCacheLifetime(25);
+
+constexpr double kLongestWritePause = 10;
+
+std::string job_id() {
+  for (const char* name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"}) {
+    if (!environment(name).empty()) return std::string(environment(name));
+  }
+  return "";
+}
+
+// A path such as /dev/stderr can lead to a file that others write to.
+bool is_own_file(const std::string& path) {
+  struct stat file {};
+  return path != "-" && !is_listed("/dev/std* /dev/fd/* /proc/*", path) &&
+         stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode);
+}
+
+// The file holds a whole report at every moment, since one write covers all of the last.
+Result<void> rewrite(int fd, std::string text) {
+  const auto size = static_cast<off_t>(text.size());
+  text.resize(std::max(size, lseek(fd, 0, SEEK_END)), '\n');
+  lseek(fd, 0, SEEK_SET);
+  if (auto written = write_whole(fd, text); !written) return written;
+  return ftruncate(fd, size) == 0 ? Result<void>() : system_failure(errno);
+}
 
 void complain_about(std::string_view subject, const Error& error) {
   complain(printable(subject) + ": " + error.message);
@@ -52,7 +80,7 @@ void become_reader(const Fd& socket) {
 }
 
 [[noreturn]] void run_and_report(const std::vector<std::string>& command, const Fd& socket,
-                                 int output, Duration patience) {
+                                 int output, bool is_file, Duration patience) {
   const bool began = !receive(socket, patience).empty();
   const auto status = run_child(command);
   if (!status) {
@@ -62,8 +90,9 @@ void become_reader(const Fd& socket) {
   shutdown(socket.get(), SHUT_WR);
   std::string report;
   for (std::string part; began && !(part = receive(socket, patience)).empty();) report += part;
-  const auto delivered =
-      report.empty() ? failure("the adapters could not be read") : write_whole(output, report);
+  const auto delivered = report.empty() ? failure("the adapters could not be read")
+                         : is_file      ? rewrite(output, report)
+                                        : write_whole(output, report);
   if (!delivered) complain_about("there is no report", delivered.error());
   end_like(*status);
 }
@@ -75,7 +104,9 @@ void start_measuring(Settings& settings, const std::vector<std::string>& command
   const std::string path = settings.text(kMeasureOutput);
   Fd file;
   if (!path.empty()) {
-    file = Fd(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666));
+    file = Fd(path == "-"
+                  ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)
+                  : open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666));
     if (!file) {
       complain_about(path, system_failure(errno).value());
       _exit(kBadSettings);
@@ -95,29 +126,47 @@ void start_measuring(Settings& settings, const std::vector<std::string>& command
   }
   theirs = Fd();
   const Duration patience = settings.duration(setting::kScrapeTimeout) + std::chrono::seconds(5);
-  run_and_report(command, ours, file ? file.get() : STDERR_FILENO, ours ? patience : Duration(0));
+  run_and_report(command, ours, file ? file.get() : STDERR_FILENO, is_own_file(path),
+                 ours ? patience : Duration(0));
 }
 
 ExitCode measure(Runtime& runtime) {
   runtime.log.keep_only_errors();
   const Duration interval = runtime.settings.duration(flag::kInterval);
-  Sampler sampler(runtime.engine, runtime.catalog, Watch::needs, {Reach::kCounters});
-  Watch watch(interval);
-  watch.add(sampler.complete());
-  const auto start = Clock::now();
+  const auto on_clock = [] { return to_seconds(Clock::now().time_since_epoch()); };
+  Inspector inspector(runtime);
+  Sampler sampler(runtime.engine, runtime.catalog);
+  Totals totals(to_seconds(interval));
+  HostState state = sampler.complete();
+  totals.add(state);
+  const double start = on_clock();
+  const auto report = [&](double end, bool has_ended) {
+    const Findings findings = inspector.judge(state);
+    const Measurement measurement{totals.ports(), start, end, state, findings, job_id(), has_ended};
+    return flag::wants_json(runtime.settings) ? measurement_json(measurement)
+                                              : measurement_text(measurement);
+  };
+  const std::string path = runtime.settings.text(kMeasureOutput);
+  const Fd file(is_own_file(path) ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : -1);
+  if (file) std::ignore = rewrite(file.get(), report(start, false));
   if (!write_whole(STDOUT_FILENO, "\n")) return kRunFailed;
-  for (auto due = start + interval; !wait_for_input(STDIN_FILENO, due);) {
-    watch.add(sampler.next());
-    due = next_beat(due, interval);
-  }
-  const auto end = Clock::now();
-  std::this_thread::sleep_for(kCacheLifetime);
-  watch.add(sampler.complete());
 
-  const Measurement measurement{watch.ports(), start, end};
-  const bool json = flag::wants_json(runtime.settings);
-  const auto sent = write_whole(
-      STDOUT_FILENO, json ? measurement_json(measurement) : measurement_text(measurement));
+  double next_write = start;
+  for (auto due = Clock::now() + interval; !wait_for_input(STDIN_FILENO, due);
+       due = next_beat(due, interval)) {
+    totals.add(state = sampler.next());
+    if (!file || state.clock < next_write) continue;
+    std::ignore = rewrite(file.get(), report(state.clock, false));
+    // Hundreds of hosts may be writing to one file server.
+    next_write = state.clock + std::min((state.clock - start) / 10, kLongestWritePause);
+  }
+  const double end = on_clock();
+  std::this_thread::sleep_for(kCacheLifetime);
+  totals.add(state = sampler.complete());
+  const std::string text = report(end, true);
+  // The first process does this too, unless it has been killed.
+  if (file) std::ignore = rewrite(file.get(), text);
+  const auto sent = write_whole(STDOUT_FILENO, text);
   // A thread that hangs in the kernel would keep these open, and a pipeline waiting.
   close(STDERR_FILENO);
   shutdown(STDOUT_FILENO, SHUT_WR);

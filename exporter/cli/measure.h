@@ -7,8 +7,9 @@
 // up the command or end it.
 namespace hca {
 
-inline constexpr PathSetting kMeasureOutput{"output", "",
-                                            "Write the report to this file, not to standard error"};
+inline constexpr PathSetting kMeasureOutput{
+    "output", "",
+    "Keep the report in this file, or - for standard output, and not on standard error"};
 
 // Returns only in the second process, which goes on to measure().
 void start_measuring(Settings& settings, const std::vector<std::string>& command);

@@ -16,10 +16,12 @@
 #include "collectors/kernel/recording/replay_kernel.h"
 #include "collectors/redaction/redact.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/recorded_settings.h"
-#include "exporter/health/judge.h"
+#include "exporter/history/format.h"
+#include "exporter/history/redact.h"
 
 namespace hca {
 namespace {
@@ -32,14 +34,18 @@ Result<Recording> load_recording(const std::string& path) {
 
 // A slow adapter is waited for as long as it keeps answering. A hung one is not.
 KernelAnswers read_once_through(const RecordingKernel& kernel, Runtime& runtime,
-                                RecordedSettings& settings) {
-  // While a fault is armed, a check also reads the journal.
-  Policy policy = runtime.policy;
-  policy.leases = [&] {
+                                Inspector& inspector, RecordedSettings& settings) {
+  // Where a fault can be armed, a check also reads the journal.
+  const auto leases = runtime.policy.leases;
+  runtime.policy.leases = [&] {
     record_journal(runtime.settings, settings);
-    return runtime.policy.leases();
+    return leases();
   };
-  findings_of(runtime.engine.scrape(), policy);
+  const Findings findings = inspector.look().findings;
+  runtime.policy.leases = leases;
+  for (const Finding& finding : findings) {
+    if (finding.since) inspector.stored()->findings_since[key_of(finding)] = *finding.since;
+  }
   const Duration timeout = runtime.settings.duration(setting::kScrapeTimeout);
   while (!runtime.engine.settle(Duration(50)) && Clock::now() - kernel.last_call() < timeout) {
   }
@@ -86,6 +92,7 @@ Result<std::unique_ptr<Kernel>> open_kernel(Settings& settings, const Schema& sc
     return adopt_recorded_settings(loaded.settings, schema, settings);
   });
   if (!adopted) return failure_in("cannot replay " + clean_text(path), adopted.error());
+  settings.set(kRecordedHistory.name, std::move(recording->history));
   return std::make_unique<ReplayKernel>(std::move(recording->answers));
 }
 
@@ -98,10 +105,15 @@ ExitCode record(Runtime& runtime) {
   Recording recording{.origin = origin(runtime.settings),
                       .settings = settings_to_record(runtime.settings, runtime.schema),
                       .answers = {}};
+  Inspector inspector(runtime);
   recording.answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime,
-                                        recording.settings);
+                                        inspector, recording.settings);
   StandIns stand_ins;
   if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs), stand_ins);
+  if (inspector.history() != nullptr) {
+    if (redacting) redact(*inspector.stored(), stand_ins);
+    recording.history = print_history(*inspector.history());
+  }
   if (const auto saved = save(path, print_recording(recording)); !saved) {
     return runtime.refuse(kRunFailed, failure_in(clean_text(path), saved.error()).value());
   }

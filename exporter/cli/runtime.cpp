@@ -12,24 +12,23 @@
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/pattern.h"
 #include "exporter/config/recorded_settings.h"
-#include "exporter/health/facts.h"
 #include "exporter/sampling/host_settings.h"
 #include "exporter/views/metrics/finding_metrics.h"
-#include "exporter/views/metrics/minimal_profile.h"
 #include "model/families/exporter.h"
+#include "model/samples.h"
 
 namespace hca {
 namespace {
 
-bool minimal_profile_reads(std::string_view family) {
-  return in_minimal_profile(family) || Facts::reads(family);
+bool minimal_profile_reads(const Family& family) {
+  return family.profile == Profile::kMinimal || is_judged(family);
 }
 
 Writer::Filter metric_filter_from(const Settings& settings) {
   return
       [minimal = is_minimal(settings),
        exclude = *Pattern::compile(settings.text(setting::kMetricExclude))](const Family& family) {
-        return (!minimal || in_minimal_profile(family.name)) && !exclude.matches(family.name);
+        return (!minimal || family.profile == Profile::kMinimal) && !exclude.matches(family.name);
       };
 }
 
@@ -39,8 +38,9 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
   std::vector<const Collector*> enabled;
   for (const Collector& collector : collectors) {
     if (!settings.enabled(schema.of(collector).enabled)) continue;
-    if (is_minimal(settings) &&
-        std::ranges::none_of(collector.families, minimal_profile_reads, &Family::name))
+    if (is_minimal(settings) && std::ranges::none_of(collector.families, [](const Family* family) {
+          return minimal_profile_reads(*family);
+        }))
       continue;
     enabled.push_back(&collector);
     options.collectors.push_back(
@@ -57,6 +57,7 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
   options.survey = std::bind_front(unless_stuck, &Surveyor::survey);
   options.fallback_survey = std::bind_front(unless_stuck, &Surveyor::survey_sysfs);
   options.includes = device_filter_from(settings);
+  options.is_judged = is_judged;
   return options;
 }
 
@@ -79,9 +80,7 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
       own_metrics(catalog),
       page(engine, own_metrics, log, metric_filter_from(settings), version()),
       policy(settings, [this] { return devices_in_journal(*kernel, journal_to_read(settings)); }) {
-  if (is_minimal(settings)) {
-    catalog.want_only([](const Family& family) { return minimal_profile_reads(family.name); });
-  }
+  if (is_minimal(settings)) catalog.want_only(minimal_profile_reads);
 }
 
 ExitCode Runtime::print(const std::string& text) {
@@ -105,13 +104,13 @@ void Runtime::exit_if_stuck(ExitCode code, bool others_stopped) {
 
 Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog) {
   std::vector<const Family*> families = MetricsPage::families();
-  families.insert(families.end(), {&family::kFinding, &family::kFindings});
+  families.insert(families.end(), family::kOfFindings.begin(), family::kOfFindings.end());
   for (const Collector& collector : collectors) {
     families.insert(families.end(), collector.families.begin(), collector.families.end());
   }
   for (const Family* family : families) {
     // Neither a pattern nor an internal family is ever on the page.
-    if (family->name.find('<') != std::string::npos || family->name.starts_with("__")) continue;
+    if (family->name.find('<') != std::string::npos || is_internal(*family)) continue;
     if (auto added = catalog.add(*family); !added) return added;
   }
   return {};

@@ -41,6 +41,7 @@ struct Runtime {
   OwnMetrics own_metrics;
   MetricsPage page;
   Policy policy;
+  std::vector<std::string> operands;  // what followed the flags
 };
 
 // Puts the families that are known in advance into the catalog. A clash is a bug in the tables.

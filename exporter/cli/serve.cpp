@@ -6,6 +6,7 @@
 #include "exporter/admin/admin.h"
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
 #include "exporter/cli/process.h"
 #include "exporter/cli/service_manager.h"
 #include "exporter/cli/version.h"
@@ -27,6 +28,15 @@ constexpr unsigned kOtherThreads = 8;
 // With what exit_if_stuck waits, these keep a stop under two seconds.
 constexpr Duration kDisarmPatience(900);
 constexpr Duration kConnectionPatience(400);
+
+constexpr Duration kDiskPatience(250);
+
+Keeper::Options keeper_options(const Settings& settings) {
+  const Duration retention = settings.duration(setting::kHistoryRetention);
+  const bool is_stored = retention > Duration(0) && !settings.has(flag::kReplay);
+  return {is_stored ? setting::state_directory(settings) : "",
+          settings.duration(setting::kHistoryInterval), retention};
+}
 
 void wait_for_stop(Runtime& runtime) {
   const Duration pause = watchdog_timeout().value_or(std::chrono::hours(24)) / 3;
@@ -71,7 +81,8 @@ Result<void> listen(Runtime& runtime, Admin& admin, ScrapeRoutes& routes, const 
   return start(setting::kListenAddress, {.threads = kScrapeThreads}, routes, "listening");
 }
 
-ExitCode stop(Runtime& runtime, Admin& admin, Servers& servers, ExitCode code) {
+ExitCode stop(Runtime& runtime, Admin& admin, Servers& servers, ExitCode code,
+              Keeper* keeper = nullptr) {
   for (const auto& server : servers) server->stop(Duration(0));
   if (const auto disarmed = admin.faults.stop(kDisarmPatience); !disarmed) {
     runtime.log.error("run `hca-exporter disarm`", {{"cause", disarmed.error().message}});
@@ -80,7 +91,8 @@ ExitCode stop(Runtime& runtime, Admin& admin, Servers& servers, ExitCode code) {
   const auto give_up = Clock::now() + kConnectionPatience;
   const bool closed = std::ranges::all_of(
       servers, [&](const auto& server) { return server->stop(time_until(give_up)); });
-  runtime.exit_if_stuck(code, closed && admin.idle());
+  const bool is_stored = keeper == nullptr || keeper->close(kDiskPatience);
+  runtime.exit_if_stuck(code, closed && is_stored && admin.idle());
   return code;
 }
 
@@ -90,7 +102,11 @@ ExitCode serve(Runtime& runtime) {
   block_stop_signals();
   // A log file that reaches its size limit must not end a process that holds a lease.
   std::signal(SIGXFSZ, SIG_IGN);
-  Admin admin(*runtime.kernel, runtime.settings, runtime.engine, runtime.own_metrics, runtime.log);
+  Keeper keeper(keeper_options(runtime.settings), runtime.log,
+                recorded_history(runtime.settings).value_or(History()));
+  Monitor monitor(runtime.engine, keeper, runtime.policy, runtime.log);
+  Admin admin(*runtime.kernel, runtime.settings, runtime.engine, monitor, runtime.own_metrics,
+              runtime.log);
   if (admin.faults.allowed()) {
     // Nor may Ctrl-Z suspend it, or a signal that other daemons take for a reload kill it.
     for (const int signal : {SIGTSTP, SIGTTOU, SIGUSR1, SIGUSR2}) std::signal(signal, SIG_IGN);
@@ -106,21 +122,21 @@ ExitCode serve(Runtime& runtime) {
     runtime.exit_if_stuck(runtime.refuse(kBadSettings, access.error()), admin.idle());
     return kBadSettings;
   }
-  Monitor monitor(runtime.policy, runtime.log);
   ScrapeRoutes routes({runtime.collectors, runtime.engine, runtime.page, runtime.own_metrics,
-                       **access, monitor, std::bind_front(&Admin::amend, &admin),
+                       **access, monitor, runtime.policy, std::bind_front(&Admin::amend, &admin),
                        runtime.settings.text(setting::kTelemetryPath), version()});
   Servers servers;
   if (auto ready = listen(runtime, admin, routes, (*access)->listener_context(), servers); !ready) {
     return stop(runtime, admin, servers, runtime.refuse(kRunFailed, ready.error()));
   }
+  std::future<void> watch = std::async(std::launch::async, &Monitor::keep_watch, &monitor);
   notify_service_manager("READY=1");
   wait_for_stop(runtime);
 
   notify_service_manager("STOPPING=1");
   runtime.log.info("stopping");
-  routes.stop();
-  return stop(runtime, admin, servers, kSuccess);
+  monitor.stop();
+  return stop(runtime, admin, servers, kSuccess, &keeper);
 }
 
 }  // namespace hca

@@ -10,10 +10,10 @@
 
 #include "base/environment.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
 #include "exporter/cli/screen.h"
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
-#include "exporter/health/judge.h"
 #include "exporter/sampling/sampler.h"
 #include "exporter/views/terminal/top_view.h"
 
@@ -27,24 +27,22 @@ bool takes_the_screen(const Settings& settings) {
 
 bool wants_colour() { return has_terminal() && environment("NO_COLOR").empty(); }
 
-bool is_shown(std::string_view family) { return Watch::needs(family) || Facts::reads(family); }
-
 std::string time_of_day() { return fmt::format("{:%T}", fmt::localtime(std::time(nullptr))); }
 
 class Top {
  public:
   explicit Top(Runtime& runtime)
       : interval(runtime.settings.duration(flag::kInterval)),
-        policy_(runtime.policy),
-        sampler_(runtime.engine, runtime.catalog, is_shown, {Reach::kPortState, Reach::kCounters}),
-        watch_(interval) {
+        inspector_(runtime),
+        sampler_(runtime.engine, runtime.catalog),
+        totals_(to_seconds(interval)) {
     sample();
   }
 
   void sample() {
-    const Snapshot snapshot = sampler_.next();
-    watch_.add(snapshot);
-    findings_ = findings_of(snapshot, policy_);
+    HostState state = sampler_.next();
+    totals_.add(state);
+    findings_ = inspector_.judge(state);
     sampled_ = time_of_day();
     due = next_beat(due, interval);
   }
@@ -52,7 +50,7 @@ class Top {
   [[nodiscard]] std::vector<std::string> lines(std::string_view hint, size_t rows) const {
     const std::string title = fmt::format(
         "{}  Errors, retries and congestion are counted since {}.{}", sampled_, began_, hint);
-    return top_lines(title, watch_.ports(), findings_,
+    return top_lines(title, totals_.ports(), findings_,
                      {terminal_size().columns, rows, wants_colour()});
   }
 
@@ -60,9 +58,9 @@ class Top {
   Clock::time_point due = Clock::now();
 
  private:
-  const Policy& policy_;
+  Inspector inspector_;
   Sampler sampler_;
-  Watch watch_;
+  Totals totals_;
   Findings findings_;
   std::string began_ = time_of_day();
   std::string sampled_;

@@ -24,9 +24,14 @@ inline constexpr PathSetting kSysfs{"path.sysfs", "/sys", "Where sysfs is mounte
 inline constexpr PathSetting kDebugfs{
     "path.debugfs", "", "Where debugfs is mounted, if not in its usual place in sysfs"};
 inline constexpr PathSetting kProcfs{"path.procfs", "/proc", "Where procfs is mounted"};
-inline constexpr PathSetting kState{
-    "path.state", "",
-    "The fault journal's directory, if not $STATE_DIRECTORY or else /var/lib/hca-exporter"};
+inline constexpr PathSetting kState{"path.state", "",
+                                    "Where to keep the history and the fault journal, if not "
+                                    "$STATE_DIRECTORY or else /var/lib/hca-exporter"};
+inline constexpr DurationSetting kHistoryInterval{
+    "history.interval", "30s",
+    "If nothing has read the adapters for this long, read what the findings need; 0s for never"};
+inline constexpr DurationSetting kHistoryRetention{
+    "history.retention", "7d", "How long events are kept; 0s turns the history off"};
 inline constexpr PatternSetting kDeviceInclude{"device.include", "",
                                                "Read only the devices whose name matches"};
 inline constexpr PatternSetting kDeviceExclude{"device.exclude", "",
@@ -68,6 +73,8 @@ inline constexpr auto kAll = std::to_array<const Setting*>({&kListenAddress,
                                                             &kDebugfs,
                                                             &kProcfs,
                                                             &kState,
+                                                            &kHistoryInterval,
+                                                            &kHistoryRetention,
                                                             &kDeviceInclude,
                                                             &kDeviceExclude,
                                                             &kMetricExclude,

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "exporter/config/address.h"
 #include "exporter/config/daemon_settings.h"
+#include "exporter/config/finding_settings.h"
 #include "exporter/config/pattern.h"
-#include "exporter/health/settings.h"
 
 namespace hca {
 namespace {

@@ -1,143 +1,101 @@
 // Checks of each adapter as a whole.
+
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
-#include <utility>
 
-#include "base/numbers.h"
+#include "base/text.h"
+#include "exporter/health/commonest.h"
 #include "exporter/health/finders.h"
-#include "exporter/health/majority.h"
-#include "exporter/health/words.h"
 
 namespace hca::find {
 namespace {
 
-Number limit_of(const Sample& sample, const Samples& limits) {
-  const auto limit = std::ranges::find(limits, sample.labels, &Sample::labels);
-  if (limit == limits.end() || (*limit)->value.real() <= 0) return std::nullopt;
-  return (*limit)->value.real();
+std::string heat_of(const Sensor& sensor) {
+  const std::string limit =
+      sensor.critical ? fmt::format(", whose limit is {:g} C", *sensor.critical) : "";
+  return fmt::format("is at {:g} C on sensor {}{}", sensor.celsius.value_or(0), sensor.name, limit);
 }
 
-// What a guest sees of PCIe is made up by its hypervisor.
-bool has_own_pcie_link(const DeviceFacts& device) { return device.device->role == Role::kPhysical; }
-
-bool carries_its_ports(const DeviceFacts& device) {
-  double needed = 0;
-  for (const PortFacts& port : device.ports) {
-    if (port.is_active() && !port.is_representor) needed += port.rate.value_or(0);
-  }
-  return !device.pcie_speed || *device.pcie_speed * *device.pcie_lanes / 8 >= needed;
+bool is_of_module(const Sensor& sensor) {
+  return sensor.warning || sensor.name.starts_with("Module");
 }
 
 }  // namespace
 
-void overheated(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    for (const Sample* sensor : device->temperatures) {
-      const Number limit = limit_of(*sensor, device->temperature_limits);
-      if (!limit || sensor->value.real() < *limit) continue;
-      found.add(*device, fmt::format("is at {:g} C on sensor {}, whose limit is {:g} C",
-                                     sensor->value.real(), sensor->labels["sensor"], *limit));
+void overheated(const Evidence& evidence, Found& found) {
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    for (const Sensor& sensor : adapter->sensors) {
+      if (sensor.critical && sensor.celsius >= sensor.critical) found.add(adapter, heat_of(sensor));
     }
   }
 }
 
-void fault_without_lease(const Facts& facts, const Policy& policy, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    if (device->fault_armed != 1) continue;
+void running_hot(const Evidence& evidence, Found& found) {
+  const Policy& policy = evidence.policy;
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    for (const Sensor& sensor : adapter->sensors) {
+      const double hot = sensor.critical ? *sensor.critical - policy.celsius_below_critical
+                                         : policy.celsius_without_limit;
+      if (sensor.celsius >= hot && !is_of_module(sensor)) found.add(adapter, heat_of(sensor));
+    }
+  }
+}
+
+void fault_without_lease(const Evidence& evidence, Found& found) {
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    if (!adapter->has_fault_armed) continue;
     // It drops packets either way, so a journal that cannot be read does not excuse it.
-    const auto leases = policy.leases();
-    if (leases && leases->contains(device->device->name)) continue;
-    found.add(*device, leases ? "has a fault armed without a lease"
+    const auto leases = evidence.policy.leases();
+    if (leases && leases->contains(adapter->name)) continue;
+    found.add(adapter, leases ? "has a fault armed without a lease"
                               : "has a fault armed, and the fault journal cannot be read");
   }
 }
 
-void health_reporter(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    for (const Sample* reporter : device->reporters) {
-      if (reporter->value.real() > 0) continue;
-      found.add(*device, fmt::format("has its devlink health reporter {} in error",
-                                     reporter->labels["reporter"]));
-    }
+// An ordinary user cannot see that a fault is armed, so the journal alone decides.
+void drill(const Evidence& evidence, Found& found) {
+  const auto can_have_one = [](const JudgedPort& port) { return port->protocol == "opa"; };
+  if (std::ranges::none_of(evidence.ports, can_have_one)) return;
+  const auto leases = evidence.policy.leases().value_or(LeasedDevices());
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    const auto lease = leases.find(adapter->name);
+    if (lease != leases.end() && lease->second)
+      found.add(adapter, "has a fault injected as a drill");
   }
 }
 
-// A good card in a lesser slot is fine for as long as the slot can carry its ports.
-void pcie_downgraded(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    if (!has_own_pcie_link(*device) || !device->pcie_lanes) continue;
-    const bool is_enough = carries_its_ports(*device);
-    if (is_enough && device->pcie_path && device->pcie_path == device->pcie_best_path) continue;
-    if (device->pcie_lanes < device->pcie_best_lanes) {
-      found.add(*device, fmt::format("has {} of {}", counted(*device->pcie_lanes, "PCIe lane"),
-                                     *device->pcie_best_lanes));
-    } else if (!is_enough && device->pcie_speed < device->pcie_best_speed) {
-      found.add(*device, fmt::format("has PCIe at {} GT/s of {}, too slow for its ports",
-                                     *device->pcie_speed / 1e9, *device->pcie_best_speed / 1e9));
-    }
-  }
-}
-
-void pcie_path_degraded(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    if (!has_own_pcie_link(*device) || !device->pcie_path) continue;
-    if (device->pcie_path >= device->pcie_best_path) continue;
-    std::string what = fmt::format("has a degraded PCIe path: {:.0f} Gb/s of {:.0f}",
-                                   *device->pcie_path / kBytesPerGigabit,
-                                   *device->pcie_best_path / kBytesPerGigabit);
-    if (const Sample* link = device->pcie_bottleneck) {
-      what +=
-          fmt::format(", between {} and {}", link->labels["upstream"], link->labels["downstream"]);
-    }
-    found.add(*device, what);
-  }
-}
-
-void pcie_fatal_error(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    for (const Sample* errors : device->pcie_errors) {
-      const double count = errors->value.real();
-      if (count == 0 || errors->labels["class"] != "fatal" || !has_own_pcie_link(*device)) continue;
-      found.add(*device, fmt::format("had {} since boot", counted(count, "fatal PCIe error")));
-    }
-  }
-}
-
-void firmware_differs(const Facts& facts, const Policy& policy, Found& found) {
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<const DeviceFacts*>> models;
-  for (const DeviceFacts* device : facts.adapters) {
+void firmware_differs(const Evidence& evidence, Found& found) {
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Adapter*>> models;
+  for (const JudgedAdapter& adapter : evidence.adapters) {
     // Without a board_id, different models would pass for one.
-    const std::string_view board = device->label("board_id");
-    if (!board.empty()) models[{device->device->driver, board}].push_back(device);
+    if (adapter->board_id.empty() || adapter->firmware.empty()) continue;
+    models[{adapter->driver, adapter->board_id}].push_back(adapter.adapter);
   }
-  const auto version_of = [](const DeviceFacts* device) {
-    const std::string_view version = device->label("firmware_version");
-    return version.empty() ? std::nullopt : std::optional(version);
-  };
   for (const auto& [model, siblings] : models) {
-    const auto usual = shared_by_most(siblings, version_of);
-    for (const DeviceFacts* device : siblings) {
-      const auto version = version_of(device);
+    const auto usual = commonest(
+        siblings, [](const Adapter* adapter) { return std::optional(adapter->firmware); },
+        [](const std::string& a, const std::string& b) { return natural_less(b, a); });
+    for (const Adapter* adapter : siblings) {
       const auto names_versions = [&](const Expectation& expected) {
-        return !expected.firmware.empty() && expected.covers(*device);
+        return !expected.firmware.empty() && expected.covers(*adapter);
       };
-      if (!usual || !version || version == usual) continue;
-      if (std::ranges::any_of(policy.expectations, names_versions)) continue;
-      found.add(*device,
-                fmt::format("runs firmware {}, and most of its model {}", *version, *usual));
+      if (adapter->firmware == usual ||
+          std::ranges::any_of(evidence.policy.expectations, names_versions))
+        continue;
+      found.add(*adapter, fmt::format("runs firmware {}, and others of its model {}",
+                                      adapter->firmware, usual.value_or("")));
     }
   }
 }
 
-void resources_near_limit(const Facts& facts, const Policy& policy, Found& found) {
-  for (const DeviceFacts* device : facts.adapters) {
-    for (const Sample* used : device->resources) {
-      const Number limit = limit_of(*used, device->resource_limits);
-      if (!limit || 100 * used->value.real() < policy.resources_percent * *limit) continue;
-      found.add(*device, fmt::format("uses {:.0f} of its {:.0f} {} objects", used->value.real(),
-                                     *limit, used->labels["type"]));
+void resources_near_limit(const Evidence& evidence, Found& found) {
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    for (const auto& [type, used, limit] : adapter->resources) {
+      if (!used || limit.value_or(0) <= 0 ||
+          100 * *used < evidence.policy.resources_percent * *limit)
+        continue;
+      found.add(adapter, fmt::format("uses {:.0f} of its {:.0f} {} objects", *used, *limit, type));
     }
   }
 }

@@ -1,109 +1,254 @@
-// Checks of what each link's counters have gathered since the host booted.
+// Checks of what the counters have gathered: lately if there is a history, or else since the boot.
+
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/text.h"
+#include "exporter/health/counted.h"
 #include "exporter/health/finders.h"
-#include "exporter/health/words.h"
+#include "exporter/history/record_step.h"
+#include "model/families/cable.h"
+#include "model/families/device.h"
+#include "model/families/ethernet.h"
+#include "model/families/pcie.h"
+#include "model/families/port_counters.h"
+#include "model/words.h"
 
 namespace hca::find {
 namespace {
 
-constexpr double kHour = 3600;
-constexpr double kDay = 24 * kHour;
+constexpr double kCriticalLossesAnHour = 3;
+
+template <const Family&... families>
+bool is_one_of(const Counter& counter) {
+  return ((counter.family == &families) || ...);
+}
 
 struct LinkError {
-  Number PortFacts::*count;
+  bool (*counts)(const Counter&);
   std::string_view noun;
+  std::string_view cause;
   double Policy::*per_hour;
 };
 
 constexpr auto kLinkErrors = std::to_array<LinkError>({
-    {&PortFacts::symbol_errors, "symbol error", &Policy::symbol_errors_per_hour},
-    {&PortFacts::fec_failures, "FEC failure", &Policy::symbol_errors_per_hour},
-    {&PortFacts::crc_errors, "CRC error", &Policy::receive_errors_per_hour},
-    {&PortFacts::receive_errors, "receive error", &Policy::receive_errors_per_hour},
-    {&PortFacts::integrity_errors, "link integrity error", &Policy::receive_errors_per_hour},
+    {is_one_of<family::kPortSymbolErrors>, "symbol error", "symbol_errors",
+     &Policy::symbol_errors_per_hour},
+    {is_one_of<family::kPortFecFailures, family::kEthernetFecFailures>, "FEC failure",
+     "fec_failures", &Policy::symbol_errors_per_hour},
+    {is_one_of<family::kEthernetCrcErrors>, "CRC error", "receive_errors",
+     &Policy::receive_errors_per_hour},
+    {is_one_of<family::kPortReceiveErrors>, "receive error", "receive_errors",
+     &Policy::receive_errors_per_hour},
+    {is_one_of<family::kPortLocalLinkIntegrityErrors>, "link integrity error", "receive_errors",
+     &Policy::receive_errors_per_hour},
 });
-
-// These fill up on any busy port.
-bool counts_traffic(std::string_view counter) {
-  return counter.starts_with("transmit_wait") || counter.ends_with("_bytes") ||
-         counter.ends_with("_packets");
-}
 
 // Whether counter_saturated already tells of this port's bad link. The other counters that can fill
 // up count packets that were dropped on purpose, or damaged elsewhere.
-bool has_full_link_counter(const PortFacts& port) {
-  constexpr auto kOfLink = std::to_array<std::string_view>(
-      {"link_downed", "link_error_recoveries", "symbol_errors", "receive_errors",
-       "local_link_integrity_errors", "excessive_buffer_overrun_errors"});
-  return port.is_active() && std::ranges::any_of(port.full_counters, [&](const Sample* full) {
-           return std::ranges::count(kOfLink, full->labels["counter"]) > 0;
+bool has_full_link_counter(const JudgedPort& port) {
+  return port->is_active() && std::ranges::any_of(port->counts, [](const Count& count) {
+           return count.is_saturated &&
+                  is_one_of<family::kPortLinkDowned, family::kPortLinkErrorRecoveries,
+                            family::kPortSymbolErrors, family::kPortReceiveErrors,
+                            family::kPortLocalLinkIntegrityErrors,
+                            family::kPortExcessiveBufferOverrunErrors>(count);
          });
+}
+
+// The allowance for a total stops growing, or a long uptime would excuse anything.
+double allowed_hours(const Evidence& evidence) {
+  return std::min(evidence.host.uptime.value_or(HUGE_VAL), 7 * kDay) / kHour;
+}
+
+bool reaches(double count, double threshold) { return count > 0 && count >= threshold; }
+
+// What a finding says of a count that is too high, or nothing if it is not.
+struct Excess {
+  double count = 0;
+  std::string period;
+};
+
+std::optional<Excess> excess_of(const Evidence& evidence, const JudgedPort& port,
+                                const Counted& counted, double threshold, std::string_view window,
+                                double allowance) {
+  if (reaches(counted.recent, threshold)) {
+    return Excess{
+        counted.recent,
+        fmt::format("{} last {}", counted.certain < counted.recent ? "in about the" : "in the",
+                    window)};
+  }
+  const Number uptime = evidence.host.uptime;
+  if (!uptime || counted.total <= allowance || has_full_link_counter(port)) return std::nullopt;
+  return Excess{counted.total, "in " + time_text(*uptime)};
+}
+
+Counted losses_of(const Evidence& evidence, const JudgedPort& port, double window) {
+  bool has_counter = false;
+  for_each_count(*port.port, [&](const Count& count, std::string_view) {
+    has_counter = has_counter || is_loss(count);
+  });
+  return has_counter ? counted_on(evidence, port, is_loss, window)
+                     : falls_of(evidence, port, window);
+}
+
+void find_in_last_hour(const Evidence& evidence, Found& found, const CounterTest& wanted,
+                       double threshold, std::string_view noun) {
+  if (evidence.history == nullptr) return;
+  for (const JudgedPort& port : evidence.ports) {
+    const double count = counted_on(evidence, port, wanted, kHour).recent;
+    if (!port->is_active() || !reaches(count, threshold)) continue;
+    found.add(port, fmt::format("had {} in the last hour", counted(count, noun))).extent = count;
+  }
+}
+
+// What a guest sees of PCIe is made up by its hypervisor.
+Counted pcie_errors_of(const Evidence& evidence, const JudgedAdapter& adapter,
+                       std::string_view error_class) {
+  if (adapter->role != Role::kPhysical) return {};
+  return counted_on(
+      evidence, adapter,
+      [&](const Counter& counter) {
+        return is_one_of<family::kPcieErrors, family::kPciePathErrors>(counter) &&
+               counter.variant_name() == error_class;
+      },
+      kHour);
 }
 
 }  // namespace
 
-void counter_saturated(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const PortFacts* port : facts.ports) {
-    std::vector<std::string_view> names;
-    for (const Sample* full : port->full_counters) {
-      if (!counts_traffic(full->labels["counter"])) names.push_back(full->labels["counter"]);
+// Counters of traffic and congestion fill up on any busy port.
+void counter_saturated(const Evidence& evidence, Found& found) {
+  for (const JudgedPort& port : evidence.ports) {
+    std::vector<std::string> names;
+    for (const Count& count : port->counts) {
+      if (count.is_saturated && count.is_event()) names.push_back(count.name());
     }
     if (names.empty() || !port->is_active()) continue;
     found
-        .add(*port, fmt::format("has saturated its {} counter{}", fmt::join(names, ", "),
-                                names.size() > 1 ? "s" : ""))
+        .add(port, fmt::format("has saturated its {} counter{}", fmt::join(names, ", "),
+                               names.size() > 1 ? "s" : ""))
         .extent = static_cast<double>(names.size());
   }
 }
 
 // A link that keeps dropping is often down just when we look, so its state does not matter.
-void link_losses(const Facts& facts, const Policy& policy, Found& found) {
-  if (!facts.uptime_seconds) return;
-  const double uptime = *facts.uptime_seconds;
-  const double daily = policy.link_losses_per_day * uptime / kDay;
-  const Spares spares(facts, policy);
-  for (const PortFacts* port : facts.ports) {
-    // Each member of a bond has its own allowance.
-    const size_t wires = port->link_losses ? 1 : std::max<size_t>(port->wires.size(), 1);
-    const Number losses = port->link_losses ? port->link_losses : port->carrier_losses;
-    if (losses <= (policy.boot_link_losses + daily) * static_cast<double>(wires)) continue;
-    if (has_full_link_counter(*port) || spares.has(*port)) continue;
-    found.add(*port, fmt::format("went down {} in {}", counted(*losses, "time"), time_text(uptime)))
-        .extent = *losses;
+void link_losses(const Evidence& evidence, Found& found) {
+  const Policy& policy = evidence.policy;
+  const double allowance =
+      policy.boot_link_losses + policy.link_losses_per_day * allowed_hours(evidence) / 24;
+  for (const JudgedPort& port : evidence.ports) {
+    const Counted in_day = losses_of(evidence, port, kDay);
+    auto excess = excess_of(evidence, port, in_day, policy.link_losses_per_day, "day", allowance);
+    if (!excess || port.is_spare) continue;
+    // The other members of a bond carry its traffic meanwhile.
+    const double in_hour = port->wires.size() > 1 ? 0 : losses_of(evidence, port, kHour).certain;
+    if (in_hour >= kCriticalLossesAnHour) excess = {in_hour, "in the last hour"};
+    found.add(port, fmt::format("went down {} {}", counted(excess->count, "time"), excess->period))
+        .critical_if(in_hour >= kCriticalLossesAnHour)
+        .extent = excess->count;
   }
 }
 
-void link_recoveries(const Facts& facts, const Policy& policy, Found& found) {
-  if (!facts.uptime_seconds) return;
-  const double uptime = *facts.uptime_seconds;
-  const double allowed = policy.boot_link_losses + policy.recoveries_per_day * uptime / kDay;
-  for (const PortFacts* port : facts.ports) {
-    if (port->recoveries <= allowed || !port->is_active() || has_full_link_counter(*port)) continue;
-    found
-        .add(*port, fmt::format("retrained {} in {}", counted(*port->recoveries, "time"),
-                                time_text(uptime)))
-        .extent = *port->recoveries;
+void link_recoveries(const Evidence& evidence, Found& found) {
+  const Policy& policy = evidence.policy;
+  const double allowance =
+      policy.boot_link_losses + policy.recoveries_per_day * allowed_hours(evidence) / 24;
+  for (const JudgedPort& port : evidence.ports) {
+    const Counted count =
+        counted_on(evidence, port, is_one_of<family::kPortLinkErrorRecoveries>, kHour);
+    const auto excess =
+        excess_of(evidence, port, count, policy.recoveries_per_hour, "hour", allowance);
+    if (!excess || !port->is_active()) continue;
+    found.add(port, fmt::format("retrained {} {}", counted(excess->count, "time"), excess->period))
+        .extent = excess->count;
   }
 }
 
-void link_errors(const Facts& facts, const Policy& policy, Found& found) {
-  if (!facts.uptime_seconds) return;
-  const double uptime = *facts.uptime_seconds;
-  const double hours = std::max(1.0, std::ceil(uptime / kHour));
-  for (const PortFacts* port : facts.ports) {
-    if (!port->is_active() || has_full_link_counter(*port)) continue;
+void link_errors(const Evidence& evidence, Found& found) {
+  const double hours = std::max(1.0, std::ceil(allowed_hours(evidence)));
+  for (const JudgedPort& port : evidence.ports) {
+    if (!port->is_active()) continue;
     for (const LinkError& error : kLinkErrors) {
-      const Number count = port->*error.count;
-      if (count <= policy.*error.per_hour * hours) continue;
-      found.add(*port, fmt::format("had {} in {}", counted(*count, error.noun), time_text(uptime)))
-          .extent = *count;
+      const double per_hour = evidence.policy.*error.per_hour;
+      const auto excess = excess_of(evidence, port, counted_on(evidence, port, error.counts, kHour),
+                                    per_hour, "hour", per_hour * hours);
+      if (!excess) continue;
+      Finding& finding = found.add(
+          port, fmt::format("had {} {}", counted(excess->count, error.noun), excess->period));
+      finding.extent = excess->count;
+      finding.cause = error.cause;
       break;
     }
+  }
+}
+
+void discards(const Evidence& evidence, Found& found) {
+  find_in_last_hour(evidence, found,
+                    is_one_of<family::kPortReceiveDiscards, family::kPortTransmitDiscards,
+                              family::kEthernetDiscards>,
+                    evidence.policy.discards_per_hour, "discard");
+}
+
+void retries_exhausted(const Evidence& evidence, Found& found) {
+  find_in_last_hour(evidence, found, is_one_of<family::kPortRetriesExceeded>,
+                    evidence.policy.retries_exceeded_per_hour, "exhausted retry");
+}
+
+void pcie_fatal_error(const Evidence& evidence, Found& found) {
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    const Counted errors = pcie_errors_of(evidence, adapter, "fatal");
+    if (errors.total + errors.recent == 0) continue;
+    found.add(adapter, fmt::format("had {} since boot",
+                                   counted(errors.total + errors.recent, "fatal PCIe error")));
+  }
+}
+
+void pcie_errors(const Evidence& evidence, Found& found) {
+  if (evidence.history == nullptr) return;
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    for (const std::string_view error_class : {"fatal", "nonfatal", "correctable"}) {
+      const double count = pcie_errors_of(evidence, adapter, error_class).recent;
+      if (!reaches(count,
+                   error_class == "correctable" ? evidence.policy.pcie_correctable_per_hour : 1))
+        continue;
+      found.add(adapter, fmt::format("had {} in the last hour",
+                                     counted(count, fmt::format("{} PCIe error", error_class))));
+      break;
+    }
+  }
+}
+
+void firmware_errors(const Evidence& evidence, Found& found) {
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    for (const std::string_view event :
+         {"fatal_error", "recovery_failed", "health_compromised", "command_timeout"}) {
+      const Counted lines = counted_on(
+          evidence, adapter,
+          [&](const Counter& counter) {
+            return counter.family == &family::kDeviceLogEvents && counter.variant_name() == event;
+          },
+          kHour);
+      if (lines.total + lines.recent == 0) continue;
+      found.add(adapter, fmt::format("has {} of {} in the kernel log",
+                                     counted(lines.total + lines.recent, "line"), event));
+    }
+  }
+}
+
+// A reporter that recovers by itself is healthy again before anyone looks.
+void health_reporter(const Evidence& evidence, Found& found) {
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    for (const std::string& reporter : adapter->reporters_in_error) {
+      found.add(adapter, fmt::format("has its devlink health reporter {} in error", reporter));
+    }
+    const double errors =
+        counted_on(evidence, adapter, is_one_of<family::kDeviceHealthErrors>, kHour / 4).recent;
+    if (errors == 0 || !adapter->reporters_in_error.empty()) continue;
+    found.add(adapter, fmt::format("had {} in the last 15 minutes",
+                                   counted(errors, "devlink health error")));
   }
 }
 

@@ -1,115 +1,132 @@
-// Checks of each link's state now, most of them against its like ports.
+// Checks of each active link against the best of its like ports, and the best that it has been.
+
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "exporter/health/commonest.h"
 #include "exporter/health/finders.h"
-#include "exporter/health/majority.h"
-#include "exporter/health/words.h"
+#include "model/words.h"
 
 namespace hca::find {
 namespace {
 
-bool is_below(Number value, Number usual) { return value && usual && *value < *usual; }
+bool is_below(Number value, Number best) { return value && best && *value < *best; }
+
+// Two fast lanes can carry as much as four slow ones, and then nothing is lost.
+bool is_narrower(const Link& link, const Link& best) {
+  return is_below(link.lanes, best.lanes) && !(best.rate && link.rate >= best.rate);
+}
+
+bool is_idle(const Wire& wire) { return wire.is_up == false || wire.is_aggregated == false; }
+
+// A bond that has lost a member is slower, and still works.
+const Link* former_link(const JudgedPort& port) {
+  if (!port.was_active()) return nullptr;
+  const bool has_whole_bond =
+      port.past->most_wires < 2 ||
+      (port->wires.size() >= port.past->most_wires && std::ranges::none_of(port->wires, is_idle));
+  return has_whole_bond ? &port.past->best : nullptr;
+}
+
+// The site has said that this rate is right, so it may differ from that of like ports.
+bool has_expected_rate(const Evidence& evidence, const JudgedPort& port) {
+  return std::ranges::any_of(evidence.policy.expectations, [&](const Expectation& expected) {
+    return expected.rate && port->rate >= expected.rate && expected.covers(*port.adapter.adapter);
+  });
+}
+
+Number most_of(const LikePorts& like, Number Port::*field) {
+  Number most;
+  for (const JudgedPort* port : like.active) most = std::max(most, port->port->*field);
+  return most;
+}
+
+// Returns false if none of the ports has an address of that family.
+bool compare_gids(const LikePorts& like, Number Port::*field, std::string_view family,
+                  Found& found) {
+  const Number usual =
+      commonest(like.active, [&](const JudgedPort* port) { return port->port->*field; });
+  if (!usual) return false;
+  for (const JudgedPort* port : like.active) {
+    const Number index = port->port->*field;
+    if (index == usual || !port->port->has_gid_table || port->port->protocol != "roce") continue;
+    found.add(*port, index ? fmt::format("has its {} GID at index {}, and like ports at {}", family,
+                                         *index, *usual)
+                           : fmt::format("has no RoCE v2 {} GID, unlike like ports", family));
+  }
+  return true;
+}
 
 }  // namespace
 
-bool has_gid_table(const PortFacts& port) {
-  if (!port.is_active() || port.label("protocol") != "roce") return false;
-  const Report* report = port.device->report_of("addresses");
-  return report != nullptr && report->outcome == Outcome::kOk && report->batch.problems().empty();
-}
-
-Number gid_index_of(const PortFacts& port, std::string_view family) {
-  for (const Sample* gid : port.gids) {
-    if (gid->labels["family"] == family) return gid->value.real();
-  }
-  return std::nullopt;
-}
-
-void link_not_active(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const PortFacts* port : facts.ports) {
-    if (!port->is_inactive() || port->state < kPortInitializing) continue;
-    // Ethernet has no subnet manager: an iWARP port is in INIT while it has no address.
-    if (const auto protocol = port->label("protocol"); protocol == "ib" || protocol == "opa") {
-      found.add(*port, fmt::format("is in {}: no subnet manager has activated it",
-                                   state_name(port->state)));
+void lanes_lost(const Evidence& evidence, Found& found) {
+  for (const JudgedPort& port : evidence.ports) {
+    if (!port->is_active() || !port->lanes) continue;
+    const LikePorts& like = evidence.like(port);
+    const std::string lanes = counted(*port->lanes, "lane");
+    const auto add = [&](const std::string& what, Number of, bool is_proven) {
+      found.add(port, what).critical_if(is_proven).extent = of.value_or(1) / *port->lanes;
+    };
+    if (const Link* was = former_link(port); was != nullptr && is_narrower(*port.port, *was)) {
+      add(fmt::format("has {} of {}, and was at {}", lanes, *was->lanes, link_text(*was)),
+          was->lanes, true);
+    } else if (port->lanes == 1 && port->is_fabric()) {
+      const Number most = most_of(like, &Port::lanes);
+      add(most > 1 ? fmt::format("has 1 lane of {}", *most) : "has only 1 lane", most, most > 1);
+    } else if (is_narrower(*port.port, *like.best) && !has_expected_rate(evidence, port)) {
+      add(fmt::format("has {} of {}", lanes, *like.best->lanes), like.best->lanes, false);
     }
   }
 }
 
-void port_down(const Facts& facts, const Policy& policy, Found& found) {
-  const Spares spares(facts, policy);
-  for (const auto& like : facts.like_ports) {
-    const auto active = static_cast<size_t>(std::ranges::count_if(like, &PortFacts::is_active));
-    if (2 * active <= like.size()) continue;
-    for (const PortFacts* port : like) {
-      if (!port->is_inactive() || spares.has(*port)) continue;
-      found.add(*port, fmt::format("is down ({}) while {} of {} like ports are up",
-                                   physical_state_name(port->physical_state), active, like.size()));
-    }
+void rate_low(const Evidence& evidence, Found& found) {
+  for (const JudgedPort& port : evidence.ports) {
+    if (!port->is_active()) continue;
+    const Link* was = former_link(port);
+    const bool was_faster = was != nullptr && is_below(port->rate, was->rate);
+    const Number best = was_faster ? was->rate : evidence.like(port).best->rate;
+    if (!was_faster && (!is_below(port->rate, best) || has_expected_rate(evidence, port))) continue;
+    found
+        .add(port,
+             fmt::format("runs at {}{} {}", rate_text(*port->rate),
+                         was_faster ? ", and was at" : " while like ports reach", rate_text(*best)))
+        .critical_if(was_faster)
+        .extent = *best / *port->rate;
   }
 }
 
-void lanes_lost(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const auto& like : facts.like_ports) {
-    const Number lanes = reached_by_most(like, &PortFacts::lanes);
-    const Number rate = reached_by_most(like, &PortFacts::rate);
-    for (const PortFacts* port : like) {
-      // Two fast lanes can carry as much as four slow ones, and then nothing is lost.
-      const bool is_as_fast = rate && port->rate >= rate;
-      if (port->is_active() && is_below(port->lanes, lanes) && !is_as_fast) {
-        found.add(*port, fmt::format("has {} of {}", counted(*port->lanes, "lane"), *lanes))
-            .extent = *lanes / *port->lanes;
+void bond_member_down(const Evidence& evidence, Found& found) {
+  for (const JudgedPort& port : evidence.ports) {
+    if (!port->is_active() || port->wires.empty()) continue;
+    for (const Wire& wire : port->wires) {
+      if (wire.is_up == false && port->wires.size() > 1) {
+        found.add(port, fmt::format("has its bond member {} down", wire.name));
+      } else if (wire.is_aggregated == false) {
+        found.add(port,
+                  fmt::format("has its bond member {} outside the active aggregator", wire.name));
       }
     }
-  }
-}
-
-void rate_low(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const auto& like : facts.like_ports) {
-    const Number lanes = reached_by_most(like, &PortFacts::lanes);
-    const Number rate = reached_by_most(like, &PortFacts::rate);
-    for (const PortFacts* port : like) {
-      const bool has_other_lanes = port->lanes && lanes && port->lanes != lanes;
-      if (port->is_active() && is_below(port->rate, rate) && !has_other_lanes) {
-        found
-            .add(*port, fmt::format("runs at {} while most like ports reach {}",
-                                    rate_text(*port->rate), rate_text(*rate)))
-            .extent = *rate / *port->rate;
-      }
+    if (port.past != nullptr && port->wires.size() < port.past->most_wires) {
+      found.add(port, fmt::format("has {} of the {} bond members that it had", port->wires.size(),
+                                  port.past->most_wires));
     }
   }
 }
 
-void bond_member_down(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const PortFacts* port : facts.ports) {
-    if (!port->is_active() || port->wires.size() < 2) continue;
-    for (const Sample* wire : port->wires) {
-      if (wire->value.real() > 0) continue;
-      found.add(*port, fmt::format("has its bond member {} down", wire->labels["interface"]));
-    }
+// Jobs use IPv4 where there is any, and IPv6 addresses then come and go harmlessly.
+void gid_index(const Evidence& evidence, Found& found) {
+  for (const LikePorts& like : evidence.like_sets) {
+    if (!compare_gids(like, &Port::ipv4_gid_index, "IPv4", found))
+      compare_gids(like, &Port::ipv6_gid_index, "IPv6", found);
   }
 }
 
-void gid_index(const Facts& facts, const Policy& /*policy*/, Found& found) {
-  for (const auto& like : facts.like_ports) {
-    // Jobs use IPv4 where there is any, and IPv6 addresses then come and go harmlessly.
-    for (const auto& [family, name] : {std::pair("ipv4", "IPv4"), std::pair("ipv6", "IPv6")}) {
-      const auto index_of = [wanted = family](const PortFacts* port) {
-        return gid_index_of(*port, wanted);
-      };
-      if (!reached_by_most(like, index_of)) continue;
-      const Number usual = shared_by_most(like, index_of);
-      for (const PortFacts* port : like) {
-        const Number index = index_of(port);
-        if ((index && (!usual || index == usual)) || !has_gid_table(*port)) continue;
-        found.add(*port, index
-                             ? fmt::format("has its {} GID at index {}, and most like ports at {}",
-                                           name, *index, *usual)
-                             : fmt::format("has no RoCE v2 {} GID, unlike most like ports", name));
-      }
-      break;
+void mtu_differs(const Evidence& evidence, Found& found) {
+  for (const LikePorts& like : evidence.like_sets) {
+    const Number best = most_of(like, &Port::mtu);
+    for (const JudgedPort* port : like.active) {
+      if (!is_below(port->port->mtu, best)) continue;
+      found.add(*port, fmt::format("has an RDMA MTU of {} while like ports have {}",
+                                   *port->port->mtu, *best));
     }
   }
 }

@@ -1,50 +1,64 @@
 // Checks against what the site expects. A value that the host does not give is not judged.
+
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "exporter/health/finders.h"
-#include "exporter/health/words.h"
+#include "model/words.h"
 
 namespace hca::find {
 namespace {
 
 template <class Visit>
-void for_each_device(const Facts& facts, const Policy& policy, Visit visit) {
-  for (const Expectation& expected : policy.expectations) {
-    for (const DeviceFacts& device : facts.devices) {
-      if (expected.covers(device)) visit(expected, device);
+void for_each_device(const Evidence& evidence, Visit visit) {
+  for (const Expectation& expected : evidence.policy.expectations) {
+    for (const Adapter& adapter : evidence.host.adapters) {
+      if (expected.covers(adapter)) visit(expected, adapter);
     }
   }
 }
 
-template <class Visit>
-void for_each_active_port(const Facts& facts, const Policy& policy, Visit visit) {
-  for_each_device(facts, policy, [&](const Expectation& expected, const DeviceFacts& device) {
-    for (const PortFacts& port : device.ports) {
-      if (port.is_active() && port.has_link) visit(expected, port);
+// `judge` says what is wrong with a port, or nothing.
+template <class Judge>
+void judge_active_ports(const Evidence& evidence, Found& found, Judge judge) {
+  for_each_device(evidence, [&](const Expectation& expected, const Adapter& adapter) {
+    for (const Port& port : adapter.ports) {
+      if (!port.is_active() || !adapter.is_network_port(port)) continue;
+      if (const std::string what = judge(expected, port); !what.empty())
+        found.add(adapter, port, what);
     }
+  });
+}
+
+// Nothing can be seen of a device that a pod has, not even its name, so it gets the benefit of the
+// doubt. But a virtual function stands in only where the group may mean those.
+size_t lent_ports(const HostState& host, const Expectation& expected) {
+  const bool means_cards =
+      expected.name.empty() || std::ranges::any_of(host.adapters, [&](const Adapter& adapter) {
+        return adapter.role == Role::kPhysical && expected.covers(adapter);
+      });
+  return std::ranges::count_if(host.idle_cards, [&](const IdleCard& card) {
+    return card.is_in_pod() && !(card.is_virtual && means_cards);
   });
 }
 
 struct Census {
   size_t active = 0;
-  std::vector<const PortFacts*> others;
+  std::vector<std::pair<const Adapter*, const Port*>> others{};
 };
 
-Census census_of(const Facts& facts, const Expectation& expected) {
-  Census census;
-  for (const DeviceFacts& device : facts.devices) {
-    if (!expected.covers(device)) continue;
-    // A port that is only slow to answer gets the benefit of the doubt.
-    const Report* report = device.report_of("ports");
-    const bool is_slow = report != nullptr && report->timing == Timing::kSlow;
-    for (const PortFacts& port : device.ports) {
-      if (!port.has_link) continue;
+Census census_of(const HostState& host, const Expectation& expected) {
+  Census census{lent_ports(host, expected)};
+  for (const Adapter& adapter : host.adapters) {
+    if (!expected.covers(adapter)) continue;
+    // So does a port that is only slow to answer.
+    const bool is_slow =
+        failed_read(adapter, FailedRead::Part::kState, FailedRead::How::kSlow) != nullptr;
+    for (const Port& port : adapter.ports) {
+      if (!adapter.is_network_port(port)) continue;
       if (port.is_active() || (is_slow && !port.state)) {
         ++census.active;
       } else {
-        census.others.push_back(&port);
+        census.others.emplace_back(&adapter, &port);
       }
     }
   }
@@ -53,18 +67,22 @@ Census census_of(const Facts& facts, const Expectation& expected) {
 
 }  // namespace
 
-Spares::Spares(const Facts& facts, const Policy& policy) {
-  for (const Expectation& expected : policy.expectations) {
-    if (expected.ports == 0) continue;
-    const Census census = census_of(facts, expected);
-    if (census.active >= expected.ports) ports_.insert(census.others.begin(), census.others.end());
+// A group that expects ports is told of by expect_ports.
+void expect_devices(const Evidence& evidence, Found& found) {
+  for (const Expectation& expected : evidence.policy.expectations) {
+    const auto is_covered = [&](const Adapter& adapter) { return expected.covers(adapter); };
+    if (expected.ports > 0 || std::ranges::any_of(evidence.host.adapters, is_covered) ||
+        lent_ports(evidence.host, expected) > 0)
+      continue;
+    found.add_for_host(expected.name.empty() ? "no device is there to meet the expectations"
+                                             : "no device matches the expected " + expected.name);
   }
 }
 
-void expect_ports(const Facts& facts, const Policy& policy, Found& found) {
-  for (const Expectation& expected : policy.expectations) {
+void expect_ports(const Evidence& evidence, Found& found) {
+  for (const Expectation& expected : evidence.policy.expectations) {
     if (expected.ports == 0) continue;
-    const Census census = census_of(facts, expected);
+    const Census census = census_of(evidence.host, expected);
     if (census.active >= expected.ports) continue;
     const std::string count =
         fmt::format("{} of {} expected ports are active", census.active, expected.ports);
@@ -73,64 +91,70 @@ void expect_ports(const Facts& facts, const Policy& policy, Found& found) {
       found.add_for_host(expected.name.empty() ? count : count + " in " + expected.name);
       continue;
     }
-    for (const PortFacts* port : census.others) {
-      found.add(*port, fmt::format("is {}, so {}", state_name(port->state), count));
+    for (const auto& [adapter, port] : census.others) {
+      found.add(*adapter, *port, fmt::format("is {}, so {}", state_name(port->state), count));
     }
   }
 }
 
-void expect_rate(const Facts& facts, const Policy& policy, Found& found) {
-  for_each_active_port(facts, policy, [&](const Expectation& expected, const PortFacts& port) {
-    if (!port.rate || port.rate >= expected.rate) return;
-    found.add(port, fmt::format("runs at {}, not the expected {}", rate_text(*port.rate),
-                                rate_text(*expected.rate)));
+void expect_rate(const Evidence& evidence, Found& found) {
+  judge_active_ports(evidence, found,
+                     [](const Expectation& expected, const Port& port) -> std::string {
+                       if (!port.rate || port.rate >= expected.rate) return "";
+                       return fmt::format("runs at {}, not the expected {}", rate_text(*port.rate),
+                                          rate_text(*expected.rate));
+                     });
+}
+
+void expect_firmware(const Evidence& evidence, Found& found) {
+  for_each_device(evidence, [&](const Expectation& expected, const Adapter& adapter) {
+    if (expected.firmware.empty() || adapter.firmware.empty() ||
+        std::ranges::count(expected.firmware, adapter.firmware) > 0)
+      return;
+    found.add(adapter, fmt::format("runs firmware {}, not the expected {}", adapter.firmware,
+                                   fmt::join(expected.firmware, " or ")));
   });
 }
 
-void expect_firmware(const Facts& facts, const Policy& policy, Found& found) {
-  for_each_device(facts, policy, [&](const Expectation& expected, const DeviceFacts& device) {
-    if (expected.firmware.empty()) return;
-    const std::string_view version = device.label("firmware_version");
-    if (version.empty() || std::ranges::count(expected.firmware, version) > 0) return;
-    found.add(device, fmt::format("runs firmware {}, not the expected {}", version,
-                                  fmt::join(expected.firmware, " or ")));
+void expect_pcie_width(const Evidence& evidence, Found& found) {
+  for_each_device(evidence, [&](const Expectation& expected, const Adapter& adapter) {
+    const Number lanes = adapter.pcie.lanes;
+    if (adapter.role != Role::kPhysical || !lanes || lanes >= expected.pcie_lanes) return;
+    found.add(adapter, fmt::format("has {}, not the expected {}", counted(*lanes, "PCIe lane"),
+                                   *expected.pcie_lanes));
   });
 }
 
-void expect_pcie_width(const Facts& facts, const Policy& policy, Found& found) {
-  for_each_device(facts, policy, [&](const Expectation& expected, const DeviceFacts& device) {
-    if (device.device->role != Role::kPhysical) return;
-    if (!device.pcie_lanes || device.pcie_lanes >= expected.pcie_lanes) return;
-    found.add(device, fmt::format("has {}, not the expected {}",
-                                  counted(*device.pcie_lanes, "PCIe lane"), *expected.pcie_lanes));
-  });
+void expect_mtu(const Evidence& evidence, Found& found) {
+  judge_active_ports(
+      evidence, found, [](const Expectation& expected, const Port& port) -> std::string {
+        if (!expected.mtu || !port.mtu || port.mtu == expected.mtu) return "";
+        return fmt::format("has an MTU of {}, not the expected {}", *port.mtu, *expected.mtu);
+      });
 }
 
-void expect_mtu(const Facts& facts, const Policy& policy, Found& found) {
-  for_each_active_port(facts, policy, [&](const Expectation& expected, const PortFacts& port) {
-    if (!expected.mtu || !port.mtu || port.mtu == expected.mtu) return;
-    found.add(port, fmt::format("has an MTU of {}, not the expected {}", *port.mtu, *expected.mtu));
-  });
+void expect_gid_index(const Evidence& evidence, Found& found) {
+  judge_active_ports(
+      evidence, found, [](const Expectation& expected, const Port& port) -> std::string {
+        if (!expected.gid_index || !port.has_gid_table || port.protocol != "roce") return "";
+        if (port.ipv4_gid_index == expected.gid_index || port.ipv6_gid_index == expected.gid_index)
+          return "";
+        const Number index = port.ipv4_gid_index ? port.ipv4_gid_index : port.ipv6_gid_index;
+        if (!index) return "has no RoCE v2 GID but its link-local one";
+        return fmt::format("has its {} GID at index {}, not the expected {}",
+                           port.ipv4_gid_index ? "IPv4" : "IPv6", *index, *expected.gid_index);
+      });
 }
 
-void expect_gid_index(const Facts& facts, const Policy& policy, Found& found) {
-  for_each_active_port(facts, policy, [&](const Expectation& expected, const PortFacts& port) {
-    if (!expected.gid_index || !has_gid_table(port)) return;
-    const Number index = gid_index_of(port, "ipv4");
-    if (index == expected.gid_index) return;
-    found.add(port, index ? fmt::format("has its IPv4 GID at index {}, not the expected {}", *index,
-                                        *expected.gid_index)
-                          : "has no RoCE v2 IPv4 GID");
-  });
-}
-
-void expect_interface_up(const Facts& facts, const Policy& policy, Found& found) {
-  for_each_active_port(facts, policy, [&](const Expectation& expected, const PortFacts& port) {
-    if (!expected.interface_up) return;
-    const std::string_view name = port.label("netdev");
-    if (name.empty()) found.add(port, "has no network interface");
-    if (port.interface_up == 0) found.add(port, fmt::format("has its interface {} down", name));
-  });
+void expect_interface_up(const Evidence& evidence, Found& found) {
+  judge_active_ports(evidence, found,
+                     [](const Expectation& expected, const Port& port) -> std::string {
+                       if (!expected.interface_up) return "";
+                       if (port.interface.empty()) return "has no network interface";
+                       return port.interface_is_up == false
+                                  ? fmt::format("has its interface {} down", port.interface)
+                                  : "";
+                     });
 }
 
 }  // namespace hca::find

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,37 +18,40 @@ constexpr std::string_view heading_of(Severity severity) {
   return severity == Severity::kCritical ? "CRITICAL: " : "WARNING: ";
 }
 
-struct Facts;
-struct Policy;
+struct Evidence;
 class Found;
 
 // One row of the table in checks.cpp.
 struct Check {
   std::string_view name;  // the `check` label
-  Severity severity;
-  void (*find)(const Facts& facts, const Policy& policy, Found& found);
+  Severity severity;      // the least that it gives
+  void (*find)(const Evidence& evidence, Found& found);
   std::string_view finds;  // for the reference page
   std::string_view fix;
-  // The collectors that it reads besides `device` and `ports`, split by spaces. A name that
-  // starts with * stands for any driver's.
-  std::string_view needs{};
-  // The checks that tell the same fault better. Where one of them stands, this one is left out.
+  // The checks that tell the same fault better. Where one of them stands for the same port or
+  // adapter, and is at least as serious, this one is left out.
   std::string_view yields_to{};
+  std::string_view critical_if{};  // for the reference page
 };
 
 // Something that is wrong with this host. Its text is printable and on one line.
 struct Finding {
   const Check* check = nullptr;
-  std::string device;   // empty for the host
-  std::string port;     // empty for a whole device
-  std::string summary;  // "mlx5_2/1 has 1 lane of 4"
-  std::string place;    // the switch port, the cable and the GPU, where they are known
-  std::string fix;
-  double extent = 0;             // among the findings of one check, the greatest is the worst
-  std::string_view collector{};  // set if it is about how one collector's read went
-  std::optional<std::chrono::system_clock::time_point> since{};  // only the daemon knows
+  Severity severity = Severity::kWarning;
+  std::string device{};   // empty for the host
+  std::string port{};     // empty for a whole device
+  std::string slot{};     // the device's, which outlasts its name
+  std::string summary{};  // "mlx5_2/1 has 1 lane of 4"
+  std::string place{};    // the switch port, the cable and the GPU, where they are known
+  std::string fix{};
+  std::string_view cause{};       // which of several things that one check looks for
+  double extent = 0;              // among the findings of one check, the greatest is the worst
+  std::optional<double> since{};  // in Unix seconds, if it is known
 
-  [[nodiscard]] Severity severity() const { return check->severity; }
+  Finding& critical_if(bool is_proven) {
+    if (is_proven) severity = Severity::kCritical;
+    return *this;
+  }
   [[nodiscard]] std::string message() const {
     return place.empty() ? summary : summary + " (" + place + ")";
   }

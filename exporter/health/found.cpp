@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <initializer_list>
-#include <string>
-#include <utility>
-
-#include "exporter/health/words.h"
+#include "base/text.h"
+#include "model/words.h"
 
 namespace hca {
 namespace {
@@ -21,26 +18,29 @@ std::string known_of(std::initializer_list<std::pair<std::string_view, std::stri
 
 }  // namespace
 
-Finding& Found::add(const PortFacts& port, std::string_view what) {
-  Finding& finding = add_for_host(fmt::format("{}/{} {}", port.device->name, port.number, what));
-  finding.device = port.device->name;
-  finding.port = port.number;
-  finding.place = known_of({{"switch", switch_port_of(port)},
-                            {"cable", cables_of(port)},
-                            {"GPU", gpus_of(*port.device)}});
+Finding& Found::add(const Adapter& adapter, const Port& port, std::string_view what) {
+  Finding& finding = add_for_host(fmt::format("{}/{} {}", adapter.name, port.number, what));
+  finding.device = adapter.name;
+  finding.slot = adapter.slot();
+  finding.port = std::to_string(port.number);
+  finding.place = known_of(
+      {{"switch", switch_port_of(port)}, {"cable", cables_of(port)}, {"GPU", gpus_of(adapter)}});
   return finding;
 }
 
-Finding& Found::add(const DeviceFacts& device, std::string_view what) {
-  Finding& finding = add_for_host(fmt::format("{} {}", device.name, what));
-  finding.device = device.name;
-  finding.place = known_of({{"card", device.device->pci_address}, {"GPU", gpus_of(device)}});
+Finding& Found::add(const Adapter& adapter, std::string_view what) {
+  Finding& finding = add_for_host(fmt::format("{} {}", adapter.name, what));
+  finding.device = adapter.name;
+  finding.slot = adapter.slot();
+  finding.place = known_of({{"card", adapter.pci_address}, {"GPU", gpus_of(adapter)}});
   return finding;
 }
 
 Finding& Found::add_for_host(std::string_view sentence) {
-  return findings_.emplace_back(
-      Finding{&check_, "", "", printable(sentence), "", std::string(check_.fix)});
+  return findings_.emplace_back(Finding{.check = &check_,
+                                        .severity = check_.severity,
+                                        .summary = printable(sentence),
+                                        .fix = std::string(check_.fix)});
 }
 
 }  // namespace hca

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string_view>
-
-#include "exporter/health/facts.h"
+#include "exporter/health/evidence.h"
 #include "exporter/health/finding.h"
 
 namespace hca {
@@ -13,8 +11,14 @@ class Found {
  public:
   Found(const Check& check, Findings& findings) : check_(check), findings_(findings) {}
 
-  Finding& add(const PortFacts& port, std::string_view what);
-  Finding& add(const DeviceFacts& device, std::string_view what);
+  Finding& add(const Adapter& adapter, const Port& port, std::string_view what);
+  Finding& add(const Adapter& adapter, std::string_view what);
+  Finding& add(const JudgedPort& port, std::string_view what) {
+    return add(*port.adapter.adapter, *port.port, what);
+  }
+  Finding& add(const JudgedAdapter& adapter, std::string_view what) {
+    return add(*adapter.adapter, what);
+  }
   Finding& add_for_host(std::string_view sentence);
 
  private:

@@ -1,9 +1,10 @@
 #include "exporter/health/judge.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
-#include <utility>
 
 #include "base/text.h"
 #include "exporter/health/checks.h"
@@ -13,64 +14,93 @@ namespace hca {
 namespace {
 
 bool is_ignored(const Finding& finding, const Policy& policy) {
+  if (policy.ignored.empty()) return false;
   const std::string check(finding.check->name);
   const std::string on_device = check + ":" + finding.device;
   return policy.ignored.contains(check) || policy.ignored.contains(on_device) ||
          policy.ignored.contains(on_device + "/" + finding.port);
 }
 
-bool explains(const Finding& cause, const Finding& effect, const Policy& policy) {
-  if (!cause.port.empty() && !effect.port.empty() && cause.port != effect.port) return false;
-  if (!has_word(effect.check->yields_to, cause.check->name)) return false;
-  // Ignoring a fault silences its lesser signs too, but never something critical.
-  return effect.severity() == Severity::kWarning || !is_ignored(cause, policy);
+auto series_of(const Finding& finding) {
+  return std::tie(finding.check, finding.device, finding.port);
 }
 
-auto key_of(const Finding& finding) {
-  return std::tie(finding.check, finding.device, finding.port);
+// A check has one series for each place, so what it finds there twice is told together.
+Findings merged(Findings found) {
+  std::ranges::stable_sort(found, {}, series_of);
+  Findings findings;
+  for (Finding& finding : found) {
+    if (findings.empty() || series_of(findings.back()) != series_of(finding)) {
+      findings.push_back(std::move(finding));
+    } else if (Finding& first = findings.back();
+               first.summary.find(finding.summary) == std::string::npos) {
+      const bool is_worse = finding.severity > first.severity;
+      first.summary = is_worse ? finding.summary + "; " + first.summary
+                               : first.summary + "; " + finding.summary;
+      first.critical_if(is_worse);
+    }
+  }
+  return findings;
+}
+
+// By check, device and port.
+using Places = std::set<std::tuple<std::string_view, std::string_view, std::string_view>>;
+
+bool is_explained(const Finding& effect, const Places& causes) {
+  return std::ranges::any_of(split(effect.check->yields_to, " "), [&](std::string_view check) {
+    if (causes.contains({check, effect.device, effect.port})) return true;
+    const auto first = causes.lower_bound({check, effect.device, ""});
+    return first != causes.end() && std::get<0>(*first) == check &&
+           std::get<1>(*first) == effect.device &&
+           (effect.port.empty() || std::get<2>(*first).empty());
+  });
 }
 
 }  // namespace
 
-Findings run_checks(const Facts& facts, const Policy& policy) {
-  Findings findings;
+Findings findings_of(const HostState& host, const History* history, const Policy& policy) {
+  const Evidence evidence(host, history, policy);
+  Findings found;
   for (const Check& check : checks()) {
-    Found found(check, findings);
-    check.find(facts, policy, found);
+    Found of_check(check, found);
+    check.find(evidence, of_check);
+  }
+  Findings findings = sift(std::move(found), policy);
+  if (history == nullptr) return findings;
+  for (Finding& finding : findings) {
+    const auto known = history->findings_since.find(key_of(finding));
+    finding.since = known == history->findings_since.end() ? host.time : known->second;
   }
   return findings;
 }
 
 Findings sift(Findings found, const Policy& policy) {
-  std::ranges::stable_sort(found, {}, key_of);
-  // By check as well as by device, so that a device with many ports costs no more for each.
-  using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
-  std::map<Key, const Finding*> by_place;
-  for (const Finding& finding : found) {
-    by_place.emplace(Key(finding.check->name, finding.device, finding.port), &finding);
-  }
-  const auto is_explained = [&](const Finding& effect) {
-    return std::ranges::any_of(split(effect.check->yields_to, " "), [&](std::string_view check) {
-      auto cause = by_place.find({check, effect.device, effect.port});
-      if (cause == by_place.end()) cause = by_place.lower_bound({check, effect.device, ""});
-      return cause != by_place.end() && cause->second->device == effect.device &&
-             explains(*cause->second, effect, policy);
-    });
-  };
-
+  found = merged(std::move(found));
+  std::ranges::sort(found, [](const Finding& a, const Finding& b) {
+    const auto rank = [](const Finding& one) {
+      return std::tuple(one.severity != Severity::kCritical, one.check, -one.extent);
+    };
+    if (rank(a) != rank(b)) return rank(a) < rank(b);
+    return a.device != b.device ? natural_less(a.device, b.device) : natural_less(a.port, b.port);
+  });
+  // Each is looked at after all that may explain it. Ignoring a fault silences its lesser signs
+  // too, but never something critical.
+  Places standing;
+  Places all;
   Findings kept;
   for (const Finding& finding : found) {
-    if (is_ignored(finding, policy) || is_explained(finding)) continue;
-    // A check has one series for each place, so what it finds there twice is told together.
-    if (kept.empty() || key_of(kept.back()) != key_of(finding)) {
-      kept.push_back(finding);
-    } else if (kept.back().summary.find(finding.summary) == std::string::npos) {
-      kept.back().summary += "; " + finding.summary;
-    }
+    const bool is_told =
+        is_explained(finding, finding.severity == Severity::kCritical ? standing : all);
+    all.emplace(finding.check->name, finding.device, finding.port);
+    if (is_told || is_ignored(finding, policy)) continue;
+    standing.emplace(finding.check->name, finding.device, finding.port);
+    kept.push_back(finding);
   }
-  std::ranges::stable_sort(
-      kept, {}, [](const Finding& finding) { return std::pair(finding.check, -finding.extent); });
   return kept;
+}
+
+std::string key_of(const Finding& finding) {
+  return fmt::format("{} {}/{}", finding.check->name, finding.slot, finding.port);
 }
 
 }  // namespace hca

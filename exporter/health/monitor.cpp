@@ -1,94 +1,129 @@
 #include "exporter/health/monitor.h"
 
-#include <algorithm>
-#include <chrono>
-#include <map>
-#include <tuple>
-#include <utility>
+#include <fmt/format.h>
 
 #include "base/text.h"
-#include "collectors/drivers/table.h"
-#include "exporter/health/judge.h"
-#include "exporter/health/words.h"
+#include "exporter/sampling/state_of.h"
+#include "model/words.h"
 
 namespace hca {
 namespace {
 
-bool lacks_input(const Check& check, const Monitor::Collectors& left_out) {
-  return std::ranges::any_of(left_out,
-                             [&](std::string_view name) { return is_listed(check.needs, name); });
-}
+// Time enough for a disk that works, so that whoever asks next finds what a scrape has seen.
+constexpr Duration kDiskPatience(250);
 
-Log::Fields fields_of(const Finding& finding) {
-  return {{"check", std::string(finding.check->name)},
-          {"severity", std::string(name_of(finding.severity()))},
-          {"device", finding.device},
-          {"port", finding.port},
-          {"finding", finding.message()}};
+std::string state_and_link(const Link& link) {
+  return std::string(
+      trim(state_name(link.state) + " " + (link.is_inactive() ? "" : link_text(link))));
 }
 
 }  // namespace
 
-std::optional<Findings> Monitor::observe(const Snapshot& snapshot, const Collectors& left_out) {
-  if (left_out.contains("device") || left_out.contains("ports")) return std::nullopt;
-  const Facts facts(snapshot);
-  Findings found = run_checks(facts, policy_);
-
-  const std::scoped_lock lock(mutex_);
-  if (!left_out.empty()) {
-    std::erase_if(found, [&](const Finding& one) { return lacks_input(*one.check, left_out); });
-    std::ranges::copy_if(unsifted_, std::back_inserter(found), [&](const Finding& one) {
-      return lacks_input(*one.check, left_out) || left_out.contains(one.collector);
-    });
+Look Monitor::look(Duration patience, const Engine::Selection& wanted) {
+  if (!wanted) {
+    const std::scoped_lock lock(mutex_);
+    last_whole_look_ = Clock::now();
   }
-  unsifted_ = found;
-  log_port_changes(facts);
-  Findings findings = sift(std::move(found), policy_);
-  date_and_log(findings);
-  return standing_ = std::move(findings);
+  return judge(engine_.scrape(patience, wanted));
 }
 
-void Monitor::log_port_changes(const Facts& facts) {
-  const auto text = [](const Link& link) {
-    return std::string(trim(state_name(link.state) + " " + link_text(link.rate, link.lanes)));
-  };
-  ++round_;
-  for (const DeviceFacts& device : facts.devices) {
-    Links& known = links_[device.name];
-    known.seen_in_round = round_;
-    known.by_port.resize(device.ports.size());
-    for (size_t i = 0; i < device.ports.size(); ++i) {
-      const PortFacts& port = device.ports[i];
-      if (!port.state) continue;
-      const Link now{port.state, port.rate, port.lanes};
-      const Link before = std::exchange(known.by_port[i], now);
-      if (!before.state || before == now) continue;
-      log_.info("port changed", {{"device", device.name},
-                                 {"port", port.number},
-                                 {"from", text(before)},
-                                 {"to", text(now)}});
-    }
+void Monitor::keep_watch() {
+  const Duration interval = keeper_.options().interval.value_or(Duration(0));
+  if (interval == Duration(0) || keeper_.options().retention == Duration(0)) return;
+  // Scrapes at this very interval come a little late now and then, and should still be enough.
+  const Duration slack = std::min<Duration>(interval / 5, std::chrono::seconds(5));
+  std::unique_lock lock(mutex_);
+  for (auto own_look = last_whole_look_;;) {
+    const auto due =
+        last_whole_look_ + interval + (last_whole_look_ == own_look ? Duration(0) : slack);
+    if (stopped_.wait_until(lock, due, [this] { return is_stopping(); })) return;
+    if (Clock::now() < last_whole_look_ + interval) continue;
+    last_whole_look_ = own_look = Clock::now();
+    lock.unlock();
+    judge(engine_.refresh(interval * 9 / 10));
+    lock.lock();
   }
-  std::erase_if(links_, [&](const auto& entry) { return entry.second.seen_in_round != round_; });
 }
 
-void Monitor::date_and_log(Findings& now) {
-  using Key = std::tuple<const Check*, std::string_view, std::string_view>;
-  std::map<Key, const Finding*> ended;
-  for (const Finding& old : standing_) ended.emplace(Key(old.check, old.device, old.port), &old);
-  for (Finding& finding : now) {
-    if (const auto old = ended.extract({finding.check, finding.device, finding.port})) {
-      finding.since = old.mapped()->since;
-      continue;
+void Monitor::mark_repaired(const std::string& device, std::span<const uint32_t> ports,
+                            const Look& seen) {
+  if (!seen.history_age) return;
+  {
+    const Keeper::Held history = keeper_.hold();
+    if (ports.empty()) std::ignore = history->mark_repaired(device, seen.state);
+    for (const uint32_t port : ports)
+      std::ignore = history->mark_repaired(fmt::format("{}/{}", device, port), seen.state);
+  }
+  keeper_.sync(kDiskPatience);
+}
+
+void Monitor::stop() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  stopped_.notify_all();
+  engine_.interrupt();
+}
+
+Look Monitor::judge(Snapshot snapshot) {
+  Look look{std::move(snapshot)};
+  if (stopping_) return look;
+  if (std::unique_lock lock(mutex_); sync_pace_.due()) {
+    lock.unlock();
+    keeper_.sync(kDiskPatience);
+  }
+  bool has_news = false;
+  {
+    const Keeper::Held history = keeper_.hold();
+    look.state = state_of(look.snapshot);
+    const auto [is_believed, step] = keeper_.observe(*history, look.state);
+    if (step) log_changes(*step, history->known);
+    if (is_believed && history->has_begun() && keeper_.options().retention > Duration(0)) {
+      look.history_age = std::max(0.0, look.state.time - history->began_at);
     }
-    finding.since = std::chrono::system_clock::now();
-    Log::Fields fields = fields_of(finding);
+    look.findings = findings_of(look.state, look.history_age ? &*history : nullptr, policy_);
+    if (is_believed) date_and_log(look.findings, *history, look.state.time);
+    has_news = history->unsaved.any();
+  }
+  if (has_news) keeper_.sync(kDiskPatience);
+  return look;
+}
+
+void Monitor::log_changes(const Step& step, const HostState& known) {
+  for (const Change& change : step.changes) {
+    if (change.kind != Change::Kind::kLink) continue;
+    log_.info("port changed", {{"device", known.adapters[change.adapter].name},
+                               {"port", std::to_string(change.port.value_or(0))},
+                               {"from", state_and_link(change.from_link)},
+                               {"to", state_and_link(change.to_link)}});
+  }
+}
+
+void Monitor::date_and_log(Findings& findings, History& history, double now) {
+  std::map<std::string, double> since;
+  auto ended = std::exchange(logged_, {});
+  for (Finding& finding : findings) {
+    const std::string key = key_of(finding);
+    const auto known = history.findings_since.find(key);
+    finding.since = since[key] = known == history.findings_since.end() ? now : known->second;
+    const std::string logged_key = fmt::format("{} {}", key, name_of(finding.severity));
+    if (logged_.insert(ended.extract(logged_key)).inserted) continue;
+    Log::Fields fields =
+        logged_[logged_key] = {{"check", std::string(finding.check->name)},
+                               {"severity", std::string(name_of(finding.severity))},
+                               {"device", finding.device},
+                               {"port", finding.port},
+                               {"finding", finding.message()}};
     fields.emplace_back("fix", finding.fix);
     // Fleets run the exporter on hosts without adapters too, and nothing has gone wrong there.
-    const bool is_routine = finding.device.empty() && finding.severity() == Severity::kWarning;
+    const bool is_routine = finding.device.empty() && finding.severity == Severity::kWarning;
     is_routine ? log_.info("finding started", fields) : log_.warn("finding started", fields);
   }
-  for (const auto& [key, old] : ended) log_.info("finding ended", fields_of(*old));
+  for (const auto& [key, fields] : ended) log_.info("finding ended", fields);
+  if (since == history.findings_since) return;
+  history.findings_since = std::move(since);
+  history.unsaved.findings = true;
 }
 
 }  // namespace hca

@@ -1,52 +1,53 @@
 #pragma once
 
-#include <mutex>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-#include <vector>
+#include <atomic>
 
-#include "exporter/health/finding.h"
-#include "exporter/health/policy.h"
+#include "exporter/health/judge.h"
+#include "exporter/health/look.h"
+#include "exporter/history/keeper.h"
 #include "exporter/log/log.h"
+#include "exporter/sampling/engine.h"
 
 namespace hca {
 
-// The daemon's memory from one snapshot to the next. It knows since when each finding has stood,
-// and logs a line when a finding or a port changes. Thread-safe.
+// The daemon's look at its host. Each one feeds the history, and is judged. It logs a line when a
+// finding or a port changes. Thread-safe.
 class Monitor {
  public:
-  using Collectors = std::set<std::string_view>;
+  Monitor(Engine& engine, Keeper& keeper, const Policy& policy, Log& log)
+      : engine_(engine), keeper_(keeper), policy_(policy), log_(log) {}
 
-  Monitor(const Policy& policy, Log& log) : policy_(policy), log_(log) {}
+  Look look(Duration patience = Duration::max(), const Engine::Selection& wanted = nullptr);
 
-  // `left_out` names the collectors that the scrape did not ask for. A check that needs one of
-  // them keeps the findings that it had. Without `device` and `ports`, nothing can be judged.
-  std::optional<Findings> observe(const Snapshot& snapshot, const Collectors& left_out = {});
+  // Looks whenever nothing else has for the history's interval, until stop().
+  void keep_watch();
+
+  // The errors of these ports, or of the whole device, count from now.
+  void mark_repaired(const std::string& device, std::span<const uint32_t> ports, const Look& seen);
+
+  // Cuts waiting looks short. Those say nothing of the host, and are not judged.
+  void stop();
+  [[nodiscard]] bool is_stopping() const { return stopping_; }
+
+  Keeper& keeper() { return keeper_; }
 
  private:
-  struct Link {
-    Number state, rate, lanes;
+  Look judge(Snapshot snapshot);
+  void log_changes(const Step& step, const HostState& known);
+  void date_and_log(Findings& findings, History& history, double now);
 
-    bool operator==(const Link&) const = default;
-  };
-  struct Links {
-    std::vector<Link> by_port;
-    uint64_t seen_in_round = 0;
-  };
-
-  void log_port_changes(const Facts& facts);
-  void date_and_log(Findings& now);
-
+  Engine& engine_;
+  Keeper& keeper_;
   const Policy& policy_;
   Log& log_;
+  std::atomic<bool> stopping_ = false;
+
   std::mutex mutex_;
-  Findings unsifted_;
-  Findings standing_;
-  std::unordered_map<std::string, Links> links_;  // by device
-  uint64_t round_ = 0;
+  std::condition_variable stopped_;
+  Clock::time_point last_whole_look_ = Clock::now();
+  Periodic sync_pace_{Duration(20)};
+
+  std::map<std::string, Log::Fields> logged_;  // the standing findings, guarded as the history is
 };
 
 }  // namespace hca

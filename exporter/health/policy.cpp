@@ -2,144 +2,75 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <utility>
-
-#include "base/numbers.h"
 #include "base/text.h"
+#include "exporter/config/finding_settings.h"
 #include "exporter/config/groups.h"
 #include "exporter/health/checks.h"
-#include "exporter/health/settings.h"
 
 namespace hca {
 namespace {
 
-// In bytes a second. GB/s is refused, since it may mean bits or bytes.
-Result<double> parse_expected_rate(std::string_view text) {
-  const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
-  const double number = parse_real(text.substr(0, end)).value_or(0);
-  const std::string_view unit = trim(text.substr(end));
-  constexpr std::string_view kPrefixes = "MmGgTt";
-  const size_t prefix = unit.empty() ? std::string_view::npos : kPrefixes.find(unit.front());
-  if (number <= 0 || prefix == std::string_view::npos ||
-      (unit.size() > 1 && !has_word("b b/s b/sec bps bit bit/s bit/sec bE", unit.substr(1)))) {
-    return failure("expected a rate with a unit of bits, such as 400Gb/s or 400G");
-  }
-  constexpr auto kBytes = std::to_array({125e3, 125e6, 125e9});
-  return std::round(number * kBytes.at(prefix / 2));
-}
-
-Result<double> parse_one_of(std::string_view choices, std::string_view what,
-                            std::string_view text) {
-  if (has_word(choices, text)) return parse_real(text);
-  return failure(fmt::format("expected {}: {}", what, fmt::join(split(choices, " "), ", ")));
-}
-
-Result<double> parse_pcie_width(std::string_view text) {
-  if (text.starts_with('x')) text.remove_prefix(1);
-  return parse_one_of("1 2 4 8 12 16 32", "a number of PCIe lanes", text);
-}
-
-Result<double> parse_mtu(std::string_view text) {
-  return parse_one_of("256 512 1024 2048 4096 8192 10240",
-                      "an RDMA MTU, as ibv_devinfo shows it, and not the interface's", text);
-}
-
-Result<double> parse_gid_index(std::string_view text) {
-  if (parse_decimal(text).value_or(UINT64_MAX) <= UINT16_MAX) return parse_real(text);
-  return failure("expected an index in the GID table, such as 3");
-}
-
-// An empty value expects nothing.
-Result<void> empty_or(Result<double> (*parse)(std::string_view), std::string_view text) {
-  if (text.empty()) return {};
-  return parse(text).map([](double /*value*/) {});
-}
-
-Number known(const Result<double>& number) { return number ? Number(*number) : std::nullopt; }
-
 Expectation expectation_from(const Settings& group) {
-  return {group.text(setting::kExpectDevices),
-          *Pattern::compile(group.text(setting::kExpectDevices)),
+  const auto number = [&](const TextSetting& setting, Result<double> (*parse)(std::string_view)) {
+    const auto parsed = parse(group.text(setting));
+    return parsed ? Number(*parsed) : std::nullopt;
+  };
+  const std::string devices = group.text(setting::kExpectDevices);
+  const std::string model = group.text(setting::kExpectModel);
+  return {std::string(trim(devices + (model.empty() ? "" : " model " + model))),
+          *Pattern::compile(devices),
+          *Pattern::compile(model),
           group.count(setting::kExpectPorts),
-          known(parse_expected_rate(group.text(setting::kExpectRate))),
+          number(setting::kExpectRate, setting::parse_expected_rate),
           group.list(setting::kExpectFirmware),
-          known(parse_pcie_width(group.text(setting::kExpectPcieWidth))),
-          known(parse_mtu(group.text(setting::kExpectMtu))),
-          known(parse_gid_index(group.text(setting::kExpectGidIndex))),
+          number(setting::kExpectPcieWidth, setting::parse_pcie_width),
+          number(setting::kExpectMtu, setting::parse_mtu),
+          number(setting::kExpectGidIndex, setting::parse_gid_index),
           group.enabled(setting::kExpectInterfaceUp)};
 }
 
 }  // namespace
 
-Result<void> setting::check_ignored(std::string_view text) {
-  for (const std::string_view item : split(text, ",")) {
-    if (item.ends_with(':') || item.find(' ') != std::string_view::npos) {
-      return failure("expected CHECK or CHECK:DEVICE with no spaces, and commas between them");
-    }
-    if (std::ranges::count(checks(), item.substr(0, item.find(':')), &Check::name) > 0) continue;
-    std::vector<std::string_view> names;
-    for (const Check& check : checks()) names.push_back(check.name);
-    return failure(fmt::format("expected checks from: {}", fmt::join(names, ", ")));
-  }
-  return {};
+bool Expectation::covers(const Adapter& adapter) const {
+  if (adapter.role == Role::kManagement) return false;
+  if (!model.empty() && !model.matches(adapter.board_id) && !model.matches(adapter.hca_type))
+    return false;
+  if (!devices.empty()) return devices.matches(adapter.name);
+  return adapter.has_own_link() && adapter.role != Role::kSoftware;
 }
 
-Result<void> setting::check_percent(std::string_view text) {
-  const uint64_t percent = parse_decimal(text).value_or(0);
-  if (percent < 1 || percent > 100) return failure("expected a percentage from 1 to 100");
-  return {};
-}
-
-// A list of names is a valid pattern that matches no device. A comma belongs only in {1,2}.
-Result<void> setting::check_devices(std::string_view text) {
-  if (text.find(',') >= text.find('{')) return {};
-  return failure("expected a pattern such as ^mlx5_[01]$, and not a list");
-}
-
-// Versions are compared whole, so a range or a wildcard would fail every host.
-Result<void> setting::check_firmware(std::string_view text) {
-  for (const std::string_view version : split(text, ",")) {
-    if (version.starts_with('v') ||
-        version.find_first_of(" *?<>=^$|[;") != std::string_view::npos) {
-      return failure("expected exact versions such as 28.39.1002, with commas between them");
-    }
-  }
-  return {};
-}
-
-Result<void> setting::check_rate(std::string_view text) {
-  return empty_or(parse_expected_rate, text);
-}
-Result<void> setting::check_mtu(std::string_view text) { return empty_or(parse_mtu, text); }
-Result<void> setting::check_pcie_width(std::string_view text) {
-  return empty_or(parse_pcie_width, text);
-}
-Result<void> setting::check_gid_index(std::string_view text) {
-  return empty_or(parse_gid_index, text);
-}
-
-bool Expectation::covers(const DeviceFacts& device) const {
-  if (!devices.empty()) return devices.matches(device.name);
-  const Role role = device.device->role;
-  return role == Role::kPhysical || (role == Role::kVirtual && !device.device->has_local_parent());
-}
-
-Policy::Policy(const Settings& settings, FindLeases find_leases) : leases(std::move(find_leases)) {
+Policy::Policy(const Settings& settings, std::function<Result<LeasedDevices>()> find_leases)
+    : leases(std::move(find_leases)) {
   const auto number = [&](const CountSetting& setting) {
     return static_cast<double>(settings.count(setting));
   };
   boot_link_losses = number(setting::kBootLinkLosses);
   link_losses_per_day = number(setting::kLinkLosses);
   recoveries_per_day = number(setting::kLinkRecoveries);
+  recoveries_per_hour = number(setting::kHourlyRecoveries);
   symbol_errors_per_hour = number(setting::kSymbolErrors);
   receive_errors_per_hour = number(setting::kReceiveErrors);
+  discards_per_hour = number(setting::kDiscards);
+  retries_exceeded_per_hour = number(setting::kRetriesExceeded);
+  pcie_correctable_per_hour = number(setting::kPcieCorrectable);
   resources_percent = number(setting::kResourcePercent);
+  celsius_below_critical = number(setting::kBelowCritical);
+  celsius_without_limit = number(setting::kWithoutLimit);
   for (std::string& item : settings.list(setting::kIgnore)) ignored.insert(std::move(item));
   for (const Settings& group : groups_in(settings, setting::kOfFindings)) {
     expectations.push_back(expectation_from(group));
   }
+}
+
+Result<void> check_ignored_names(const Settings& settings) {
+  std::vector<std::string_view> names;
+  for (const Check& check : checks()) names.push_back(check.name);
+  for (const std::string& item : settings.list(setting::kIgnore)) {
+    if (std::ranges::count(names, item.substr(0, item.find(':'))) > 0) continue;
+    return failure(fmt::format("check.ignore: there is no check '{}'; expected checks from: {}",
+                               printable(item), fmt::join(names, ", ")));
+  }
+  return {};
 }
 
 }  // namespace hca

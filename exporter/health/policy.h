@@ -2,42 +2,46 @@
 
 #include <functional>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/settings.h"
 #include "exporter/config/pattern.h"
-#include "exporter/health/facts.h"
+#include "model/host_state.h"
 
 namespace hca {
 
 // What the site expects of one group of devices.
 struct Expectation {
-  std::string name;  // the pattern as it was written
-  Pattern devices;
+  std::string name;  // its patterns as they were written
+  Pattern devices, model;
   size_t ports = 0;
   Number rate;  // bytes a second
   std::vector<std::string> firmware;
   Number pcie_lanes, mtu, gid_index;
   bool interface_up = false;
 
-  [[nodiscard]] bool covers(const DeviceFacts& device) const;
+  [[nodiscard]] bool covers(const Adapter& adapter) const;
 };
 
-// The devices that have a lease, and whether it is a drill.
-using FindLeases = std::function<Result<std::map<std::string, bool>>()>;
+// The devices that have a lease on a fault, and whether that is a drill.
+using LeasedDevices = std::map<std::string, bool>;
 
 // The settings of the findings, ready for use.
 struct Policy {
-  Policy(const Settings& settings, FindLeases find_leases);
+  Policy(const Settings& settings, std::function<Result<LeasedDevices>()> find_leases);
 
-  double boot_link_losses, link_losses_per_day, recoveries_per_day;
-  double symbol_errors_per_hour, receive_errors_per_hour, resources_percent;
+  double boot_link_losses, link_losses_per_day, recoveries_per_day, recoveries_per_hour;
+  double symbol_errors_per_hour, receive_errors_per_hour, discards_per_hour;
+  double retries_exceeded_per_hour, pcie_correctable_per_hour, resources_percent;
+  double celsius_below_critical, celsius_without_limit;
   std::set<std::string> ignored;
   std::vector<Expectation> expectations;
-  FindLeases leases;  // asked only while a fault is armed
+  std::function<Result<LeasedDevices>()> leases;  // asked only where a fault can be armed
 };
+
+// Fails, listing the checks, if check.ignore names one that there is not.
+Result<void> check_ignored_names(const Settings& settings);
 
 }  // namespace hca

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "exporter/health/words.h"
+#include "model/words.h"
 
 namespace hca {
 namespace {
@@ -25,34 +25,42 @@ std::string shortened(std::string text, size_t most) {
 
 }  // namespace
 
-std::string verdict_line(const Facts& facts, const Findings& findings) {
+std::string verdict_line(const HostState& host, const Findings& findings) {
   if (findings.empty()) {
-    const auto active = std::ranges::count_if(facts.ports, &PortFacts::is_active);
+    size_t active = 0;
+    for (const Adapter& adapter : host.adapters) {
+      for (const Port& port : adapter.ports) {
+        active +=
+            adapter.has_own_link() && adapter.is_network_port(port) && port.is_active() ? 1 : 0;
+      }
+    }
     return fmt::format("OK: {} active", counted(static_cast<double>(active), "port"));
   }
   const Finding& worst = findings.front();
-  const std::string level(heading_of(worst.severity()));
+  const std::string level(heading_of(worst.severity));
   const std::string more =
       findings.size() > 1 ? fmt::format(" (+{} more)", findings.size() - 1) : "";
   return shortened(level + worst.summary, kLongestVerdict - more.size()) + more;
 }
 
 std::string finding_line(const Finding& finding) {
-  return fmt::format("{} {}: {}. {}", name_of(finding.severity()), finding.check->name,
-                     finding.message(), finding.fix);
+  return fmt::format("{} {}: {}{}. {}", name_of(finding.severity), finding.check->name,
+                     finding.message(), finding.since ? ", since " + date_text(*finding.since) : "",
+                     finding.fix);
 }
 
 Json verdict_json(const Findings& findings) {
   auto list = Json::array();
   for (const Finding& finding : findings) {
     list.push_back({{"check", finding.check->name},
-                    {"severity", name_of(finding.severity())},
+                    {"severity", name_of(finding.severity)},
                     {"device", finding.device},
                     {"port", finding.port},
                     {"message", finding.message()},
                     {"fix", finding.fix}});
+    if (finding.since) list.back()["since"] = std::round(*finding.since * 1000) / 1000;
   }
-  return {{"status", findings.empty() ? "ok" : name_of(findings.front().severity())},
+  return {{"status", findings.empty() ? "ok" : name_of(findings.front().severity)},
           {"findings", list}};
 }
 

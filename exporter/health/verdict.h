@@ -3,14 +3,14 @@
 #include <string>
 
 #include "base/json.h"
-#include "exporter/health/facts.h"
 #include "exporter/health/finding.h"
+#include "model/host_state.h"
 
 namespace hca {
 
 // At most 80 characters, which is what schedulers keep of a reason:
 // "CRITICAL: mlx5_2/1 has 1 lane of 4 (+1 more)".
-std::string verdict_line(const Facts& facts, const Findings& findings);
+std::string verdict_line(const HostState& host, const Findings& findings);
 
 // "critical lanes_lost: mlx5_2/1 has 1 lane of 4. Reseat both ends of the cable."
 std::string finding_line(const Finding& finding);

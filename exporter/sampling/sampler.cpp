@@ -1,25 +1,18 @@
 #include "exporter/sampling/sampler.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "collectors/core/catalog.h"
+#include "exporter/sampling/state_of.h"
+#include "model/samples.h"
 
 namespace hca {
 
-Sampler::Sampler(Engine& engine, Catalog& catalog, const Families& needed, std::set<Reach> often)
-    : engine_(engine), often_(std::move(often)) {
-  catalog.want_only([needed](const Family& family) { return needed(family.name); });
-  for (const Engine::Enabled& enabled : engine.collectors()) {
-    const auto is_needed = [&](const Family* family) { return needed(family->name); };
-    if (std::ranges::any_of(enabled.collector->families, is_needed)) {
-      needed_.insert(enabled.collector);
-    }
-  }
+Sampler::Sampler(Engine& engine, Catalog& catalog) : engine_(engine) {
+  catalog.want_only(is_in_state);
 }
 
-Snapshot Sampler::next() { return take(std::chrono::seconds(1), seldom_.due()); }
-
-Snapshot Sampler::complete() {
+HostState Sampler::complete() {
   seldom_.due();
   if (host_) {
     for (const auto& device : host_->devices) engine_.forget(device->name, Renewal::kSearch);
@@ -27,20 +20,15 @@ Snapshot Sampler::complete() {
   return take(Duration::max(), true);
 }
 
-Snapshot Sampler::take(Duration patience, bool all) {
-  Snapshot snapshot = engine_.scrape(patience, [&](const Collector& collector) {
-    return needed_.contains(&collector) && (all || often_.contains(collector.reach));
+HostState Sampler::take(Duration patience, bool all) {
+  const Snapshot snapshot = engine_.scrape(patience, [&](const Collector& collector) {
+    if (collector.reach == Reach::kPortState || collector.reach == Reach::kCounters) return true;
+    return all && std::ranges::any_of(collector.families,
+                                      [](const Family* one) { return is_in_state(*one); });
   });
-  const bool host_changed = std::exchange(host_, snapshot.host) != snapshot.host;
-  if (all) {
-    kept_ = snapshot.reports();
-    std::erase_if(kept_, [&](const auto& kept) { return often_.contains(kept->collector->reach); });
-    return snapshot;
-  }
-  // The kept reports may be about a device that has gone.
-  if (host_changed) return take(patience, true);
-  for (const auto& report : kept_) snapshot.add(report);
-  return snapshot;
+  // A new device is known by its GUID, so that is read at once.
+  const bool has_changed = std::exchange(host_, snapshot.host) != snapshot.host;
+  return has_changed && !all ? take(patience, true) : state_of(snapshot);
 }
 
 }  // namespace hca

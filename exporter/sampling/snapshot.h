@@ -52,19 +52,10 @@ class Snapshot {
         unasked_(std::move(unasked)) {}
 
   [[nodiscard]] const Reports& reports() const { return reports_; }
-  void add(std::shared_ptr<const Report> report);
+  void add(std::shared_ptr<const Report> report) { reports_.push_back(std::move(report)); }
 
   // The latest reports of the collectors that were not selected: to be judged, but not written.
   [[nodiscard]] const Reports& unasked() const { return unasked_; }
-
-  // The samples of a family, named as it is queried, that have all of these labels. Naming the
-  // `device` makes this quick on a large host.
-  [[nodiscard]] std::vector<const Sample*> all(std::string_view family,
-                                               Labels::Pairs labels = {}) const;
-
-  // The value of the first such sample, if there is one.
-  [[nodiscard]] std::optional<double> value(std::string_view family,
-                                            Labels::Pairs labels = {}) const;
 
   std::shared_ptr<const Host> host;  // null if even the first survey did not return
   Clock::time_point asked{};         // when the scrape began
@@ -73,7 +64,6 @@ class Snapshot {
  private:
   Reports reports_;
   Reports unasked_;
-  mutable std::multimap<std::string_view, const Report*> by_device_;  // filled when first needed
 };
 
 }  // namespace hca

@@ -6,36 +6,40 @@
 #include <set>
 
 #include "base/text.h"
+#include "exporter/health/verdict.h"
+#include "exporter/history/timeline.h"
 #include "exporter/views/metrics/finding_metrics.h"
 #include "exporter/views/metrics/negotiation.h"
 #include "exporter/views/status/status_page.h"
 #include "model/families/exporter.h"
+#include "model/state_json.h"
 
 namespace hca {
 
 Response ScrapeRoutes::handle(const Request& request) {
   Response response = parts_.access.serve(request, [&] { return route(request); });
-  if (stopping_) response = {503, "The exporter is stopping.\n"};
+  // Not a page of failed collectors, for a scrape that was cut short.
+  if (parts_.monitor.is_stopping()) response = {503, "The exporter is stopping.\n"};
   parts_.own_metrics.counter(family::kHttpRequests, {{"code", std::to_string(response.status)}})
       .Increment();
   return response;
 }
 
-void ScrapeRoutes::stop() {
-  stopping_ = true;
-  parts_.engine.interrupt();
-}
-
 Response ScrapeRoutes::route(const Request& request) {
   const std::string_view path = request.path();
-  if (path != parts_.telemetry_path && path != "/" && path != "/-/healthy") {
+  using Route = std::pair<std::string_view, Response (ScrapeRoutes::*)(const Request&)>;
+  const std::array routes{
+      Route{parts_.telemetry_path, &ScrapeRoutes::metrics}, Route{"/", &ScrapeRoutes::status},
+      Route{"/api/v1/host", &ScrapeRoutes::host}, Route{"/api/v1/events", &ScrapeRoutes::events},
+      Route{"/-/healthy", nullptr}};
+  const auto* found = std::ranges::find(routes, path, &Route::first);
+  if (found == routes.end()) {
     return {404, "Not found. The metrics are at " + parts_.telemetry_path + "\n"};
   }
   if (request.method() != "GET" && request.method() != "HEAD") {
     return {.status = 405, .body = "Use GET.\n", .headers = {{"Allow", "GET, HEAD"}}};
   }
-  if (path == parts_.telemetry_path) return metrics(request);
-  return path == "/" ? status() : Response{200, "Healthy.\n"};
+  return found->second != nullptr ? (this->*found->second)(request) : Response{200, "Healthy.\n"};
 }
 
 Response ScrapeRoutes::metrics(const Request& request) {
@@ -44,11 +48,10 @@ Response ScrapeRoutes::metrics(const Request& request) {
   if (!selection) return {400, clean_text(selection.error().message) + "\n"};
   const auto since = std::ranges::find(query, "since", &NameValues::value_type::first);
   if (since != query.end() && since->second != "baseline") return {400, "Use since=baseline.\n"};
-  Snapshot scrape = parts_.engine.scrape(
-      patience_of(request.header("X-Prometheus-Scrape-Timeout-Seconds")), *selection);
-  const auto findings = judge(scrape, *selection);
+  Look seen = look(request, *selection);
+  Snapshot& scrape = seen.snapshot;
   parts_.amend(scrape, since != query.end());
-  if (findings) add_finding_metrics(*findings, scrape);
+  add_finding_metrics(seen, &*parts_.monitor.keeper().hold());
 
   const Format format = choose_format(request.header("Accept"));
   const bool gzip = accepts_gzip(request.header("Accept-Encoding"));
@@ -57,24 +60,47 @@ Response ScrapeRoutes::metrics(const Request& request) {
   return response;
 }
 
-Response ScrapeRoutes::status() {
-  const Snapshot scrape = parts_.engine.scrape();
-  const Overview overview = overview_of(scrape, judge(scrape, nullptr).value_or(Findings()));
+Response ScrapeRoutes::status(const Request& request) {
+  const Look seen = look(request);
+  const Overview overview = overview_of(
+      seen, seen.history_age ? &*parts_.monitor.keeper().hold() : nullptr, parts_.policy);
   return {200,
           status_page(overview, parts_.telemetry_path, parts_.version),
           "text/html; charset=utf-8",
           {{"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"}}};
 }
 
-std::optional<Findings> ScrapeRoutes::judge(const Snapshot& scrape,
-                                            const Engine::Selection& wanted) {
-  // A scrape that was cut short says nothing about the adapters.
-  if (stopping_) return std::nullopt;
-  Monitor::Collectors left_out;
-  for (const Engine::Enabled& enabled : parts_.engine.collectors()) {
-    if (wanted && !wanted(*enabled.collector)) left_out.insert(enabled.collector->name);
-  }
-  return parts_.monitor.observe(scrape, left_out);
+Response ScrapeRoutes::host(const Request& request) {
+  const Look seen = look(request);
+  Json json = state_json(seen.state);
+  json.update(verdict_json(seen.findings));
+  json["release"] = parts_.version;
+  if (seen.history_age) json["history_age_seconds"] = std::round(*seen.history_age);
+  return {200, json_line(json) + "\n", "application/json"};
+}
+
+Response ScrapeRoutes::events(const Request& request) {
+  std::map<std::string, std::string> query;
+  for (auto& [name, value] : request.query()) query[name] = std::move(value);
+  const auto period_at = [&](double now) {
+    return parse_period(query["since"], query["until"], now);
+  };
+  if (const auto period = period_at(seconds_since_1970()); !period)
+    return {400, period.error().message + "\n"};
+  const Look seen = look(request);
+  const Timeline timeline =
+      timeline_of(seen.history_age ? &*parts_.monitor.keeper().hold() : nullptr, seen.state.name,
+                  period_at(seen.state.time).value_or(Period{}), seen.state.time);
+  return {200, json_line(timeline_json(timeline)) + "\n", "application/json"};
+}
+
+Look ScrapeRoutes::look(const Request& request, const Engine::Selection& wanted) {
+  Look seen = parts_.monitor.look(
+      patience_of(request.header("X-Prometheus-Scrape-Timeout-Seconds")), wanted);
+  Keeper& keeper = parts_.monitor.keeper();
+  if (const auto stored = keeper.status(); !stored)
+    add_history_failure(seen.snapshot, keeper.path(), stored.error());
+  return seen;
 }
 
 Result<Engine::Selection> ScrapeRoutes::selection_of(const NameValues& query) const {

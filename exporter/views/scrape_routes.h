@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <string>
 
@@ -10,7 +9,7 @@
 
 namespace hca {
 
-// What the scrape listener serves: the metrics, the status page and the health check.
+// What the scrape listener serves: the metrics, the status page, the API and the health check.
 class ScrapeRoutes {
  public:
   struct Parts {
@@ -20,6 +19,7 @@ class ScrapeRoutes {
     OwnMetrics& own_metrics;
     WebAccess& access;
     Monitor& monitor;
+    const Policy& policy;
     std::function<void(Snapshot&, bool since_baseline)> amend;
     std::string telemetry_path;
     std::string_view version;
@@ -29,18 +29,17 @@ class ScrapeRoutes {
 
   Response handle(const Request& request);
 
-  // Cuts waiting scrapes short. They and later ones get 503, not a page of failed collectors.
-  void stop();
-
  private:
   Response route(const Request& request);
   Response metrics(const Request& request);
-  Response status();
-  std::optional<Findings> judge(const Snapshot& scrape, const Engine::Selection& wanted);
+  Response status(const Request& request);
+  Response host(const Request& request);
+  Response events(const Request& request);
+  // It makes a history that cannot be stored known.
+  Look look(const Request& request, const Engine::Selection& wanted = nullptr);
   [[nodiscard]] Result<Engine::Selection> selection_of(const NameValues& query) const;
 
   Parts parts_;
-  std::atomic<bool> stopping_ = false;
 };
 
 }  // namespace hca

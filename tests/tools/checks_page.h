@@ -15,16 +15,17 @@ inline void print_checks(std::span<const Collector> /*collectors*/) {
 
 <!-- Made by scripts/generate from the tables in the code. -->
 
-[Findings](findings.md) explains how to use these, and what "like ports" and "most" mean. So that one
-fault gives one finding, a check is left out where one in the last column stands for the same port or
-adapter.
+[Findings](findings.md) explains how to use these, and what "like ports" are. So that one fault gives one
+finding, a check is left out where one in the last column stands for the same port or adapter, and is at
+least as serious.
 
-| Check | Severity | Finds | What to do | Left out beside |
-|---|---|---|---|---|
+| Check | Severity | Finds | Critical if | What to do | Left out beside |
+|---|---|---|---|---|---|
 )");
   for (const Check& check : checks()) {
-    fmt::print("| `{}` | {} | {}. | {} | {} |\n", check.name, name_of(check.severity), check.finds,
-               check.fix, fmt::join(split(check.yields_to, " "), ", "));
+    fmt::print("| `{}` | {} | {}. | {} | {} | {} |\n", check.name, name_of(check.severity),
+               check.finds, check.critical_if, check.fix,
+               fmt::join(split(check.yields_to, " "), ", "));
   }
 }
 

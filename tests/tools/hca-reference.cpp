@@ -9,9 +9,7 @@
 #include "collectors/counters/port_counter_table.h"
 #include "collectors/drivers/table.h"
 #include "exporter/config/schema.h"
-#include "exporter/views/metrics/finding_metrics.h"
 #include "exporter/views/metrics/metrics_page.h"
-#include "exporter/views/metrics/minimal_profile.h"
 #include "model/families/exporter.h"
 #include "tests/tools/checks_page.h"
 #include "tests/tools/manual_page.h"
@@ -69,6 +67,7 @@ void print_families(std::span<const Family* const> families) {
   fmt::print("\n| Metric | Type | Labels | |\n|---|---|---|---|\n");
   for (const Family* family : families) {
     if (is_internal(*family)) continue;
+    if (is_internal(*family)) continue;
     fmt::print("| `{}` | {} | {} | {} |\n", family->name,
                kTypeNames.at(static_cast<size_t>(family->type)),
                fmt::join(split(family->labels, " "), ", "), cell(family->help));
@@ -88,18 +87,27 @@ void print_metrics(std::span<const Collector> collectors) {
     print_families(collector.families);
   }
   fmt::print("\n## Findings\n");
-  print_families(std::array{&family::kFinding, &family::kFindings});
+  print_families(family::kOfFindings);
   fmt::print("\n## The exporter\n");
   print_families(MetricsPage::families());
   fmt::print("\n## The admin API\n");
   print_families(family::kOfAdmin);
   fmt::print(
-      "\n## The minimal profile\n\nWith `--metric.profile=minimal` the page has only these, where "
-      "`*` stands for any text.\n"
+      "\n## The minimal profile\n\nWith `--metric.profile=minimal` the page has only these, and "
+      "the few "
+      "of the drivers' own counters that the alerts use.\n"
       "A firmware command appears once it has failed. The findings are the same in both "
       "profiles.\n\n");
-  for (const std::string_view pattern : split(minimal_profile(), " "))
-    fmt::print("- `{}`\n", pattern);
+  std::vector<const Family*> all = MetricsPage::families();
+  all.insert(all.end(), family::kOfAdmin.begin(), family::kOfAdmin.end());
+  all.insert(all.end(), family::kOfFindings.begin(), family::kOfFindings.end());
+  for (const Collector& one : collectors)
+    all.insert(all.end(), one.families.begin(), one.families.end());
+  std::set<std::string_view> names;
+  for (const Family* family : all) {
+    if (family->profile == Profile::kMinimal && !is_internal(*family)) names.insert(family->name);
+  }
+  for (const std::string_view name : names) fmt::print("- `{}`\n", name);
 }
 
 std::string matrix_cell(const Driver& driver, const PortCounter& counter) {

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+
+#include "model/step.h"
 
 namespace hca {
 namespace {
@@ -20,22 +23,21 @@ std::string identity_of(const Host& host, const std::string& device) {
   return is_adapter ? std::to_string((*found)->inode) : "/" + device;
 }
 
-// Nothing if `now` is the smaller.
-std::optional<Value> difference(const Value& now, const Value& then) {
-  if (now.is_whole() && then.is_whole()) {
-    if (now.whole() < then.whole()) return std::nullopt;
-    return now.whole() - then.whole();
-  }
-  if (now.real() < then.real()) return std::nullopt;
-  return now.real() - then.real();
-}
-
 uint64_t as_reading(const Value& value) {
   const Integer whole = value.is_whole() ? value.whole() : static_cast<Integer>(value.real());
   return static_cast<uint64_t>(std::min<Integer>(whole, UINT64_MAX));
 }
 
 }  // namespace
+
+bool is_present(const Host& host, std::string_view device) {
+  const auto has_it = [&](const DebugRoot& root) {
+    return std::ranges::any_of(
+        root.directories, [&](const DebugDirectory& one) { return device.ends_with(one.name); });
+  };
+  return host.listing_error || std::ranges::count(host.devices, device, &Device::name) > 0 ||
+         std::ranges::any_of(host.debug_roots, has_it);
+}
 
 Result<Readings> Baselines::take(const std::string& device, const Snapshot& fresh,
                                  Clock::time_point asked) {
@@ -66,6 +68,14 @@ Result<Readings> Baselines::take(const std::string& device, const Snapshot& fres
 
 void Baselines::observe(const Snapshot& snapshot, const std::string& just_reset) {
   const std::scoped_lock lock(mutex_);
+  if (snapshot.host && !snapshot.host->listing_error && !by_identity_.empty()) {
+    std::set<std::string> present;
+    for (const auto& device : snapshot.host->devices) present.insert(std::to_string(device->inode));
+    std::erase_if(by_identity_, [&](const auto& entry) {
+      return entry.first.starts_with('/') ? !is_present(*snapshot.host, entry.first.substr(1))
+                                          : !present.contains(entry.first);
+    });
+  }
   for (const auto& report : snapshot.reports()) {
     Baseline* baseline = baseline_of(snapshot, *report);
     if (baseline == nullptr || report->started < baseline->observed) continue;
@@ -73,7 +83,7 @@ void Baselines::observe(const Snapshot& snapshot, const std::string& just_reset)
     for (const Sample& sample : report->batch.samples()) {
       Counter* counter = baseline->counter_of(sample);
       if (counter == nullptr) continue;
-      if (!difference(sample.value, counter->latest)) {
+      if (!growth(counter->latest, sample.value)) {
         counter->start = report->device == just_reset ? std::optional(kZero) : std::nullopt;
         baseline->taken = report->started;  // an older read cannot be compared any more
       }
@@ -94,7 +104,7 @@ Snapshot Baselines::since(const Snapshot& snapshot) {
       std::optional<Value> value = sample.value;
       if (sample.family->type == Type::kCounter) {
         const Counter* counter = baseline != nullptr ? baseline->counter_of(sample) : nullptr;
-        value = counter != nullptr && counter->start ? difference(sample.value, *counter->start)
+        value = counter != nullptr && counter->start ? growth(*counter->start, sample.value)
                                                      : std::nullopt;
       }
       if (value) {

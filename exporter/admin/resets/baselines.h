@@ -10,6 +10,9 @@
 
 namespace hca {
 
+// Whether the host still has that adapter, or that debugfs directory without one.
+bool is_present(const Host& host, std::string_view device);
+
 // Devices' counters at chosen moments, for /metrics?since=baseline. Thread-safe.
 class Baselines {
  public:

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "exporter/admin/core/call.h"
-#include "exporter/sampling/engine.h"
+#include "exporter/health/monitor.h"
 #include "model/families/exporter.h"
+#include "model/step.h"
 
 namespace hca {
 namespace {
@@ -16,7 +17,8 @@ std::vector<std::string> not_cleared(const Readings& before, const Readings& aft
   std::vector<std::string> names;
   for (const auto& [name, was] : before) {
     const auto now = after.find(name);
-    if (was > 0 && now != after.end() && now->second >= was) names.push_back(name);
+    if (was > 0 && now != after.end() && growth(Integer{was}, Integer{now->second}))
+      names.push_back(name);
   }
   return names;
 }
@@ -82,12 +84,7 @@ Result<Answer> Resets::reset(Call& call) {
                                         std::string(control->needs) + "; baseline works anywhere");
   }
   if (!*target) return failure(target->error());
-  auto answer = run(*control, **target, call);
-  if (answer && !call.dry_run && !baselines_.empty()) {
-    // By the next scrape a cleared counter may have climbed past its baseline again.
-    baselines_.observe(engine_.scrape(call.time_left()), call.device);
-  }
-  return answer;
+  return run(*control, **target, call);
 }
 
 Result<Answer> Resets::run(const ResetControl& control, const Target& target, Call& call) {
@@ -125,9 +122,16 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
   const Readings after = plan->read();
   compare(answer, before, after);
   const bool any_fell = std::ranges::any_of(after, [&](const auto& now) {
-    return before.contains(now.first) && now.second < before.at(now.first);
+    return before.contains(now.first) &&
+           !growth(Integer{before.at(now.first)}, Integer{now.second});
   });
-  if (any_fell || !answer.ignored) mark(target.device, plan->ports, control.name);
+  const bool has_worked = any_fell || !answer.ignored;
+  if (has_worked) mark(target.device, plan->ports, control.name);
+  if (baselines_.empty() && plan->ports.empty()) return answer;
+  // By the next scrape a cleared counter may have climbed past its baseline again.
+  const Look look = monitor_.look(call.time_left());
+  baselines_.observe(look.snapshot, target.device);
+  if (has_worked && !plan->ports.empty()) monitor_.mark_repaired(target.device, plan->ports, look);
   return answer;
 }
 
@@ -141,8 +145,10 @@ Result<Answer> Resets::take_baseline(Call& call) {
   }
   const auto asked = Clock::now();
   engine_.forget(call.device, Renewal::kSearch);
-  const auto before = baselines_.take(call.device, engine_.scrape(call.time_left()), asked);
+  const Look look = monitor_.look(call.time_left());
+  const auto before = baselines_.take(call.device, look.snapshot, asked);
   if (!before) return failure(before.error());
+  monitor_.mark_repaired(call.device, {}, look);
   Readings after = *before;
   for (auto& [name, value] : after) value = 0;
   compare(answer, *before, after);
@@ -160,8 +166,10 @@ void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
     timestamps_[labels.with("port", port).with("target", target)] = now;
 }
 
-void Resets::collect(Batch& batch) {
+void Resets::collect(const Host& host, Batch& batch) {
   const std::scoped_lock lock(mutex_);
+  std::erase_if(timestamps_,
+                [&](const auto& entry) { return !is_present(host, entry.first["device"]); });
   for (const auto& [labels, time] : timestamps_)
     batch.add(family::kResetTimestamp, labels, Value(time));
 }

@@ -14,17 +14,19 @@ namespace hca {
 struct Answer;
 struct Call;
 class Engine;
+class Monitor;
 
 // The two requests to /admin/reset. They may block. Thread-safe.
 class Resets {
  public:
-  Resets(Inventory& inventory, Baselines& baselines, Engine& engine)
-      : inventory_(inventory), baselines_(baselines), engine_(engine) {}
+  Resets(Inventory& inventory, Baselines& baselines, Engine& engine, Monitor& monitor)
+      : inventory_(inventory), baselines_(baselines), engine_(engine), monitor_(monitor) {}
 
   Result<Answer> list();
   Result<Answer> reset(Call& call);
 
-  void collect(Batch& batch);
+  // It forgets the devices that have gone.
+  void collect(const Host& host, Batch& batch);
 
  private:
   Result<Answer> take_baseline(Call& call);
@@ -34,6 +36,7 @@ class Resets {
   Inventory& inventory_;
   Baselines& baselines_;
   Engine& engine_;
+  Monitor& monitor_;
   Claims busy_;  // devices with a reset under way
   std::mutex mutex_;
   std::map<Labels, double> timestamps_;

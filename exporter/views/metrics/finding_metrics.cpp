@@ -1,28 +1,60 @@
 #include "exporter/views/metrics/finding_metrics.h"
 
 #include <algorithm>
-#include <memory>
-#include <utility>
 
 #include "model/families/exporter.h"
+#include "model/families/port.h"
 
 namespace hca {
+namespace {
 
-void add_finding_metrics(const Findings& findings, Snapshot& snapshot) {
+void add_history_metrics(const HostState& state, const History& history, Batch& batch) {
+  const auto pasts = history.pasts_of(state);
+  for (size_t i = 0; i < pasts.size(); ++i) {
+    if (pasts[i] == nullptr) continue;
+    for (const auto& [number, port] : pasts[i]->ports) {
+      if (port.last_down_at == 0) continue;
+      batch.add(family::kPortLastDown,
+                Labels{{"device", state.adapters[i].name}}.with("port", number),
+                Value(port.last_down_at));
+    }
+  }
+}
+
+}  // namespace
+
+void add_finding_metrics(Look& look, const History* history) {
   static const Collector kSource{.name = "findings", .help = "What the checks found"};
   auto report = std::make_shared<Report>();
   report->collector = &kSource;
-  for (const Finding& finding : findings) {
+  Batch& batch = report->batch;
+  for (const Finding& finding : look.findings) {
     const Labels labels{{"check", finding.check->name},
-                        {"severity", name_of(finding.severity())},
+                        {"severity", name_of(finding.severity)},
                         {"device", finding.device},
                         {"port", finding.port}};
-    report->batch.add(family::kFinding, labels, 1);
+    batch.add(family::kFinding,
+              finding.cause.empty() ? labels : labels.with("cause", finding.cause), 1);
   }
   for (const Severity severity : {Severity::kWarning, Severity::kCritical}) {
-    report->batch.add(family::kFindings, {{"severity", name_of(severity)}},
-                      std::ranges::count(findings, severity, &Finding::severity));
+    batch.add(family::kFindings, {{"severity", name_of(severity)}},
+              std::ranges::count(look.findings, severity, &Finding::severity));
   }
+  if (history != nullptr && look.history_age) {
+    batch.add(family::kHistoryAge, {}, Value(*look.history_age));
+    add_history_metrics(look.state, *history, batch);
+  }
+  look.snapshot.add(std::move(report));
+}
+
+void add_history_failure(Snapshot& snapshot, const std::string& path, const Error& error) {
+  static const Collector kSource{.name = "history", .help = "What the host remembers"};
+  auto report = std::make_shared<Report>();
+  report->collector = &kSource;
+  report->outcome = Outcome::kFailed;
+  report->batch.fail({Reason::kIo, path, "the history is not being stored: " + error.message,
+                      "let the exporter write to path.state, or set history.retention to 0s"});
+  report->batch.add(family::kCollectorSuccess, {{"collector", kSource.name}, {"device", ""}}, 0);
   snapshot.add(std::move(report));
 }
 

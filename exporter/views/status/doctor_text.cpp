@@ -36,7 +36,7 @@ std::string doctor_text(const Overview& overview) {
   std::string text = fmt::format("{}\n{}\n", overview.summary, overview.verdict);
   if (!overview.findings.empty()) text += "\nFindings\n";
   for (const Finding& finding : overview.findings) {
-    text += fmt::format("! {} {}: {}\n    fix: {}\n", name_of(finding.severity()),
+    text += fmt::format("! {} {}: {}\n    fix: {}\n", name_of(finding.severity),
                         finding.check->name, finding.message(), finding.fix);
   }
   for (const Overview::Table& table : overview.hardware) text += table_text(table);

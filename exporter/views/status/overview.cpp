@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "exporter/health/verdict.h"
-#include "exporter/health/words.h"
+#include "exporter/history/timeline.h"
 #include "exporter/views/status/hardware_tables.h"
 
 namespace hca {
@@ -74,6 +74,8 @@ std::vector<Overview::ReadProblem> problems_of(const Snapshot& scrape) {
 void make_printable(std::string& text) { text = printable(text); }
 
 void tidy(Overview::Table& table) {
+  std::ranges::stable_sort(table.rows, natural_less,
+                           [](const auto& row) { return row.cells.front(); });
   std::stable_partition(table.rows.begin(), table.rows.end(),
                         [](const auto& row) { return needs_attention(row.mood); });
   for (Overview::Row& row : table.rows) std::ranges::for_each(row.cells, make_printable);
@@ -90,20 +92,33 @@ void tidy(Overview& overview) {
   }
 }
 
-std::string summary_of(const Facts& facts, const Overview::Table& ports) {
-  if (facts.host == nullptr) return "Listing the devices does not return.";
-  const Host& host = *facts.host;
-  if (host.listing_error) return "The adapters could not be listed.";
-  if (host.devices.empty()) {
+std::string summary_of(const Look& look, const Overview::Table& ports) {
+  const HostState& host = look.state;
+  if (!look.snapshot.host) return "Listing the devices does not return.";
+  if (!host.failures.empty()) return "The adapters could not be listed.";
+  if (host.adapters.empty() && host.excluded.empty()) {
     // Cards may well be fitted, and then the finding says what is the matter with them.
-    if (facts.why_no_devices() != nullptr) return "There is nothing to monitor.";
-    return fmt::format("No RDMA adapters in {}.", host.paths.sysfs);
+    if (!host.why_no_adapters.empty()) return "There is nothing to monitor.";
+    return fmt::format("No RDMA adapters in {}.", look.snapshot.host->paths.sysfs);
   }
-  const size_t excluded = host.devices.size() - facts.devices.size();
-  return fmt::format("Adapters: {}{}. Ports: {}, of which {} to look at.", facts.devices.size(),
-                     excluded > 0 ? fmt::format(", and {} left out by the filter", excluded) : "",
-                     ports.rows.size(),
-                     std::ranges::count_if(ports.rows, needs_attention, &Overview::Row::mood));
+  return fmt::format(
+      "Adapters: {}{}. Ports: {}, of which {} to look at.", host.adapters.size(),
+      host.excluded.empty() ? ""
+                            : fmt::format(", and {} left out by the filter", host.excluded.size()),
+      ports.rows.size(), std::ranges::count_if(ports.rows, needs_attention, &Overview::Row::mood));
+}
+
+Overview::Table event_table(const HostState& host, const History* history) {
+  constexpr size_t kMostShown = 12;
+  const auto events = timeline_of(history, host.name, {0, host.time}, host.time).events;
+  Overview::Table table{"Latest events", {"Event", "What happened", "When"}};
+  for (auto event = events.rbegin(); event != events.rend() && table.rows.size() < kMostShown;
+       ++event) {
+    table.rows.push_back(
+        {Mood::kNeutral,
+         {event->name, message_of(*event), period_text(event->after, event->before)}});
+  }
+  return table;
 }
 
 }  // namespace
@@ -120,16 +135,17 @@ Overview::Table Overview::Table::without_empty_columns() const {
   return narrow;
 }
 
-Overview overview_of(const Snapshot& scrape, Findings findings) {
-  const Facts facts(scrape);
+Overview overview_of(const Look& look, const History* history, const Policy& policy) {
   Overview overview;
-  overview.host_name = printable(facts.host_name);
-  overview.hardware = {port_table(scrape, facts, findings), adapter_table(facts, findings)};
-  overview.summary = summary_of(facts, overview.hardware.front());
-  overview.verdict = verdict_line(facts, findings);
-  overview.findings = std::move(findings);
-  overview.collectors = collector_table(scrape);
-  overview.problems = problems_of(scrape);
+  overview.host_name = printable(look.state.name);
+  overview.hardware = {port_table(Evidence(look.state, history, policy), look.findings),
+                       adapter_table(look.state, look.findings)};
+  overview.summary = summary_of(look, overview.hardware.front());
+  overview.verdict = verdict_line(look.state, look.findings);
+  overview.findings = look.findings;
+  overview.events = event_table(look.state, history);
+  overview.collectors = collector_table(look.snapshot);
+  overview.problems = problems_of(look.snapshot);
   tidy(overview);
   return overview;
 }

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "exporter/health/finding.h"
-#include "exporter/sampling/snapshot.h"
+#include "exporter/health/look.h"
+#include "exporter/health/policy.h"
+#include "exporter/history/history.h"
 
 namespace hca {
 
@@ -37,6 +39,7 @@ struct Overview {
   std::string verdict;
   Findings findings;
   std::vector<Table> hardware;  // ports, then adapters
+  Table events;                 // the latest first; only the status page shows them
   Table collectors;
   std::vector<ReadProblem> problems;
 };
@@ -44,10 +47,10 @@ struct Overview {
 inline bool needs_attention(Overview::Mood mood) { return mood >= Overview::Mood::kWarning; }
 
 inline Overview::Mood mood_of(const Finding& finding) {
-  return finding.severity() == Severity::kCritical ? Overview::Mood::kBad
-                                                   : Overview::Mood::kWarning;
+  return finding.severity == Severity::kCritical ? Overview::Mood::kBad : Overview::Mood::kWarning;
 }
 
-Overview overview_of(const Snapshot& scrape, Findings findings);
+// `history` may be null.
+Overview overview_of(const Look& look, const History* history, const Policy& policy);
 
 }  // namespace hca

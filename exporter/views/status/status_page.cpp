@@ -13,6 +13,7 @@ constexpr std::string_view kHead = R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="refresh" content="10">
 <style>
 :root { color-scheme: light dark; --text: #1b1f24; --page: #fff; --dim: #57606a; --line: #d8dee4;
   --good: #1a7f37; --bad: #b3261e; --alarm: #fdeceb; --warn: #8a5a00; --caution: #fff6dc;
@@ -30,7 +31,11 @@ time { white-space: nowrap } .scroll { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid var(--line);
   white-space: nowrap; unicode-bidi: plaintext }
-.collectors td:last-child { white-space: normal }
+.collectors td:last-child, .events td:not(:first-child) { white-space: normal }
+tr { background: var(--page) } summary { color: var(--dim); margin-top: 1.75rem; cursor: pointer }
+.hardware tr > :first-child { position: sticky; left: 0; background: inherit }
+@media (max-width: 40rem) { body { padding: .5rem .6rem 2rem; font-size: 14px } th, td { padding: .3rem .4rem }
+  .events tr > :first-child { display: none } }
 td:first-child::before { content: "\25CB"; display: inline-block; width: 1.5em }
 .good td:first-child::before { content: "\25CF"; color: var(--good) }
 .bad td:first-child::before { content: "\25B2"; color: var(--bad) }
@@ -63,9 +68,21 @@ std::string escaped(std::string_view text) {
   return html;
 }
 
-std::string time_html(std::chrono::system_clock::time_point time) {
-  return fmt::format(R"(<time datetime="{0:%FT%TZ}">{0:%F %T} UTC</time>)",
-                     fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
+std::string time_html(double time) {
+  const auto seconds = static_cast<time_t>(time);
+  return fmt::format(R"(<time datetime="{:%FT%TZ}">{:%F %T %Z}</time>)", fmt::gmtime(seconds),
+                     fmt::localtime(seconds));
+}
+
+// A port's device and number are one name, which stays in view while its figures scroll.
+Overview::Table with_port_names(Overview::Table table) {
+  if (table.columns.at(1) != "Port") return table;
+  table.columns.erase(table.columns.begin());
+  for (Overview::Row& row : table.rows) {
+    row.cells[1] = row.cells[0] + "/" + row.cells[1];
+    row.cells.erase(row.cells.begin());
+  }
+  return table;
 }
 
 std::string table_html(const Overview::Table& whole, std::string_view css_class) {
@@ -89,11 +106,11 @@ std::string article_html(Overview::Mood mood, std::string_view heading, std::str
                      fix.empty() ? "" : "<p>Fix: " + escaped(fix) + "</p>", small_html);
 }
 
-std::string findings_html(const Findings& findings, std::chrono::system_clock::time_point now) {
+std::string findings_html(const Findings& findings, double now) {
   std::string html = findings.empty() ? "" : "<h2>Findings</h2>\n";
   for (const Finding& finding : findings) {
     html += article_html(mood_of(finding), finding.message(), finding.fix,
-                         fmt::format("{}, {}, since {}", name_of(finding.severity()),
+                         fmt::format("{}, {}, since {}", name_of(finding.severity),
                                      finding.check->name, time_html(finding.since.value_or(now))));
   }
   return html;
@@ -112,7 +129,7 @@ std::string problems_html(const std::vector<Overview::ReadProblem>& problems) {
 
 std::string status_page(const Overview& overview, std::string_view telemetry_path,
                         std::string_view version) {
-  const auto now = std::chrono::system_clock::now();
+  const double now = seconds_since_1970();
   const std::string host = escaped(overview.host_name);
   const Findings& findings = overview.findings;
   std::string html(kHead);
@@ -124,9 +141,13 @@ std::string status_page(const Overview& overview, std::string_view telemetry_pat
                   class_of(findings.empty() ? Overview::Mood::kGood : mood_of(findings.front())),
                   escaped(overview.verdict), escaped(overview.summary), escaped(telemetry_path));
   html += findings_html(findings, now);
-  for (const Overview::Table& table : overview.hardware) html += table_html(table, "hardware");
-  // What is in the way comes before the long list of what works.
-  html += problems_html(overview.problems) + table_html(overview.collectors, "collectors");
+  html += table_html(with_port_names(overview.hardware.front()), "hardware");
+  html += table_html(overview.events, "events") + table_html(overview.hardware.back(), "hardware");
+  Overview::Table failing = overview.collectors;
+  std::erase_if(failing.rows, [](const Overview::Row& row) { return !needs_attention(row.mood); });
+  html += problems_html(overview.problems) + table_html(failing, "collectors");
+  html += fmt::format("<details><summary>Every collector</summary>\n{}</details>\n",
+                      table_html(overview.collectors, "collectors"));
   return html + "</html>\n";
 }
 

@@ -12,7 +12,7 @@
 namespace hca {
 namespace {
 
-using Presence = WatchedPort::Presence;
+using Presence = PortTotals::Presence;
 using Lines = std::vector<std::string>;
 
 // The least first.
@@ -22,37 +22,36 @@ constexpr std::string_view kBold = "1";
 constexpr std::string_view kRed = "31";
 constexpr std::string_view kYellow = "33";
 
-std::string state_of(const WatchedPort& port) {
+std::string state_of(const PortTotals& port) {
   constexpr std::array kPresences{"", "slow", "HUNG", "GONE"};
   constexpr std::array kStates{"-", "DOWN", "INIT", "ARMED", "active", "defer"};
   if (port.presence != Presence::kAnswers) return kPresences.at(static_cast<size_t>(port.presence));
-  const double state = port.state.value_or(0);
+  const double state = port.link.state.value_or(0);
   return state < kStates.size() ? kStates.at(static_cast<size_t>(state)) : "-";
 }
 
-std::optional<double> rate_of(const WatchedPort& port, std::string_view name) {
-  const WatchedCounter* counter = port.counter(name);
-  if (counter == nullptr || !counter->is_current) return std::nullopt;
-  return counter->tally.last_rate();
+std::optional<double> rate_of(const PortTotals& port, const std::string& name) {
+  const CounterTotal* counter = port.counter(name);
+  return counter == nullptr ? std::nullopt : counter->last_rate;
 }
 
 // Of the busier direction.
-std::optional<double> load_of(const WatchedPort& port) {
+std::optional<double> load_of(const PortTotals& port) {
   return std::max(rate_of(port, "receive_bytes"), rate_of(port, "transmit_bytes"));
 }
 
-std::string link_of(const WatchedPort& port) {
-  return port.link_rate > 0 ? fmt::format("{:.4g}G", port.link_rate / kBytesPerGigabit) : "-";
+std::string link_of(const PortTotals& port) {
+  return port.link.rate ? fmt::format("{:.4g}G", *port.link.rate / kBytesPerGigabit) : "-";
 }
 
-std::string share_of(const WatchedPort& port) {
+std::string share_of(const PortTotals& port) {
   const auto load = load_of(port);
-  if (!load || port.link_rate == 0) return "-";
-  return fmt::format("{:.0f}%", std::min(100.0, 100 * *load / port.link_rate));
+  if (!load || !port.link.rate) return "-";
+  return fmt::format("{:.0f}%", std::min(100.0, 100 * *load / *port.link.rate));
 }
 
 template <CounterKind kind>
-std::string count_of(const WatchedPort& port) {
+std::string count_of(const PortTotals& port) {
   const auto moved = port.moved(kind);
   if (!moved) return "-";
   double total = 0;
@@ -63,22 +62,21 @@ std::string count_of(const WatchedPort& port) {
 struct Column {
   std::string_view title;
   size_t width;
-  std::string (*cell)(const WatchedPort& port);
+  std::string (*cell)(const PortTotals& port);
   bool is_extra = false;  // shown only where there is room
 };
 
 constexpr auto kColumns = std::to_array<Column>({
     {"STATE", 7, state_of},
     {"LINK", 6, link_of},
-    {"RX Gb/s", 9,
-     [](const WatchedPort& port) { return gigabits(rate_of(port, "receive_bytes")); }},
+    {"RX Gb/s", 9, [](const PortTotals& port) { return gigabits(rate_of(port, "receive_bytes")); }},
     {"TX Gb/s", 9,
-     [](const WatchedPort& port) { return gigabits(rate_of(port, "transmit_bytes")); }},
+     [](const PortTotals& port) { return gigabits(rate_of(port, "transmit_bytes")); }},
     {"USE", 5, share_of},
     {"RX PKT/s", 10,
-     [](const WatchedPort& port) { return short_count(rate_of(port, "receive_packets")); }, true},
+     [](const PortTotals& port) { return short_count(rate_of(port, "receive_packets")); }, true},
     {"TX PKT/s", 10,
-     [](const WatchedPort& port) { return short_count(rate_of(port, "transmit_packets")); }, true},
+     [](const PortTotals& port) { return short_count(rate_of(port, "transmit_packets")); }, true},
     {"ERRORS", 8, count_of<CounterKind::kError>},
     {"RETRIES", 9, count_of<CounterKind::kRetry>},
     {"CONGESTION", 12, count_of<CounterKind::kCongestion>},
@@ -91,10 +89,10 @@ constexpr size_t width_of_columns(bool with_extras) {
 }
 
 Trouble trouble_of(const Finding& finding) {
-  return finding.severity() == Severity::kCritical ? Trouble::kCritical : Trouble::kWarning;
+  return finding.severity == Severity::kCritical ? Trouble::kCritical : Trouble::kWarning;
 }
 
-Trouble trouble_of(const WatchedPort& port, const Findings& findings) {
+Trouble trouble_of(const PortTotals& port, const Findings& findings) {
   if (port.presence >= Presence::kHung) return Trouble::kCritical;
   Trouble worst = Trouble::kNone;
   for (const Finding& finding : findings) {
@@ -107,7 +105,7 @@ Trouble trouble_of(const WatchedPort& port, const Findings& findings) {
   constexpr std::array kByKind{Trouble::kNone, Trouble::kNone, Trouble::kErrors, Trouble::kRetries,
                                Trouble::kCongestion};
   for (const auto& [series, counter] : port.counters) {
-    if (counter.tally.total() == 0) continue;
+    if (counter.total == 0) continue;
     worst = std::max(worst, kByKind.at(static_cast<size_t>(counter.kind)));
   }
   return worst;
@@ -152,7 +150,7 @@ std::string shortened(const std::string& name, size_t width) {
   return "~" + clean_text(name.substr(name.size() - width + 1));
 }
 
-std::string what_moved(const WatchedPort& port) {
+std::string what_moved(const PortTotals& port) {
   std::string text;
   for (const EventKind& events : kEventKinds) {
     const auto moved = port.moved(events.kind);
@@ -161,12 +159,12 @@ std::string what_moved(const WatchedPort& port) {
   return text;
 }
 
-void add_table(Frame& frame, const std::vector<const WatchedPort*>& ports, const Findings& findings,
+void add_table(Frame& frame, const std::vector<const PortTotals*>& ports, const Findings& findings,
                size_t columns) {
   constexpr size_t kLeastForNames = 10;
   constexpr size_t kLeastForCounters = 24;
   size_t name_width = 4;
-  for (const WatchedPort* port : ports) name_width = std::max(name_width, port->name().size());
+  for (const PortTotals* port : ports) name_width = std::max(name_width, port->name().size());
   const bool names_counters = name_width + width_of_columns(false) + kLeastForCounters <= columns;
   const bool has_extras = name_width + width_of_columns(true) + kLeastForCounters <= columns;
   const size_t room = std::max(columns, width_of_columns(false) + kLeastForNames);
@@ -183,7 +181,7 @@ void add_table(Frame& frame, const std::vector<const WatchedPort*>& ports, const
   frame.add(row("PORT", [](const Column& column) { return column.title; }) +
                 (names_counters ? "  COUNTERS THAT MOVED" : ""),
             kBold);
-  for (const WatchedPort* port : ports) {
+  for (const PortTotals* port : ports) {
     frame.add(row(port->name(), [&](const Column& column) { return column.cell(*port); }) +
                   (names_counters ? what_moved(*port) : ""),
               trouble_of(*port, findings));
@@ -192,7 +190,7 @@ void add_table(Frame& frame, const std::vector<const WatchedPort*>& ports, const
 
 Lines lines_of(const Finding& finding, size_t columns) {
   const std::string text =
-      wrap(std::string(heading_of(finding.severity())) + finding.message(), columns, 2);
+      wrap(std::string(heading_of(finding.severity)) + finding.message(), columns, 2);
   Lines lines;
   for (const std::string_view line : split(text, "\n")) {
     lines.push_back(fmt::format("{}{}", lines.empty() ? "" : "  ", line));
@@ -215,7 +213,7 @@ void add_findings(Frame& frame, const Findings& findings, size_t columns) {
 
 }  // namespace
 
-Lines top_lines(std::string_view title, std::vector<const WatchedPort*> ports,
+Lines top_lines(std::string_view title, std::vector<const PortTotals*> ports,
                 const Findings& findings, const TopLayout& layout) {
   Frame frame(layout);
   frame.add(title);
@@ -227,8 +225,8 @@ Lines top_lines(std::string_view title, std::vector<const WatchedPort*> ports,
   const size_t room = std::max(layout.rows, taken + 2) - taken;
   const size_t hidden = ports.size() > room ? ports.size() - room + 1 : 0;
   if (hidden > 0) {
-    std::map<const WatchedPort*, std::pair<Trouble, bool>> rank;
-    for (const WatchedPort* port : ports) {
+    std::map<const PortTotals*, std::pair<Trouble, bool>> rank;
+    for (const PortTotals* port : ports) {
       rank[port] = {trouble_of(*port, findings), load_of(*port) > 0};
     }
     std::ranges::stable_sort(ports, std::greater(), [&](const auto* port) { return rank[port]; });

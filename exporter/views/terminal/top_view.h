@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "exporter/health/finding.h"
-#include "exporter/views/terminal/watch.h"
+#include "exporter/views/terminal/totals.h"
 
 namespace hca {
 
@@ -15,7 +15,7 @@ struct TopLayout {
 };
 
 // One frame of `top`: the title, a row for each port, and the findings.
-std::vector<std::string> top_lines(std::string_view title, std::vector<const WatchedPort*> ports,
+std::vector<std::string> top_lines(std::string_view title, std::vector<const PortTotals*> ports,
                                    const Findings& findings, const TopLayout& layout);
 
 }  // namespace hca

@@ -7,6 +7,11 @@
 // What counts as a finding. docs/findings.md says where each default comes from.
 namespace hca::setting {
 
+Result<double> parse_expected_rate(std::string_view text);
+Result<double> parse_pcie_width(std::string_view text);
+Result<double> parse_mtu(std::string_view text);
+Result<double> parse_gid_index(std::string_view text);
+
 Result<void> check_ignored(std::string_view text);
 Result<void> check_percent(std::string_view text);
 Result<void> check_devices(std::string_view text);
@@ -26,15 +31,32 @@ inline constexpr CountSetting kBootLinkLosses{
     "check.link-losses-at-boot", "5",
     "Link losses, and recoveries, that a boot may cause on top of the daily allowance"};
 inline constexpr CountSetting kLinkLosses{"check.link-losses-per-day", "2",
-                                          "Link losses allowed for each day of uptime"};
-inline constexpr CountSetting kLinkRecoveries{"check.link-recoveries-per-day", "10",
-                                              "Link recoveries allowed for each day of uptime"};
+                                          "Link losses in the last day that are a finding; without "
+                                          "history, those allowed for each day of uptime"};
+inline constexpr CountSetting kLinkRecoveries{
+    "check.link-recoveries-per-day", "10",
+    "Without history, link recoveries allowed for each day of uptime"};
 inline constexpr CountSetting kSymbolErrors{
     "check.symbol-errors-per-hour", "120",
-    "Symbol errors, or FEC failures, allowed for each hour of uptime that has begun"};
-inline constexpr CountSetting kReceiveErrors{
-    "check.receive-errors-per-hour", "10",
-    "Damaged packets allowed for each hour of uptime that has begun"};
+    "Symbol errors, or FEC failures, in the last hour that are a finding; without history, those "
+    "allowed for each hour of uptime"};
+inline constexpr CountSetting kReceiveErrors{"check.receive-errors-per-hour", "10",
+                                             "The same for damaged packets"};
+inline constexpr CountSetting kHourlyRecoveries{
+    "check.link-recoveries-per-hour", "3", "Link recoveries in the last hour that are a finding"};
+inline constexpr CountSetting kDiscards{"check.discards-per-hour", "100",
+                                        "Discarded packets in the last hour that are a finding"};
+inline constexpr CountSetting kRetriesExceeded{
+    "check.retries-exceeded-per-hour", "1",
+    "Exhausted retries in the last hour that are a finding"};
+inline constexpr CountSetting kPcieCorrectable{
+    "check.pcie-correctable-per-hour", "100",
+    "Correctable PCIe errors in the last hour that are a finding"};
+inline constexpr CountSetting kBelowCritical{"check.celsius-below-critical", "10",
+                                             "How near a sensor's limit counts as running hot"};
+inline constexpr CountSetting kWithoutLimit{
+    "check.celsius-without-limit", "95",
+    "What counts as running hot for a sensor that states no limit"};
 inline constexpr CountSetting kResourcePercent{
     "check.resources-percent", "90", "The share of a limit on verbs objects that counts as near it",
     check_percent};
@@ -42,6 +64,9 @@ inline constexpr CountSetting kResourcePercent{
 inline constexpr PatternSetting kExpectDevices{
     "expect.devices", "",
     "The devices to expect this of, if not all physical ones and a guest's virtual functions",
+    check_devices};
+inline constexpr PatternSetting kExpectModel{
+    "expect.model", "", "Expect this only of the devices whose board_id or hca_type matches",
     check_devices};
 inline constexpr CountSetting kExpectPorts{"expect.ports", "0",
                                            "Expect at least this many active ports"};
@@ -55,14 +80,16 @@ inline constexpr TextSetting kExpectPcieWidth{
 inline constexpr TextSetting kExpectMtu{
     "expect.mtu", "", "Expect this RDMA MTU of each active port, in bytes", check_mtu};
 inline constexpr TextSetting kExpectGidIndex{
-    "expect.gid-index", "", "Expect each active RoCE port's RoCE v2 IPv4 GID at this index",
-    check_gid_index};
+    "expect.gid-index", "",
+    "Expect each active RoCE port's RoCE v2 GID, IPv4 or IPv6, at this index", check_gid_index};
 inline constexpr SwitchSetting kExpectInterfaceUp{
     "expect.interface-up", "false", "Expect each active port's network interface to be up"};
 
 inline constexpr auto kOfFindings = std::to_array<const Setting*>(
-    {&kFailOn, &kIgnore, &kBootLinkLosses, &kLinkLosses, &kLinkRecoveries, &kSymbolErrors,
-     &kReceiveErrors, &kResourcePercent, &kExpectDevices, &kExpectPorts, &kExpectRate,
-     &kExpectFirmware, &kExpectPcieWidth, &kExpectMtu, &kExpectGidIndex, &kExpectInterfaceUp});
+    {&kFailOn,          &kIgnore,         &kBootLinkLosses,   &kLinkLosses,      &kLinkRecoveries,
+     &kSymbolErrors,    &kReceiveErrors,  &kHourlyRecoveries, &kDiscards,        &kRetriesExceeded,
+     &kPcieCorrectable, &kBelowCritical,  &kWithoutLimit,     &kResourcePercent, &kExpectDevices,
+     &kExpectModel,     &kExpectPorts,    &kExpectRate,       &kExpectFirmware,  &kExpectPcieWidth,
+     &kExpectMtu,       &kExpectGidIndex, &kExpectInterfaceUp});
 
 }  // namespace hca::setting

@@ -1,0 +1,77 @@
+#include "exporter/cli/history_commands.h"
+
+#include "base/text.h"
+#include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/history/keeper.h"
+#include "exporter/history/timeline.h"
+#include "exporter/sampling/state_of.h"
+
+namespace hca {
+namespace {
+
+using Amendment = Result<Event> (History::*)(std::string_view target, const HostState& now);
+
+HostState read_state(Runtime& runtime) { return state_of(runtime.engine.refresh(Duration(0))); }
+
+// It looks at the host itself, so that the errors so far are dated before the change.
+Result<std::string> amend(Runtime& runtime, Amendment amendment) {
+  Keeper keeper({setting::state_directory(runtime.settings)}, runtime.log);
+  const HostState state = read_state(runtime);
+  std::string lines;
+  const auto amended = keeper.change([&](History& history) -> Result<void> {
+    if (!history.has_begun() && !state.failures.empty())
+      return failure("the adapters cannot be listed");
+    if (!keeper.observe(history, state).is_believed) return failure("it may be another host's");
+    for (const std::string& target : runtime.operands) {
+      const auto event = (history.*amendment)(target, state);
+      if (!event) return failure(event.error());
+      lines += message_of(*event) + ".\n";
+    }
+    history.checkpoint();
+    return {};
+  });
+  if (amended) return lines;
+  const int code = amended.error().code;
+  if (code == ENODEV) return failure(amended.error());
+  const bool is_denied = code == EACCES || code == EPERM;
+  return failure(keeper.path() + ": " + amended.error().message +
+                 (is_denied ? "; run it as root, or as the daemon's user" : ""));
+}
+
+ExitCode amend_and_report(Runtime& runtime, Amendment amendment) {
+  runtime.log.keep_only_errors();
+  if (runtime.settings.duration(setting::kHistoryRetention) == Duration(0)) {
+    return runtime.refuse(kBadSettings,
+                          {.message = "the history is turned off by history.retention"});
+  }
+  const auto lines = amend(runtime, amendment);
+  if (lines) return runtime.print(*lines);
+  return runtime.refuse(lines.error().code == ENODEV ? kBadSettings : kRunFailed, lines.error());
+}
+
+}  // namespace
+
+ExitCode events(Runtime& runtime) {
+  runtime.log.keep_only_errors();
+  Inspector inspector(runtime);
+  HostState state = read_state(runtime);
+  // With no adapter in sight, the folder may be a copy that someone wants to read.
+  if (!state.adapters.empty() || runtime.settings.has(flag::kReplay)) inspector.judge(state);
+  const Result<History>& history = inspector.stored();
+  const auto period =
+      parse_period(runtime.settings.text(kSince), runtime.settings.text(kUntil), state.time);
+  if (!period) return runtime.refuse(kBadSettings, {.message = "--" + period.error().message});
+  Timeline timeline = timeline_of(history ? &*history : nullptr,
+                                  history ? history->known.name : state.name, *period, state.time);
+  if (!history) timeline.note = "There is no history: " + printable(history.error().message) + ".";
+  return runtime.print(flag::wants_json(runtime.settings) ? json_text(timeline_json(timeline))
+                                                          : timeline_text(timeline));
+}
+
+ExitCode repaired(Runtime& runtime) { return amend_and_report(runtime, &History::mark_repaired); }
+
+ExitCode accept(Runtime& runtime) { return amend_and_report(runtime, &History::accept); }
+
+}  // namespace hca

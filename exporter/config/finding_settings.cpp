@@ -1,0 +1,94 @@
+#include "exporter/config/finding_settings.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+namespace hca::setting {
+namespace {
+
+Result<double> parse_one_of(std::string_view choices, std::string_view what,
+                            std::string_view text) {
+  if (has_word(choices, text)) return parse_real(text);
+  return failure(fmt::format("expected {}: {}", what, fmt::join(split(choices, " "), ", ")));
+}
+
+// An empty value expects nothing.
+Result<void> empty_or(Result<double> (*parse)(std::string_view), std::string_view text) {
+  if (text.empty()) return {};
+  return parse(text).map([](double /*value*/) {});
+}
+
+}  // namespace
+
+// In bytes a second. GB/s is refused, since it may mean bits or bytes.
+Result<double> parse_expected_rate(std::string_view text) {
+  const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+  const double number = parse_real(text.substr(0, end)).value_or(0);
+  const std::string_view unit = trim(text.substr(end));
+  constexpr std::string_view kPrefixes = "MmGgTt";
+  const size_t prefix = unit.empty() ? std::string_view::npos : kPrefixes.find(unit.front());
+  if (number <= 0 || prefix == std::string_view::npos ||
+      (unit.size() > 1 && !has_word("b b/s b/sec bps bit bit/s bit/sec bE", unit.substr(1)))) {
+    return failure("expected a rate with a unit of bits, such as 400Gb/s or 400G");
+  }
+  constexpr auto kBytes = std::to_array({125e3, 125e6, 125e9});
+  return std::round(number * kBytes.at(prefix / 2));
+}
+
+Result<double> parse_pcie_width(std::string_view text) {
+  if (text.starts_with('x')) text.remove_prefix(1);
+  return parse_one_of("1 2 4 8 12 16 32", "a number of PCIe lanes", text);
+}
+
+Result<double> parse_mtu(std::string_view text) {
+  return parse_one_of("256 512 1024 2048 4096 8192 10240",
+                      "an RDMA MTU, as ibv_devinfo shows it, and not the interface's", text);
+}
+
+Result<double> parse_gid_index(std::string_view text) {
+  if (parse_decimal(text).value_or(UINT64_MAX) <= UINT16_MAX) return parse_real(text);
+  return failure("expected an index in the GID table, such as 3");
+}
+
+Result<void> check_ignored(std::string_view text) {
+  for (const std::string_view item : split(text, ",")) {
+    if (item.ends_with(':') || item.find(' ') != std::string_view::npos) {
+      return failure("expected CHECK or CHECK:DEVICE with no spaces, and commas between them");
+    }
+  }
+  return {};
+}
+
+Result<void> check_percent(std::string_view text) {
+  const uint64_t percent = parse_decimal(text).value_or(0);
+  if (percent < 1 || percent > 100) return failure("expected a percentage from 1 to 100");
+  return {};
+}
+
+// A list of names is a valid pattern that matches no device. A comma belongs only in {1,2}.
+Result<void> check_devices(std::string_view text) {
+  if (text.find(',') >= text.find('{')) return {};
+  return failure("expected a pattern such as ^mlx5_[01]$, and not a list");
+}
+
+// Versions are compared whole, so a range or a wildcard would fail every host.
+Result<void> check_firmware(std::string_view text) {
+  for (const std::string_view version : split(text, ",")) {
+    if (version.starts_with('v') ||
+        version.find_first_of(" *?<>=^$|[;") != std::string_view::npos) {
+      return failure("expected exact versions such as 28.39.1002, with commas between them");
+    }
+  }
+  return {};
+}
+
+Result<void> check_rate(std::string_view text) { return empty_or(parse_expected_rate, text); }
+Result<void> check_mtu(std::string_view text) { return empty_or(parse_mtu, text); }
+Result<void> check_pcie_width(std::string_view text) { return empty_or(parse_pcie_width, text); }
+Result<void> check_gid_index(std::string_view text) { return empty_or(parse_gid_index, text); }
+
+}  // namespace hca::setting

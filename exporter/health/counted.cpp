@@ -1,0 +1,88 @@
+#include "exporter/health/counted.h"
+
+#include <map>
+
+namespace hca {
+namespace {
+
+using Mark = Event::Mark;
+using SeriesTest = std::function<bool(const EventLog::Series&)>;
+
+double total_of(const Counts& counts, const CounterTest& wanted) {
+  double total = 0;
+  for (const Count& count : counts) {
+    if (count.value != Value() && wanted(count)) total += count.value.real();
+  }
+  return total;
+}
+
+void add(Counted& counted, const Event& event, const Evidence& evidence, double window) {
+  const double now = evidence.host.time;
+  auto count = static_cast<double>(event.count);
+  if (event.mark == Mark::kInherited) {
+    counted.total += event.before > now - kDay ? count : 0;
+    return;
+  }
+  // What lies in the future was dated by a clock that has been set back since.
+  if (event.mark == Mark::kSettling || event.before <= now - window || event.before > now + 60)
+    return;
+  if (event.mark == Mark::kSinceStart)
+    count = std::max(0.0, count - evidence.policy.boot_link_losses);
+  counted.recent += count;
+  if (event.mark == Mark::kNone && event.after >= now - window) counted.certain += count;
+}
+
+Counted remembered(const Evidence& evidence, const AdapterPast& past, std::optional<uint32_t> port,
+                   const SeriesTest& wanted, double window) {
+  const PortPast* of_port = port ? past.port(*port) : nullptr;
+  const double repaired = std::max(past.repaired_at, of_port != nullptr ? of_port->repaired_at : 0);
+  std::map<std::string_view, Counted> by_wire;
+  evidence.history->log.for_each_of(past.id, port, [&](const EventLog::Series& series) {
+    if (!wanted(series)) return;
+    const double oldest = std::max(repaired, evidence.host.time - kDay);
+    for (auto event = series.events.rbegin();
+         event != series.events.rend() && event->before > oldest; ++event) {
+      add(by_wire[series.counter ? std::string_view(event->from) : ""], *event, evidence, window);
+    }
+  });
+  Counted worst;
+  for (const auto& [wire, one] : by_wire) {
+    worst = {std::max(worst.total, one.total), std::max(worst.recent, one.recent),
+             std::max(worst.certain, one.certain)};
+  }
+  return worst;
+}
+
+SeriesTest of_counters(const CounterTest& wanted) {
+  return [&wanted](const EventLog::Series& series) {
+    return series.counter && wanted(*series.counter);
+  };
+}
+
+}  // namespace
+
+Counted counted_on(const Evidence& evidence, const JudgedPort& port, const CounterTest& wanted,
+                   double window) {
+  if (const AdapterPast* past = port.adapter.past)
+    return remembered(evidence, *past, port->number, of_counters(wanted), window);
+  double total = total_of(port->counts, wanted);
+  for (const Wire& wire : port->wires) total = std::max(total, total_of(wire.counts, wanted));
+  return {total};
+}
+
+Counted counted_on(const Evidence& evidence, const JudgedAdapter& adapter,
+                   const CounterTest& wanted, double window) {
+  if (adapter.past != nullptr)
+    return remembered(evidence, *adapter.past, {}, of_counters(wanted), window);
+  return {total_of(adapter->counts, wanted)};
+}
+
+Counted falls_of(const Evidence& evidence, const JudgedPort& port, double window) {
+  if (port.adapter.past == nullptr) return {};
+  const auto is_fall = [](const EventLog::Series& series) {
+    return series.events.front().name == event::kPortDown;
+  };
+  return remembered(evidence, *port.adapter.past, port->number, is_fall, window);
+}
+
+}  // namespace hca

@@ -1,0 +1,91 @@
+#include "exporter/health/evidence.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace hca {
+namespace {
+
+void sort_into_like_sets(Evidence& evidence) {
+  using Likeness =
+      std::tuple<std::string_view, std::string_view, std::string_view, uint32_t, std::string_view>;
+  std::map<Likeness, size_t> sets;
+  for (JudgedPort& port : evidence.ports) {
+    const Adapter& adapter = *port.adapter.adapter;
+    std::string_view function =
+        std::string_view(adapter.slot()).substr(adapter.pci_device().size());
+    // Without their identity, different models would pass for one.
+    if (port->link_layer.empty() || (adapter.guid.empty() && !adapter.failures.empty()))
+      function = adapter.name;
+    const Likeness likeness{adapter.driver, adapter.board_id, port->link_layer, port->number,
+                            function};
+    port.like_set = sets.emplace(likeness, sets.size()).first->second;
+    evidence.like_sets.resize(sets.size());
+    LikePorts& like = evidence.like_sets[port.like_set];
+    ++like.size;
+    if (!port->is_active()) continue;
+    like.active.push_back(&port);
+    if (like.best == nullptr ||
+        std::tie(port->rate, port->lanes) > std::tie(like.best->rate, like.best->lanes)) {
+      like.best = port.port;
+    }
+  }
+}
+
+double card_bandwidth(const JudgedPort& port) {
+  return port.adapter->pcie.best_speed.value_or(0) * port.adapter->pcie.best_lanes.value_or(0);
+}
+
+// The active ports must be one kind, or storage ports could stand in for dead rails. For the same
+// reason, a card that can carry more than they can is no spare.
+void find_spares(Evidence& evidence, const Expectation& expected) {
+  std::vector<JudgedPort*> inactive;
+  std::vector<const JudgedPort*> active;
+  for (JudgedPort& port : evidence.ports) {
+    if (!expected.covers(*port.adapter.adapter)) continue;
+    if (port->is_active()) active.push_back(&port);
+    if (port->is_inactive() && !port.was_active()) inactive.push_back(&port);
+  }
+  if (expected.ports == 0 || active.size() < expected.ports) return;
+  const JudgedPort& first = *active.front();
+  const auto is_like_first = [&](const JudgedPort* port) {
+    return port->adapter->board_id == first.adapter->board_id && port->port->rate == first->rate;
+  };
+  if (!std::ranges::all_of(active, is_like_first)) return;
+  for (JudgedPort* port : inactive) {
+    if (card_bandwidth(first) == 0 || card_bandwidth(*port) <= card_bandwidth(first))
+      port->is_spare = true;
+  }
+}
+
+}  // namespace
+
+Evidence::Evidence(const HostState& state, const History* its_history, const Policy& its_policy)
+    : host(state), history(its_history), policy(its_policy) {
+  const auto pasts = history != nullptr ? history->pasts_of(host)
+                                        : std::vector<const AdapterPast*>(host.adapters.size());
+  adapters.reserve(host.adapters.size());
+  ports.reserve(host.adapters.size());
+  for (size_t i = 0; i < host.adapters.size(); ++i) {
+    const Adapter& adapter = host.adapters[i];
+    if (!adapter.has_own_link()) continue;
+    adapters.push_back({&adapter, pasts[i]});
+    for (const Port& port : adapter.ports) {
+      if (!adapter.is_network_port(port)) continue;
+      ports.push_back(
+          {adapters.back(), &port, pasts[i] != nullptr ? pasts[i]->port(port.number) : nullptr});
+    }
+  }
+  sort_into_like_sets(*this);
+  for (const Expectation& expected : policy.expectations) find_spares(*this, expected);
+}
+
+const FailedRead* failed_read(const Adapter& adapter, FailedRead::Part part, FailedRead::How how) {
+  const auto found = std::ranges::find_if(adapter.failures, [&](const FailedRead& read) {
+    return read.part == part && read.how == how;
+  });
+  return found == adapter.failures.end() ? nullptr : &*found;
+}
+
+}  // namespace hca

@@ -1,0 +1,152 @@
+// Checks for cards and ports that are of no use to a job.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "exporter/health/finders.h"
+#include "model/words.h"
+
+namespace hca::find {
+namespace {
+
+std::string lack_of(const IdleCard& card) {
+  return card.driver.empty() ? "no driver"
+                             : fmt::format("the driver {} but no RDMA device", card.driver);
+}
+
+// The halves of a Socket Direct card, and the functions of any card, share a system image GUID.
+std::string_view card_of(const Adapter& adapter) {
+  return adapter.system_guid.empty() ? adapter.pci_device() : adapter.system_guid;
+}
+
+// The cards of one board.
+struct Board {
+  std::set<std::string_view> cards;
+  bool is_down = true;  // every port is known not to be active
+  bool is_needed = false;
+  bool is_missed = false;
+};
+
+}  // namespace
+
+void no_adapters(const Evidence& evidence, Found& found) {
+  const HostState& host = evidence.host;
+  if (!host.failures.empty() || !host.adapters.empty()) return;
+  if (std::ranges::any_of(host.idle_cards, &IdleCard::is_in_pod)) return;
+  if (!host.excluded.empty()) {
+    found.add_for_host("the device filter leaves out every adapter").fix =
+        "Correct device.include or device.exclude.";
+  } else if (!host.why_no_adapters.empty()) {
+    found.add_for_host(host.why_no_adapters).fix = printable(host.how_to_fix);
+  } else {
+    found.add_for_host("the host has no RDMA adapters");
+  }
+}
+
+void adapter_missing(const Evidence& evidence, Found& found) {
+  const HostState& host = evidence.host;
+  std::set<std::string_view> named;
+  if (evidence.history != nullptr) {
+    for (const Adapter& was : evidence.history->known.adapters) {
+      const IdleCard* card = host.idle_card(was.slot());
+      if (!was.is_gone || was.role != Role::kPhysical || (card != nullptr && !card->is_lost()))
+        continue;
+      named.insert(was.slot());
+      const std::string how =
+          card != nullptr ? "its card has " + lack_of(*card) : "its card has left the bus";
+      found.add(was, "is gone" + (was.pci_address.empty() ? "" : ": " + how))
+          .critical_if(!is_booting(host));
+    }
+  }
+  for (const IdleCard& card : host.idle_cards) {
+    if (!card.is_needed || !card.is_lost() || named.contains(card.pci_address)) continue;
+    Finding& finding =
+        found.add_for_host(fmt::format("the card at {} has {}", card.pci_address, lack_of(card)));
+    finding.device = finding.slot = card.pci_address;
+  }
+}
+
+// Where every link is up and waits for a subnet manager, link_not_active says so.
+void no_active_port(const Evidence& evidence, Found& found) {
+  const auto& ports = evidence.ports;
+  const auto is_waiting = [](const JudgedPort& port) {
+    return port->is_fabric() && port->state >= kInitializing;
+  };
+  const auto is_inactive = [](const JudgedPort& port) { return port->is_inactive(); };
+  if (!std::ranges::all_of(ports, is_inactive) || std::ranges::all_of(ports, is_waiting)) return;
+  // A port that a pod has may well be active.
+  const bool has_lent = std::ranges::any_of(evidence.host.idle_cards, &IdleCard::is_in_pod);
+  found
+      .add_for_host(ports.size() == 1 ? "the host's only port is not active"
+                                      : fmt::format("none of the {} ports is active", ports.size()))
+      .critical_if(std::ranges::any_of(ports, [&](const JudgedPort& port) {
+        return (port->is_fabric() && !has_lent) || evidence.is_missed(port);
+      }));
+}
+
+void cards_down(const Evidence& evidence, Found& found) {
+  if (std::ranges::all_of(evidence.ports, [](const JudgedPort& port) { return port->is_active(); }))
+    return;
+  std::map<std::pair<std::string_view, std::string_view>, Board> boards;
+  bool has_active = false;
+  for (const JudgedPort& port : evidence.ports) {
+    if (port.adapter->role == Role::kSoftware) continue;
+    Board& board = boards[{port.adapter->driver, port.adapter->board_id}];
+    board.cards.insert(card_of(*port.adapter.adapter));
+    board.is_down = board.is_down && port->is_inactive();
+    board.is_needed =
+        board.is_needed || (!port.is_spare && !(port->is_fabric() && port->state >= kInitializing));
+    board.is_missed = board.is_missed || evidence.is_missed(port);
+    has_active = has_active || !port->is_inactive() || !port->is_fabric();
+  }
+  size_t cards = std::ranges::count_if(evidence.host.idle_cards, &IdleCard::is_in_pod);
+  for (const auto& [model, board] : boards) cards += board.cards.size();
+  for (const auto& [model, board] : boards) {
+    // With nothing but dead fabric ports, no_active_port has said it all.
+    if (!board.is_down || !board.is_needed || board.cards.size() < 2 || !has_active) continue;
+    found
+        .add_for_host(fmt::format("none of the {} {} cards has an active port", board.cards.size(),
+                                  model.second.empty() ? model.first : model.second))
+        .critical_if(2 * board.cards.size() > cards || board.is_missed);
+  }
+}
+
+// Ethernet has no subnet manager: an iWARP port is in INIT while it has no address.
+void link_not_active(const Evidence& evidence, Found& found) {
+  for (const JudgedPort& port : evidence.ports) {
+    if (!port->is_inactive() || port->state < kInitializing || !port->is_fabric() || port.is_spare)
+      continue;
+    found.add(port,
+              fmt::format("is in {}: no subnet manager has activated it", state_name(port->state)));
+  }
+}
+
+void port_down(const Evidence& evidence, Found& found) {
+  for (const JudgedPort& port : evidence.ports) {
+    const LikePorts& like = evidence.like(port);
+    if (!port->is_inactive() || port.is_spare || (like.active.empty() && !evidence.is_missed(port)))
+      continue;
+    const std::string unlike =
+        port.was_active()
+            ? fmt::format(", and was active{}{}", port.past->best.rate ? " at " : " ",
+                          link_text(port.past->best))
+            : fmt::format(" while {} of {} like ports are up", like.active.size(), like.size);
+    found
+        .add(port,
+             trim(fmt::format("is down ({}){}", physical_state_name(port->physical_state), unlike)))
+        .critical_if(evidence.is_missed(port));
+  }
+}
+
+void no_verbs(const Evidence& evidence, Found& found) {
+  const auto has_verbs = [](const JudgedAdapter& adapter) { return adapter->has_verbs == true; };
+  if (std::ranges::none_of(evidence.adapters, has_verbs)) return;
+  for (const JudgedPort& port : evidence.ports) {
+    if (port->is_active() && port.adapter->has_verbs == false)
+      found.add(port, "has no uverbs device, so no job can open it");
+  }
+}
+
+}  // namespace hca::find

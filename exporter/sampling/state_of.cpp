@@ -1,0 +1,148 @@
+#include "exporter/sampling/state_of.h"
+
+#include <algorithm>
+#include <cctype>
+#include <unordered_map>
+
+#include "collectors/kernel/kernel.h"
+#include "model/families/host.h"
+#include "model/families/port.h"
+#include "model/families/port_counters.h"
+#include "model/samples.h"
+
+namespace hca {
+namespace {
+
+using Part = FailedRead::Part;
+using How = FailedRead::How;
+
+double on_clock(Clock::time_point time) { return to_seconds(time.time_since_epoch()); }
+
+bool gives(const Report& report, const Family& family) {
+  return std::ranges::count(report.collector->families, &family) > 0;
+}
+
+Part part_of(const Report& report) {
+  if (report.collector->reach == Reach::kPortState) return Part::kState;
+  return report.collector->reach == Reach::kCounters ? Part::kCounters : Part::kOther;
+}
+
+bool is_error(const Problem& problem) { return info(problem.reason).outcome == Outcome::kFailed; }
+
+// Firmware refuses some counters for good, and a healthy adapter then has errors of these kinds.
+bool is_fault(const Problem& problem) {
+  const Reason reason = problem.reason;
+  return is_error(problem) && reason != Reason::kInvalid && reason != Reason::kUnsupported &&
+         reason != Reason::kDuplicate;
+}
+
+// Why a finished read has left the adapter without something that it should have given.
+std::optional<std::string> failure_of(const Report& report, const Adapter& adapter) {
+  const auto counts_traffic = [](const Port& port) {
+    return count_of(port.counts, {&family::kPortReceiveBytes}) != nullptr;
+  };
+  const Part part = part_of(report);
+  const bool lacks_state =
+      part == Part::kState && (report.outcome == Outcome::kFailed ||
+                               !std::ranges::all_of(adapter.ports, [](const Port& port) {
+                                 return port.state.has_value();
+                               }));
+  const auto problems = report.batch.problems();
+  if (problems.empty()) return lacks_state ? std::optional("") : std::nullopt;
+  const bool is_partly_read =
+      part == Part::kCounters && std::ranges::any_of(adapter.ports, counts_traffic);
+  const auto problem = std::ranges::find_if(problems, is_partly_read ? is_fault : is_error);
+  if (problem == problems.end()) return lacks_state ? std::optional("") : std::nullopt;
+  if (lacks_state || part == Part::kCounters || report.outcome == Outcome::kFailed)
+    return problem->cause;
+  return std::nullopt;
+}
+
+void note_failures(const Report& report, Adapter& adapter) {
+  const auto add = [&](How how, std::string cause = "") {
+    adapter.failures.push_back(
+        {std::string(report.collector->name), part_of(report), how, std::move(cause)});
+  };
+  if (report.timing == Timing::kStuck) return add(How::kStuck);
+  if (report.timing == Timing::kSkipped) return add(How::kSkipped);
+  if (report.starved) return add(How::kStarved);
+  if (report.timing == Timing::kSlow) add(How::kSlow);
+  // A slow read that failed may only have run out of time.
+  if (report.timing == Timing::kSlow && report.outcome != Outcome::kOk) return;
+  if (auto cause = failure_of(report, adapter)) add(How::kFailed, std::move(*cause));
+  if (report.outcome == Outcome::kOk && report.batch.problems().empty() &&
+      part_of(report) == Part::kOther && gives(report, family::kPortRoceGidIndex)) {
+    for (Port& port : adapter.ports) port.has_gid_table = true;
+  }
+}
+
+std::string as_sentence(std::string text) {
+  if (text.starts_with("sudo ")) text.insert(0, "run ");
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text + ".";
+}
+
+void explain_no_adapters(const Report& report, HostState& state) {
+  if (!gives(report, family::kDevices) || report.batch.problems().empty()) return;
+  const Problem& why = report.batch.problems().front();
+  state.why_no_adapters = (why.reason == Reason::kNotMounted ? why.subject + ": " : "") + why.cause;
+  state.how_to_fix = as_sentence(why.fix);
+}
+
+void list_adapters(const Host* host, HostState& state) {
+  if (host == nullptr) return state.failures.push_back({"device", Part::kListing, How::kStuck});
+  if (const auto& error = host->listing_error) {
+    const How how = is_shortage(error->code) ? How::kStarved : How::kFailed;
+    state.failures.push_back({"device", Part::kListing, how, error->message});
+  }
+  state.adapters.reserve(host->devices.size());
+  for (const auto& device : host->devices) {
+    Adapter& adapter = state.adapters.emplace_back();
+    adapter.name = Labels::cleaned(device->name);
+    adapter.driver = device->driver;
+    adapter.pci_address = device->pci_address;
+    adapter.role = device->role;
+    adapter.has_local_parent = device->has_local_parent();
+    adapter.registration = device->inode;
+    if (device->role != Role::kPlanes) adapter.ports.resize(device->ports.size());
+    for (size_t i = 0; i < adapter.ports.size(); ++i) adapter.ports[i].number = device->ports[i];
+    if (device->included) continue;
+    state.excluded.push_back(adapter.slot());
+    state.adapters.pop_back();
+  }
+}
+
+}  // namespace
+
+HostState state_of(const Snapshot& snapshot) {
+  HostState state;
+  state.time = seconds_since_1970();
+  state.clock = on_clock(Clock::now());
+  state.listed_at = on_clock(snapshot.asked);
+  state.is_live = true;
+  list_adapters(snapshot.host.get(), state);
+
+  std::unordered_map<std::string_view, Adapter*> by_name(state.adapters.size());
+  for (Adapter& adapter : state.adapters) by_name.emplace(adapter.name, &adapter);
+  const auto adapter_named = [&](std::string_view name) {
+    const auto found = by_name.find(name);
+    return found == by_name.end() ? nullptr : found->second;
+  };
+  for (const auto* reports : {&snapshot.reports(), &snapshot.unasked()}) {
+    for (const auto& report : *reports) {
+      Adapter* const owner = adapter_named(report->device);
+      for (const Sample& sample : report->batch.samples()) {
+        const Family& family = *sample.family;
+        if (family.type == Type::kCounter && family.kind == CounterKind::kNone) continue;
+        // A report on the host can have samples of any device.
+        take_sample(state, owner != nullptr ? owner : adapter_named(sample.labels["device"]),
+                    family, sample.labels, sample.value, on_clock(report->read_time(sample)));
+      }
+      if (owner != nullptr) note_failures(*report, *owner);
+      if (state.adapters.empty()) explain_no_adapters(*report, state);
+    }
+  }
+  return state;
+}
+
+}  // namespace hca

@@ -1,0 +1,252 @@
+"""The verdict of a host that has a past, and `repaired` and `accept`, which change that."""
+
+import time
+
+import pytest
+
+from harness.findings import DAY, HOUR
+from harness.remembering import clear_errors, count
+
+TWO_LANES = "100 Gb/sec (2X HDR)"
+
+
+def test_without_history_check_says_so_after_its_verdict(node):
+    result = node.run("check")
+    assert result.returncode == 0
+    assert result.stdout.splitlines() == [
+        "OK: 2 ports active",
+        "There is no history, so only the present was judged.",
+    ]
+    assert not node.state.exists()
+
+
+def test_a_port_that_was_active_is_critical_until_that_is_accepted(node):
+    spare = node.host.add("mlx5")
+    spare.port().set_link("down")
+    node.start()
+    node.host.adapters[0].port().set_link("down")
+    node.wait(30)
+    fell = node.now
+    node.wait(HOUR)
+    assert node.found() == ["critical port_down mlx5_0/1", "warning port_down mlx5_2/1"]
+    assert node.found("--expect.ports=1") == ["critical port_down mlx5_0/1"]
+    node.stop()
+    node.start()
+    finding = node.report("check")["findings"][0]
+    assert "was active at 200 Gb/s 4X" in finding["message"]
+    assert finding["since"] == pytest.approx(fell, abs=5)
+
+    assert node.run("accept", "mlx5_0/1").returncode == 0
+    assert node.found("--expect.ports=1") == []
+    assert node.look().value("rdma_findings", severity="critical") == 0
+    assert node.events()[-1] == "accepted mlx5_0/1"
+
+
+@pytest.mark.parametrize(
+    "rate, check", [(TWO_LANES, "lanes_lost"), ("100 Gb/sec (4X EDR)", "rate_low")]
+)
+def test_a_link_that_was_better_is_critical_even_if_all_are_alike(node, rate, check):
+    node.start()
+    for adapter in node.host.adapters:
+        adapter.set("ports/1/rate", rate)
+    node.wait(90)
+    assert node.found() == [f"critical {check} mlx5_0/1", f"critical {check} mlx5_1/1"]
+    assert len(node.found("--expect.rate=100G")) == 2
+    assert node.found("--history.retention=0s") == []
+    node.wait(30 * DAY)
+    assert len(node.found()) == 2
+    assert node.run("repaired", "mlx5_0").returncode == 0
+    assert len(node.found()) == 2
+
+
+def test_a_pcie_link_is_critical_once_it_no_longer_carries_its_port(node):
+    node.start()
+    adapter = node.host.adapters[0]
+    adapter.set("device/current_link_width", 8)
+    assert node.found("--history.retention=0s") == ["warning pcie_downgraded mlx5_0"]
+    assert node.found() == ["critical pcie_downgraded mlx5_0"]
+
+
+def test_link_losses_count_by_the_hour_and_the_day_whoever_clears_them(node):
+    adapter = node.host.adapters[0]
+    node.start()
+    count(adapter, "link_downed", 1)
+    node.wait(30)
+    assert node.found() == []
+    count(adapter, "link_downed", 2)
+    node.wait(30)
+    clear_errors(adapter)
+    node.wait(30)
+    assert node.found() == ["critical link_losses mlx5_0/1"]
+    last_down = node.look().value("rdma_port_last_down_timestamp_seconds", device="mlx5_0")
+    assert last_down == pytest.approx(node.now - 30, abs=5)
+    node.wait(HOUR)
+    assert node.found() == ["warning link_losses mlx5_0/1"]
+    node.wait(DAY)
+    assert node.found() == []
+
+
+@pytest.mark.parametrize(
+    "counter, threshold, check",
+    [
+        ("symbol_errors", 120, "link_errors"),
+        ("receive_errors", 10, "link_errors"),
+        ("link_error_recoveries", 3, "link_recoveries"),
+        ("transmit_discards", 100, "discards"),
+    ],
+)
+def test_a_count_that_reaches_its_threshold_stands_for_an_hour(node, counter, threshold, check):
+    node.start()
+    count(node.host.adapters[1], counter, threshold - 1)
+    node.wait(30)
+    assert node.found() == []
+    count(node.host.adapters[1], counter, 1)
+    assert node.found() == [f"warning {check} mlx5_1/1"]
+    node.wait(30)
+    node.wait(HOUR + 30)
+    assert node.found() == []
+
+
+def test_losses_that_may_be_older_than_an_hour_are_only_a_warning(node):
+    node.start()
+    node.stop()
+    node.wait(5 * HOUR)
+    count(node.host.adapters[0], "link_downed", 30)
+    assert node.found() == ["warning link_losses mlx5_0/1"]
+
+
+def test_a_running_daemon_vouches_for_the_time_since_its_last_write(node):
+    node.start("--history.interval=1h")
+    node.stop()
+    node.start("--history.interval=10m")
+    node.wait(5 * HOUR)
+    count(node.host.adapters[0], "link_downed", 3)
+    assert node.found() == ["critical link_losses mlx5_0/1"]
+
+
+def test_grace_after_a_boot_goes_by_the_uptime(node):
+    first, second = node.host.adapters
+    node.start()
+    node.reboot()
+    second.port().set_link("down")
+    node.start()
+    count(first, "link_downed", 4)
+    node.wait(60)
+    assert node.found() == ["warning port_down mlx5_1/1"]
+    assert "port_down mlx5_1/1" not in node.events()
+    node.wait(300)
+    assert node.found() == ["critical port_down mlx5_1/1"]
+    node.stop()
+    node.start()
+    count(first, "link_downed", 3)
+    assert "critical link_losses mlx5_0/1" in node.found()
+
+
+def test_totals_from_before_the_history_are_judged_for_a_day_or_until_a_repair(node):
+    for adapter in node.host.adapters:
+        count(adapter, "link_downed", 60)
+    node.start()
+    assert node.events() == []
+    clear_errors(node.host.adapters[0])
+    node.wait(30)
+    assert node.found() == ["warning link_losses mlx5_0/1", "warning link_losses mlx5_1/1"]
+    node.run("repaired", "mlx5_1/1")
+    assert node.found() == ["warning link_losses mlx5_0/1"]
+    node.wait(DAY)
+    assert node.found() == []
+
+
+@pytest.mark.parametrize("daemon_runs", [True, False])
+def test_errors_count_from_a_repair(node, daemon_runs):
+    adapter = node.host.adapters[0]
+    node.start()
+    if not daemon_runs:
+        node.stop()
+    count(adapter, "symbol_errors", 500)
+    result = node.run("repaired", adapter.bus_address)
+    assert (result.returncode, result.stderr) == (0, "")
+    count(adapter, "symbol_errors", 119)
+    if daemon_runs:
+        time.sleep(0.05)
+        assert node.look().value("rdma_findings", severity="warning") == 0
+    assert node.found() == []
+    count(adapter, "symbol_errors", 1)
+    assert node.found() == ["warning link_errors mlx5_0/1"]
+    expected = ["symbol_errors mlx5_0/1 500", "repaired mlx5_0", "symbol_errors mlx5_0/1 120"]
+    assert node.events() == expected
+
+
+def test_a_baseline_is_a_repair(node, start_admin):
+    admin = start_admin(node.host, *node.flags)
+    admin.exporter.scrape()
+    count(node.host.adapters[0], "symbol_errors", 500)
+    assert node.found() == ["warning link_errors mlx5_0/1"]
+    assert admin.reset("mlx5_0", "baseline").status == 200
+    assert node.found() == []
+
+
+@pytest.mark.parametrize("target", ["mlx5_9", "mlx5_0/2", "mlx5_0/x", "/1"])
+def test_an_unknown_target_changes_nothing(node, target):
+    node.start()
+    before = node.file.read_bytes()
+    result = node.run("accept", target)
+    assert result.returncode == 2
+    assert "mlx5_0" in result.stderr
+    assert node.file.read_bytes() == before
+
+
+def test_a_lost_adapter_goes_by_its_last_name_although_another_has_taken_that(node):
+    lost, other = node.host.adapters
+    node.start()
+    lost.rename("ibp1")
+    node.wait(30)
+    lost.remove()
+    other.rename("ibp1")
+    node.wait(30)
+    assert node.found() == ["critical adapter_missing ibp1"]
+    assert node.events() == ["adapter_gone ibp1"]
+    assert node.run("accept", "ibp1").returncode == 0
+    assert node.found() == [f"warning adapter_missing {lost.bus_address}"]
+
+
+def test_a_new_card_starts_with_no_errors_and_is_held_to_what_the_slot_had(node):
+    adapter = node.host.adapters[0]
+    node.start()
+    count(adapter, "symbol_errors", 500)
+    node.wait(30)
+    node.reboot(uptime=600)
+    adapter.set("node_guid", "0c42:a103:0099:0000")
+    adapter.set("ports/1/rate", TWO_LANES)
+    count(adapter, "symbol_errors", 900)
+    node.start()
+    assert node.found() == ["critical lanes_lost mlx5_0/1"]
+
+
+def test_functions_that_come_and_go_or_are_lent_are_no_loss(node):
+    first, second = node.host.adapters
+    function = node.host.add("mlx5_vf", parent=first)
+    node.start()
+    function.remove()
+    second.move_to_namespace()
+    node.wait(30)
+    assert node.found("--expect.ports=2") == []
+    assert node.events() == []
+
+
+def test_an_adapter_that_the_filter_leaves_out_is_no_loss(node):
+    node.start()
+    assert node.found("--device.exclude=mlx5_1") == []
+
+
+def test_the_history_in_a_cloned_image_is_not_believed(node):
+    node.start()
+    node.reboot(uptime=600)
+    stored = node.file.read_bytes()
+    for number, adapter in enumerate(node.host.adapters):
+        adapter.set("node_guid", f"0c42:a103:0099:000{number}")
+        adapter.set("ports/1/rate", TWO_LANES)
+    assert node.found() == []
+    assert "another host's" in node.run("check").stdout
+    node.start()
+    assert node.found() == node.events() == []
+    assert node.file.with_suffix(".log.other-host-1").read_bytes() == stored
