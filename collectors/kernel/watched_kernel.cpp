@@ -1,6 +1,5 @@
 #include "collectors/kernel/watched_kernel.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace hca {
@@ -13,24 +12,6 @@ constexpr bool kOpensNothing =
 Result<void> WatchedKernel::end_breakdown() {
   if (breakdown_ == 0) return {};
   return system_failure(std::exchange(breakdown_, 0));
-}
-
-Clock::duration WatchedKernel::longest_call_since(Clock::time_point start) const {
-  const Clock::duration ended = long_call_ended_.load() > start ? long_call_.load() : Duration(0);
-  return std::max(ended, Clock::now() - last_call());
-}
-
-// A call is taken to last until the next begins. It matters to scrapes up to twice its own length,
-// so it is forgotten after that long.
-void WatchedKernel::note_call() {
-  constexpr auto kRelaxed = std::memory_order_relaxed;
-  const auto now = Clock::now();
-  const Clock::duration lasted = now - last_call_.load(kRelaxed);
-  const Clock::duration longest = long_call_.load(kRelaxed);
-  last_call_.store(now, kRelaxed);
-  if (lasted < longest && now - long_call_ended_.load(kRelaxed) < 2 * longest) return;
-  long_call_.store(lasted, kRelaxed);
-  long_call_ended_.store(now, kRelaxed);
 }
 
 void WatchedKernel::note_failure(int code) {

@@ -21,21 +21,18 @@ class WatchedKernel : public Kernel {
   // Call when a read begins.
   void start(Clock::time_point now) { last_call_ = now; }
 
-  // These two are meaningful only during a read. The longest may be the one that is under way.
+  // When the call that is under way began. It is meaningful only during a read.
   [[nodiscard]] Clock::time_point last_call() const { return last_call_; }
-  [[nodiscard]] Clock::duration longest_call_since(Clock::time_point start) const;
 
   void serve(KernelRequest request) override;
 
  private:
-  void note_call();
+  void note_call() { last_call_.store(Clock::now(), std::memory_order_relaxed); }
   void note_failure(int code);
 
   Kernel& inner_;
   int breakdown_ = 0;  // its errno
   std::atomic<Clock::time_point> last_call_;
-  std::atomic<Clock::duration> long_call_{};
-  std::atomic<Clock::time_point> long_call_ended_;
 };
 
 }  // namespace hca
