@@ -28,17 +28,20 @@ struct Task {
 
   [[nodiscard]] Reach reach() const { return source.collector().reach; }
 
+  // Otherwise only the background has asked for this read, which may skip files.
+  [[nodiscard]] bool is_for_scrape() const { return last_scrape != Clock::time_point(); }
+
   Source source;
   Duration min_interval{};
   std::shared_ptr<Function> function;
   uint16_t rank = 0;  // its collector's place in the order of a function's reads
 
   State state = State::kIdle;  // only its card changes this
-  bool for_scrape = false;     // the read that was asked for may skip nothing
   bool logged_late = false;
   Renewal renewal = Renewal::kNone;  // for the next read
   Clock::time_point requested{};
   Clock::time_point started{};
+  Clock::time_point last_scrape{};  // the start of the latest that wants this read
   Clock::time_point forgotten{};
   std::shared_ptr<const Report> latest;
   std::shared_ptr<const Report> latest_whole;

@@ -25,10 +25,21 @@ const std::shared_ptr<const Report>& last_of(const Task& task, const Scheduler::
 }
 
 bool has_answer(const Task& task, const Scheduler::Request& request) {
-  if (task.source.target().obstacle) return task.latest != nullptr;
   const auto& last = last_of(task, request);
   const Duration age = std::max(task.min_interval, request.background_age.value_or(Duration()));
   return last && last->finished >= request.start - age;
+}
+
+// The counters of a slow read that ends as a scrape begins are too old, and new ones could be on
+// time.
+bool is_worth_repeating(const Report& report, Clock::time_point scrape) {
+  return report.started < scrape - report.allowed_age() && report.finished < scrape + Duration(400);
+}
+
+bool needs_read(const Task& task, const Scheduler::Request& request) {
+  if (task.source.target().obstacle) return task.latest == nullptr;
+  return !has_answer(task, request) ||
+         (!request.background_age && is_worth_repeating(*task.latest_whole, request.start));
 }
 
 // Whether a read has spent most of its time, and at least `time`, in the call that it is in now.
@@ -50,11 +61,11 @@ bool seems_hung(Duration timeout, const Task& task) {
 Snapshot::Reports Scheduler::collect(Lock& lock, const Tasks& tasks, const Request& request) {
   supervise();
   for (const auto& task : tasks) {
-    if (!has_answer(*task, request)) ask_for(task, request);
+    if (needs_read(*task, request)) ask_for(task, request);
   }
   const auto is_awaited = [&](const auto& task) {
     return (task->state == State::kQueued || task->state == State::kRunning) &&
-           !has_answer(*task, request);
+           needs_read(*task, request);
   };
   for (auto awaited = tasks.begin(); !interrupted;) {
     supervise();
@@ -88,11 +99,11 @@ void Scheduler::ask_for(const std::shared_ptr<Task>& task, const Request& reques
   const std::shared_ptr<Card>& card = task->function->card;
   if (task->state == State::kIdle && card->may_read(*task) && !interrupted) {
     task->requested = request.start;
-    task->for_scrape = false;
+    task->last_scrape = {};
     card->queue(task);
     put_in_line(card);
   }
-  task->for_scrape = task->for_scrape || !request.background_age;
+  if (!request.background_age) task->last_scrape = std::max(task->last_scrape, request.start);
 }
 
 void Scheduler::put_in_line(const std::shared_ptr<Card>& card) {
@@ -122,7 +133,7 @@ void Scheduler::work() {
     task.swap(next);
     const std::shared_ptr<const Host> its_host = host;
     const Source::Order order{task->started, std::exchange(task->renewal, Renewal::kNone),
-                              task->for_scrape ? nullptr : &options_.is_judged, task->latest};
+                              task->is_for_scrape() ? nullptr : &options_.is_judged, task->latest};
     lock.unlock();
     next.reset();
     const auto report = task->source.read(*its_host, order);
@@ -167,8 +178,13 @@ void Scheduler::finish(const std::shared_ptr<Task>& task, const std::shared_ptr<
   std::erase(was_stuck ? stuck_ : running_, task);
   card->finish(*task);
   const bool is_of_no_use =
-      task->started < task->forgotten || (task->for_scrape && report->batch.is_partial());
-  if (is_of_no_use && card->may_read(*task)) card->queue(task);
+      task->started < task->forgotten ||
+      (task->is_for_scrape() &&
+       (report->batch.is_partial() || is_worth_repeating(*report, task->last_scrape)));
+  if (is_of_no_use && card->may_read(*task)) {
+    task->requested = std::max(task->requested, task->last_scrape);
+    card->queue(task);
+  }
   put_in_line(card);
 }
 

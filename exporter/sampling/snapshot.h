@@ -26,6 +26,9 @@ struct Report {
     return time == Clock::time_point() ? started : time;
   }
 
+  // How long before a scrape's start a counter may have been read, and still give a right rate.
+  [[nodiscard]] Duration allowed_age() const { return min_interval + Duration(150); }
+
   const Collector* collector = nullptr;
   std::string device;  // as in the `device` label; empty for the host
   Outcome outcome = Outcome::kOk;

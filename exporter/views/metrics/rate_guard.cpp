@@ -11,9 +11,8 @@ namespace {
 // Rates over kShortestRate seconds or more are right to within kRateError.
 constexpr double kShortestRate = 7;
 constexpr double kRateError = 0.14;
-// A read is on time within these of the scrape's start, widened by the min-interval that the user
-// has allowed. By default that leaves one second between any two lags.
-constexpr Duration kEarlyRead(150);
+// A read is on time for this long after the scrape's start, plus its min-interval. With its allowed
+// age, that leaves one second between any two lags by default.
 constexpr Duration kLateRead(650);
 
 // The count of read errors is always up to date, however old its report is.
@@ -34,8 +33,7 @@ void RateGuard::begin(Clock::time_point asked) {
 std::optional<Batch> RateGuard::trim(const Report& report) {
   const auto samples = report.batch.samples();
   const bool is_late = report.finished > asked_ + report.min_interval + kLateRead;
-  const bool is_early =
-      stands_in(report) || report.started < asked_ - report.min_interval - kEarlyRead;
+  const bool is_early = stands_in(report) || report.started < asked_ - report.allowed_age();
   const bool was_read = report.started != Clock::time_point();  // and not made for this page
   if (!was_read || (!is_late && !is_early && pasts_.empty())) return std::nullopt;
   if (std::ranges::none_of(samples, gives_rates)) return std::nullopt;
@@ -68,12 +66,12 @@ std::vector<bool> RateGuard::admit(const Report& report, Past& past) const {
         report.batch.is_repeated(samples[i]) ? report.started : report.read_time(samples[i]);
     const auto lag = read - asked_;
     const bool is_late = lag > report.min_interval + kLateRead;
-    const bool fits = !stands_in(report) && lag >= -report.min_interval - kEarlyRead &&
+    const bool fits = !stands_in(report) && lag >= -report.allowed_age() &&
                       agrees(past, i, to_seconds(lag), is_late);
     admitted[i] = fits || !gives_rates(samples[i]);
     if (fits && !is_late) past.on_time[i] = asked_;
     if (!is_late) continue;
-    const auto reach = (lag + report.min_interval + kEarlyRead) / kRateError;
+    const auto reach = (lag + report.allowed_age()) / kRateError;
     page.matters_until =
         std::max(page.matters_until, asked_ + std::chrono::duration_cast<Duration>(reach));
     if (!fits) continue;
