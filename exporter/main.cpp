@@ -2,7 +2,7 @@
 #include <optional>
 #include <utility>
 
-#include "collectors/all.h"
+#include "collectors/drivers/table.h"
 #include "collectors/kernel/recording/recording_kernel.h"
 #include "exporter/cli/command_line.h"
 #include "exporter/cli/process.h"

@@ -4,7 +4,6 @@
 
 namespace hca {
 
-Collector bit_errors_collector();
 Collector transceivers_collector();
 Collector neighbors_collector();
 

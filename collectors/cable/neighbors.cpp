@@ -7,8 +7,7 @@
 #include "collectors/core/attribute.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
-#include "collectors/drivers/table.h"
-#include "collectors/port/port_text.h"
+#include "collectors/kernel/port_text.h"
 #include "model/families/cable.h"
 
 namespace hca {

@@ -6,9 +6,8 @@
 #include "collectors/cable/collectors.h"
 #include "collectors/cable/module.h"
 #include "collectors/core/backoff.h"
+#include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
-#include "collectors/discovery/wires.h"
-#include "collectors/drivers/table.h"
 #include "model/families/cable.h"
 
 namespace hca {
@@ -66,10 +65,9 @@ void add_limits(const Module& module, const std::vector<transceiver::Measurement
   }
 }
 
-class TransceiversReader : public Reader {
+class TransceiversReader : public AdapterReader {
  public:
-  TransceiversReader(const Target& target, const ReaderContext& /*context*/)
-      : device_(target.adapter) {}
+  using AdapterReader::AdapterReader;
 
   void read(const Reading& reading, Batch& batch) override {
     std::map<std::string, Cage> found;
@@ -80,7 +78,7 @@ class TransceiversReader : public Reader {
       const bool has_link = reading.kernel.text_or_empty(wire.path + "/operstate") != "down";
       if (std::exchange(cage.had_link, has_link) != has_link) cage.backoff = {};
       if (cage.backoff.skip(batch)) continue;
-      if (const auto done = read_cage(reading.kernel, wire, cage, batch)) {
+      if (const auto done = read_cage(reading, wire, cage, batch)) {
         cage.backoff.succeeded();
       } else {
         cage.module.reset();
@@ -100,25 +98,25 @@ class TransceiversReader : public Reader {
   };
 
   // Who made a module and what its limits are is read once. Its serial number tells of a swap.
-  static Result<void> identify(Kernel& kernel, const WireOfPort& wire,
+  static Result<void> identify(const Reading& reading, const WireOfPort& wire,
                                const transceiver::Memory& memory, Cage& cage) {
     if (cage.module && transceiver::is_still_there(memory, *cage.module).value_or(false)) return {};
-    const Driver& driver =
-        driver_with(&Driver::bus_drivers, kernel.link_name(wire.path + "/device/driver"));
-    return (driver.reads_modules_in_blocks ? ethtool_module_is_sfp(kernel, wire.interface) : true)
+    const std::string bound = reading.kernel.link_name(wire.path + "/device/driver");
+    const auto ask = reading.host.drivers.with(&Driver::bus_drivers, bound).can_read_module_start;
+    return (ask != nullptr ? ask(reading.kernel, wire.interface) : true)
         .and_then(
             [&](bool can_read_start) { return transceiver::identify(memory, can_read_start); })
         .map([&](Module module) { cage.module = std::move(module); });
   }
 
-  Result<void> read_cage(Kernel& kernel, const WireOfPort& wire, Cage& cage, Batch& batch) const {
+  Result<void> read_cage(const Reading& reading, const WireOfPort& wire, Cage& cage,
+                         Batch& batch) const {
     const transceiver::Memory memory = [&](const ModuleRange& range) {
-      return ethtool_module_bytes(kernel, wire.interface, range);
+      return ethtool_module_bytes(reading.kernel, wire.interface, range);
     };
-    if (auto known = identify(kernel, wire, memory, cage); !known) return known;
+    if (auto known = identify(reading, wire, memory, cage); !known) return known;
     const Module& module = *cage.module;
-    const Labels labels =
-        Labels{{"device", device_->name}}.with("port", wire.port).with("interface", wire.interface);
+    const Labels labels = port_labels(wire.port).with("interface", wire.interface);
     batch.add(family::kTransceiverInfo,
               labels.with("vendor", module.vendor)
                   .with("part_number", module.part_number)
@@ -134,7 +132,6 @@ class TransceiversReader : public Reader {
     });
   }
 
-  std::shared_ptr<const Device> device_;
   std::map<std::string, Cage> cages_;  // by interface
 };
 

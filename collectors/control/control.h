@@ -76,4 +76,10 @@ struct FaultControl {
                                   const std::string& recorded) = nullptr;
 };
 
+struct Controls {
+  std::vector<FaultControl> faults{};
+  std::vector<ResetControl> resets{};
+  DriverTable drivers{};
+};
+
 }  // namespace hca

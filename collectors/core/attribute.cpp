@@ -25,6 +25,14 @@ Result<std::string_view> SysfsDirectory::read(const std::string& name, std::span
   return text;
 }
 
+std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch) {
+  auto entries = kernel.list(path);
+  if (entries) return std::move(*entries);
+  const int code = entries.error().code;
+  if (code != ENOENT && code != ENOTDIR) batch.read_error(path, entries.error());
+  return {};
+}
+
 std::optional<std::string> Attribute::text(Batch& batch) {
   return read(batch, [](std::string_view text) { return Result<std::string>(text); });
 }

@@ -37,6 +37,9 @@ class SysfsDirectory {
   std::shared_ptr<State> state_;
 };
 
+// The entries of a directory that is often missing. Any other failure is reported in the batch.
+std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch);
+
 // One sysfs file, read again and again. A missing file gives nothing, quietly. One that fails or
 // does not parse gives nothing, is reported in the batch, and is backed off from.
 // Not for debugfs, where an open file pins the driver's module.

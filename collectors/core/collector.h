@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "base/duration.h"
@@ -80,6 +81,21 @@ class Reader {
   virtual void read(const Reading& reading, Batch& batch) = 0;
 };
 
+// What most readers of an adapter keep. They inherit the constructor with `using`.
+class AdapterReader : public Reader {
+ public:
+  AdapterReader(const Target& target, const ReaderContext& context)
+      : device_(target.adapter), context_(context) {}
+
+ protected:
+  [[nodiscard]] Labels port_labels(uint32_t port) const {
+    return Labels{{"device", device_->name}}.with("port", port);
+  }
+
+  std::shared_ptr<const Device> device_;
+  const ReaderContext& context_;
+};
+
 // What a collector's reads can wait for. One device's are read in this order.
 enum class Reach {
   kMemory,     // kernel memory only, so they go on while the adapter's firmware hangs
@@ -106,10 +122,14 @@ struct Collector {
                                          const ReaderContext& context) = nullptr;
 };
 
-// For Collector::make_reader, when the reader's constructor takes the same arguments.
+// For Collector::make_reader, when the reader's constructor takes the same arguments or none.
 template <class ConcreteReader>
 std::unique_ptr<Reader> make_reader(const Target& target, const ReaderContext& context) {
-  return std::make_unique<ConcreteReader>(target, context);
+  if constexpr (std::is_default_constructible_v<ConcreteReader>) {
+    return std::make_unique<ConcreteReader>();
+  } else {
+    return std::make_unique<ConcreteReader>(target, context);
+  }
 }
 
 // A target for each included adapter that `wanted` accepts. A device that only manages planes is no

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "collectors/core/driver.h"
 #include "model/role.h"
 
 namespace hca {
@@ -18,8 +19,6 @@ struct Paths {
   std::string debugfs;
   std::string procfs;
 };
-
-struct Driver;
 
 // How often a device's links have fallen or retrained. Asking costs a firmware command, so the
 // reader of its counters leaves the number here for the reader of its ports. Thread-safe.
@@ -51,9 +50,9 @@ struct Device {
   std::vector<uint32_t> ports;     // ascending; empty if excluded
   Role role = Role::kPhysical;
   Retrains retrains;
+  const Driver* row = &kPlainDriver;
 
-  // Its driver's row in collectors/drivers/table.cpp.
-  [[nodiscard]] const Driver& traits() const;
+  [[nodiscard]] const Driver& traits() const { return *row; }
 
   [[nodiscard]] bool is_physical() const {
     return role == Role::kPhysical || role == Role::kManagement;
@@ -93,6 +92,7 @@ enum class DebugfsState { kMounted, kNotMounted, kNotPermitted };
 // What is plugged in now. Immutable: a change gives a new Host.
 struct Host {
   Paths paths;
+  DriverTable drivers;
   std::optional<Error> listing_error;                  // the devices could not be listed
   std::vector<std::shared_ptr<const Device>> devices;  // by name, excluded ones too
   DebugfsState debugfs = DebugfsState::kNotMounted;

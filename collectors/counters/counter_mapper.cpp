@@ -41,7 +41,7 @@ Result<const Family*> own_family(Catalog& catalog, const std::string& scope,
 
 std::optional<CounterPlan::Sum> find_sum(const Driver& driver, const PortCounter& row,
                                          const CounterPlan& plan) {
-  for (const std::string_view alternative : split(driver.counters_for(row.short_name()), "|")) {
+  for (const std::string_view alternative : split(driver.counters_for(row.family), "|")) {
     const auto terms = split(alternative, "+");
     CounterPlan::Sum sum{&row, {}};
     for (size_t i = 0; i < plan.counters.size(); ++i) {
@@ -53,8 +53,7 @@ std::optional<CounterPlan::Sum> find_sum(const Driver& driver, const PortCounter
 }
 
 void find_sums(const Driver* own, CounterPlan& plan) {
-  // Vendors borrow each other's names, so an unknown driver is tried against every row.
-  const auto candidates = own->name.empty() ? drivers() : std::span(&own, 1);
+  const auto candidates = own->borrows_from.empty() ? std::span(&own, 1) : own->borrows_from;
   plan.sums.clear();
   for (const PortCounter& row : port_counters()) {
     for (const Driver* driver : candidates) {
@@ -162,7 +161,7 @@ void CounterMapper::take(size_t place, std::optional<uint64_t> value, Batch& bat
   const CounterPlan::Counter& counter = counters()[place];
   CounterState& state = states_[place];
   state.sample = CounterState::kNoSample;
-  if (!value || (*value == UINT64_MAX && driver_->fails_as_all_ones)) return;
+  if (!value || value == driver_->unreadable) return;
   const bool fails_as_zero = driver_->fails_as_zero || counter.name.fails_as_zero;
   if (fails_as_zero && !state.zero_guard.believes(*value)) return;
   if (counter.may_be_unwritten && !state.was_written && *value == 0) return;
@@ -188,7 +187,7 @@ void CounterMapper::note_reset() {
 
 std::vector<const Family*> counter_families(const Driver& driver, std::vector<const Family*> own) {
   for (const PortCounter& row : port_counters()) {
-    if (!driver.counters_for(row.short_name()).empty()) own.push_back(&row.family);
+    if (!driver.counters_for(row.family).empty()) own.push_back(&row.family);
   }
   return own;
 }

@@ -9,9 +9,9 @@
 
 #include "collectors/core/batch.h"
 #include "collectors/core/catalog.h"
+#include "collectors/core/driver.h"
 #include "collectors/core/zero_guard.h"
 #include "collectors/counters/port_counter_table.h"
-#include "collectors/drivers/table.h"
 
 namespace hca {
 

@@ -6,8 +6,8 @@
 #include "collectors/counters/collectors.h"
 #include "collectors/counters/counter_set.h"
 #include "collectors/counters/optional_counters.h"
+#include "collectors/discovery/netdev.h"
 #include "collectors/discovery/stub_device.h"
-#include "collectors/discovery/virtualization.h"
 #include "collectors/kernel/kernel.h"
 #include "model/families/port_counters.h"
 
@@ -23,8 +23,9 @@ class Listing {
   Listing(const Reading& reading, const Device& device, const SwitchRoles& roles)
       : own_port(own_port_of(device, roles)), kernel_(reading.kernel) {
     const Driver& driver = device.traits();
-    const std::string device_path = device.path + "/hw_counters";
-    if (!driver.has_own_collector && kernel_.exists(device_path)) {
+    const std::string own = "/" + std::string(driver.own_counters);
+    const std::string device_path = device.path + own;
+    if (!driver.own_counters.empty() && kernel_.exists(device_path)) {
       hazard = stub_hazard(reading, device);
       if (!hazard) device_level = list(device_path);
     }
@@ -34,14 +35,13 @@ class Listing {
       if (device.role == Role::kVirtual) listing.unwritten = driver.unwritten_if_virtual;
       // In switchdev mode, only a representor's hw_counters/ is ever filled in.
       if (!roles.empty() && roles[i] != SwitchRole::kRepresentor) listing.unwritten = "*";
-      if (!driver.has_own_collector) listing.hw = list(path + "/hw_counters");
+      if (!driver.own_counters.empty()) listing.hw = list(path + own);
       fingerprint += listing.unwritten.size();
       // There, every port's counters/ repeats the physical function's.
       listing.repeats_parent = is_representor_device(device);
       if (listing.repeats_parent || (!roles.empty() && i != own_port)) continue;
-      listing.only_traffic_is_real = driver.has_only_traffic_unless_physical_infiniband &&
-                                     (device.role == Role::kVirtual ||
-                                      kernel_.text_or_empty(path + "/link_layer") == "Ethernet");
+      listing.only_traffic_is_real = driver.counts_only_traffic != nullptr &&
+                                     driver.counts_only_traffic(kernel_, device, device.ports[i]);
       listing.standard = list(path + "/counters");
       listing.wide = list(path + "/counters_ext");
     }

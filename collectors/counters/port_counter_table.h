@@ -23,7 +23,7 @@ struct PortCounter {
   // The standard's other files are of the physical port, whichever function asks.
   [[nodiscard]] constexpr bool is_of_wire() const { return !file.empty() && wide_file.empty(); }
 
-  // As in CommonName::name.
+  // Without its prefix and its suffix, as in the label `counter`.
   [[nodiscard]] constexpr std::string_view short_name() const {
     return stem(family).substr(std::string_view("rdma_port_").size());
   }

@@ -1,17 +1,15 @@
-#include "collectors/counters/port_reset.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/numbers.h"
 #include "collectors/control/write.h"
+#include "collectors/counters/collectors.h"
 #include "collectors/counters/port_agent.h"
 #include "collectors/counters/port_counter_table.h"
 #include "collectors/discovery/netdev.h"
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
-#include "collectors/port/port_text.h"
+#include "collectors/kernel/port_text.h"
 
 namespace hca {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "base/periodic.h"
 #include "collectors/core/backoff.h"
+#include "collectors/core/collector.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/lines.h"
 
@@ -91,6 +92,22 @@ class DebugFile {
   Backoff backoff_;
   Periodic lockdown_retry_{std::chrono::hours(1)};
   int last_errno_ = 0;
+};
+
+// What most readers of a debugfs directory keep. They inherit the constructor with `using`.
+class DebugReader : public Reader {
+ public:
+  DebugReader(const Target& target, const ReaderContext& context)
+      : context_(context), path_(target.path), labels_{{"device", target.device}} {}
+
+ protected:
+  [[nodiscard]] DebugFile file(std::string name) const {
+    return {context_.kernel, path_, std::move(name)};
+  }
+
+  const ReaderContext& context_;
+  std::string path_;
+  Labels labels_;
 };
 
 // Reports a debugfs directory that could not be opened or listed, unless it is merely missing.

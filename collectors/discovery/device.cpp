@@ -2,7 +2,6 @@
 #include "model/families/device.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <set>
 
 #include "base/periodic.h"
@@ -37,13 +36,14 @@ class VerbsEntries {
  public:
   void report(const Reading& reading, Batch& batch) {
     const std::string directory = reading.host.paths.sysfs + "/class/infiniband_verbs/";
-    const auto entries = reading.kernel.list(directory);
-    if (!entries && entries.error().code != ENOENT) return;
+    Batch unreported;
+    const auto entries = entries_of(reading.kernel, directory, unreported);
+    if (!unreported.problems().empty()) return;
     size_t listing = 1;
-    for (const DirectoryEntry& entry : entries ? *entries : kNone) {
+    for (const DirectoryEntry& entry : entries) {
       listing = listing * 31 + std::hash<std::string>{}(entry.name) + entry.inode;
     }
-    if (listing != listing_ && !match(reading, directory, entries ? *entries : kNone)) return;
+    if (listing != listing_ && !match(reading, directory, entries)) return;
     listing_ = listing;
     for (const auto& [labels, has_entry] : devices_) {
       batch.add(family::kDeviceVerbs, labels, has_entry);
@@ -51,8 +51,6 @@ class VerbsEntries {
   }
 
  private:
-  static inline const std::vector<DirectoryEntry> kNone{};
-
   // False if an entry cannot be read, since it may be any device's.
   bool match(const Reading& reading, const std::string& directory,
              const std::vector<DirectoryEntry>& entries) {

@@ -2,14 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
-#include <utility>
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "collectors/discovery/netdev.h"
-#include "collectors/drivers/table.h"
 
 namespace hca {
 namespace {
@@ -37,8 +33,8 @@ bool find_pci_function(Kernel& kernel, Device& device) {
   return is_listed("*.sf.*", device.bus_name);
 }
 
-std::string driver_of(Kernel& kernel, const Device& device) {
-  for (const Driver* row : drivers()) {
+std::string driver_of(Kernel& kernel, const DriverTable& drivers, const Device& device) {
+  for (const Driver* row : drivers.rows) {
     if (row->marker_file.empty()) continue;
     if (kernel.exists(fmt::format("{}/{}", device.path, row->marker_file))) {
       return std::string(row->name);
@@ -48,8 +44,8 @@ std::string driver_of(Kernel& kernel, const Device& device) {
   if (bus_driver.empty() && !device.pci_path.empty()) {
     bus_driver = kernel.link_name(device.pci_path + "/driver");
   }
-  const Driver& row = bus_driver.empty() ? driver_with(&Driver::device_names, device.name)
-                                         : driver_with(&Driver::bus_drivers, bus_driver);
+  const Driver& row = bus_driver.empty() ? drivers.with(&Driver::device_names, device.name)
+                                         : drivers.with(&Driver::bus_drivers, bus_driver);
   return row.name.empty() ? bus_driver : std::string(row.name);
 }
 
@@ -74,70 +70,31 @@ bool has_virtual_id(Kernel& kernel, const Device& device) {
   return id && is_listed(ids, fmt::format("{:04x}", *id));
 }
 
-// Such a device shares its adapter's function, and unlike the adapter has neither a verbs node nor
-// counters of the driver's own. Each sign alone can be missing: a module, or a container's view.
-bool only_manages_planes(Kernel& kernel, const Device& device) {
-  if (!device.traits().has_planes || device.ports.empty()) return false;
-  const std::string siblings = device.path + "/device/infiniband/";
-  const std::string nodes = device.path + "/device/infiniband_verbs/";
-  const auto names = kernel.names_or_empty(siblings);
-  const auto is_adapter = [&](const std::string& name) {
-    return kernel.exists(siblings + name + "/ports/1/hw_counters") ||
-           kernel.exists(siblings + name + "/hw_counters") ||
-           std::ranges::any_of(kernel.names_or_empty(nodes), [&](const std::string& node) {
-             return kernel.text_or_empty(nodes + node + "/ibdev") == name;
-           });
-  };
-  return names.size() > 1 && !is_adapter(device.name) && std::ranges::any_of(names, is_adapter);
-}
-
-// Old drivers register a device for each representor on the physical function, after the uplink's.
-// Verbs nodes are numbered in that order, and unlike the devices are never renamed.
-bool stands_for_another_function(Kernel& kernel, const Device& device) {
-  if (!device.traits().has_switchdev || device.ports.size() != 1) return false;
-  const auto names = kernel.names_or_empty(device.path + "/device/infiniband/");
-  if (names.size() < 2) return false;
-  if (link_layer_of(kernel, device, device.ports[0]) != "Ethernet") return false;
-  const auto first_of = [](const auto& numbered) {
-    return std::ranges::min(numbered, {},
-                            [](const std::string& name) { return std::pair(name.size(), name); });
-  };
-  const std::string directory = device.path + "/device/infiniband_verbs/";
-  const auto nodes = kernel.names_or_empty(directory);
-  const std::string uplink = nodes.empty()
-                                 ? first_of(names)
-                                 : kernel.text_or_empty(directory + first_of(nodes) + "/ibdev");
-  return !uplink.empty() && uplink != device.name;
-}
-
 Role role_of(Kernel& kernel, const Device& device, bool is_subfunction) {
   const bool is_on_no_bus =
       device.driver.empty() &&
       kernel.real_path(device.path).value_or("").find("/devices/virtual/") != std::string::npos;
   if (device.traits().is_software || is_on_no_bus) return Role::kSoftware;
-  if (only_manages_planes(kernel, device)) return Role::kPlanes;
-  if (is_subfunction || stands_for_another_function(kernel, device)) return Role::kSubfunction;
+  if (is_subfunction) return Role::kSubfunction;
   if (!device.parent_pci_address.empty()) return Role::kVirtual;
-  if (!device.included) return Role::kPhysical;
-  if (has_virtual_id(kernel, device)) return Role::kVirtual;
-  const std::string_view boards = device.traits().management_boards;
-  return !boards.empty() && is_listed(boards, kernel.text_or_empty(device.path + "/board_id"))
-             ? Role::kManagement
-             : Role::kPhysical;
+  return device.included && has_virtual_id(kernel, device) ? Role::kVirtual : Role::kPhysical;
 }
 
 }  // namespace
 
-Device identify(Kernel& kernel, const std::string& path, bool included) {
+Device identify(Kernel& kernel, const DriverTable& drivers, const std::string& path,
+                bool included) {
   Device device;
   device.name = base_name(path);
   device.path = path;
   device.included = included;
   device.bus_name = kernel.link_name(path + "/device");
   const bool is_subfunction = find_pci_function(kernel, device);
-  device.driver = driver_of(kernel, device);
+  device.driver = driver_of(kernel, drivers, device);
+  device.row = &drivers.with(&Driver::name, device.driver);
   if (included) device.ports = ports_of(kernel, device);
   device.role = role_of(kernel, device, is_subfunction);
+  if (device.row->role != nullptr) device.role = device.row->role(kernel, device);
   return device;
 }
 

@@ -1,7 +1,8 @@
 #include "collectors/discovery/netdev.h"
 
+#include <algorithm>
+
 #include "base/numbers.h"
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/rdma_netlink.h"
 
@@ -33,7 +34,8 @@ std::string link_layer_of(Kernel& kernel, const Device& device, uint32_t port) {
 }
 
 bool is_switchdev(Kernel& kernel, const Device& device) {
-  return device.traits().has_switchdev && kernel.exists(device.path + "/hw_counters");
+  const std::string_view file = device.traits().switchdev_file;
+  return !file.empty() && kernel.exists((device.path + "/").append(file));
 }
 
 std::string port_netdev(Kernel& kernel, const Device& device, uint32_t port) {
@@ -57,6 +59,78 @@ std::string netdev_path(const Reading& reading, const Device& device, const std:
   const std::string owner = kernel.link_name(path + "/device");
   if (movable && !owner.empty() && owner != device.bus_name) return {};
   return path;
+}
+
+std::set<std::string> lowest_interfaces(Kernel& kernel, const std::string& net,
+                                        const std::string& interface) {
+  constexpr std::string_view kBelow = "lower_";
+  const std::string directory = net + "/";
+  std::set<std::string> lowest;
+  std::set<std::string> seen;
+  for (std::vector<std::string> pending{interface}; !pending.empty();) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    if (!seen.insert(name).second) continue;
+    const size_t before = pending.size();
+    for (const std::string& entry : kernel.names_or_empty(directory + name)) {
+      if (entry.starts_with(kBelow)) pending.push_back(entry.substr(kBelow.size()));
+    }
+    if (pending.size() == before) lowest.insert(name);
+  }
+  return lowest;
+}
+
+bool is_representor(Kernel& kernel, const std::string& path) {
+  // Representors are pf0, pf0vf3, c1pf0sf8 and so on; a wire is p0.
+  return kernel.text_or_empty(path + "/phys_port_name").find("pf") != std::string::npos;
+}
+
+std::vector<WireOfPort> wires_under(const Reading& reading, const Device& device, uint32_t port,
+                                    const std::string& top) {
+  std::vector<WireOfPort> wires;
+  for (const std::string& name :
+       lowest_interfaces(reading.kernel, reading.host.paths.sysfs + "/class/net", top)) {
+    std::string path = netdev_path(reading, device, name);
+    if (!path.empty()) wires.push_back({port, name, std::move(path)});
+  }
+  if (wires.size() < 2 || device.role == Role::kSoftware) return wires;
+  std::vector<WireOfPort> own;
+  bool is_shared = false;
+  for (const WireOfPort& wire : wires) {
+    const std::string function = reading.kernel.link_name(wire.path + "/device");
+    if (function == device.bus_name) {
+      own.push_back(wire);
+      continue;
+    }
+    is_shared = is_shared || std::ranges::any_of(reading.host.devices, [&](const auto& other) {
+                  return other->bus_name == function && other->role != Role::kSoftware;
+                });
+  }
+  return is_shared ? own : wires;
+}
+
+std::vector<WireOfPort> wires_of(const Reading& reading, const Device& device) {
+  Kernel& kernel = reading.kernel;
+  std::vector<WireOfPort> wires;
+  for (const uint32_t port : device.ports) {
+    if (link_layer_of(kernel, device, port) != "Ethernet") continue;
+    const std::string top = port_netdev(kernel, device, port);
+    if (netdev_path(reading, device, top).empty()) continue;
+    for (WireOfPort& wire : wires_under(reading, device, port, top)) {
+      if (!is_representor(kernel, wire.path)) wires.push_back(std::move(wire));
+    }
+  }
+  return wires;
+}
+
+SwitchRole switch_role(const Reading& reading, const Device& device, const std::string& netdev) {
+  const std::string path = netdev_path(reading, device, netdev);
+  if (path.empty()) return SwitchRole::kUnknown;
+  if (is_representor(reading.kernel, path)) return SwitchRole::kRepresentor;
+  // A wire is p0 or p1. A name that cannot be read may be a representor's.
+  const std::string name = reading.kernel.text_or_empty(path + "/phys_port_name");
+  return name.starts_with('p') && !name.starts_with("pf") ? SwitchRole::kUplink
+                                                          : SwitchRole::kUnknown;
 }
 
 }  // namespace hca

@@ -2,7 +2,6 @@
 
 #include <linux/magic.h>
 
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
@@ -23,7 +22,7 @@ std::optional<Problem> stub_hazard(const Reading& reading, const Device& device)
   }
   // Nor have some real ports, so there the mount must be known to be harmless: either no kernel
   // is behind it, or we are in the first network namespace, the only one that has this setting.
-  if (device.traits().port_counters == Presence::kNever &&
+  if (device.traits().port_counters == HasCounters::kNever &&
       (kernel.file_system_magic(paths.sysfs).value_or(SYSFS_MAGIC) != SYSFS_MAGIC ||
        kernel.exists(paths.procfs + "/sys/net/core/netdev_max_backlog"))) {
     return std::nullopt;
@@ -35,7 +34,7 @@ std::optional<Problem> stub_hazard(const Reading& reading, const Device& device)
 }
 
 std::optional<Problem> missing_counters(const Device& device) {
-  if (device.ports.empty() || device.traits().port_counters != Presence::kAlways) {
+  if (device.ports.empty() || device.traits().port_counters != HasCounters::kAlways) {
     return std::nullopt;
   }
   return Problem{Reason::kNotApplicable, device.path,

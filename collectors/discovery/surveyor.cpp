@@ -31,9 +31,10 @@ bool same(const Host& a, const Host& b) {
 
 std::string usual_debugfs_path(const std::string& sysfs) { return sysfs + "/kernel/debug"; }
 
-Surveyor::Surveyor(Kernel& kernel, Paths paths, Filter includes,
+Surveyor::Surveyor(Kernel& kernel, DriverTable drivers, Paths paths, Filter includes,
                    std::vector<std::string> debug_roots)
     : kernel_(std::make_unique<WatchedKernel>(kernel)),
+      drivers_(drivers),
       paths_(std::move(paths)),
       includes_(std::move(includes)),
       debug_roots_(std::move(debug_roots)) {}
@@ -68,6 +69,7 @@ std::shared_ptr<const Host> Surveyor::survey_sysfs() {
 Host Surveyor::list_sysfs() {
   Host host;
   host.paths = paths_;
+  host.drivers = drivers_;
   find_devices(host);
   return host;
 }
@@ -99,7 +101,7 @@ void Surveyor::find_devices(Host& host) {
     Known known = node ? std::move(node.mapped()) : Known{};
     const bool portless = known.device && known.device->included && known.device->ports.empty();
     if (!known.device || known.stamp != stamp || portless) {
-      Device device = identify(*kernel_, path, includes_(entry.name));
+      Device device = identify(*kernel_, drivers_, path, includes_(entry.name));
       device.inode = stamp.inode;
       if (!known.device || *known.device != device) {
         known.device = std::make_shared<const Device>(std::move(device));

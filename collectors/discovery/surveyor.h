@@ -21,7 +21,8 @@ class Surveyor {
  public:
   using Filter = std::function<bool(std::string_view device)>;
 
-  Surveyor(Kernel& kernel, Paths paths, Filter includes, std::vector<std::string> debug_roots);
+  Surveyor(Kernel& kernel, DriverTable drivers, Paths paths, Filter includes,
+           std::vector<std::string> debug_roots);
 
   // Returns the same Host, and in a new one the same Devices, for as long as they are unchanged.
   std::shared_ptr<const Host> survey();
@@ -44,6 +45,7 @@ class Surveyor {
   void find_debug_roots(Host& host) const;
 
   std::unique_ptr<WatchedKernel> kernel_;
+  DriverTable drivers_;
   Paths paths_;
   Filter includes_;
   std::vector<std::string> debug_roots_;

@@ -8,7 +8,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
 #include "model/families/device.h"
 #include "model/families/host.h"
@@ -130,7 +129,7 @@ void UnseenCards::search(const Reading& reading) {
   const Host& host = reading.host;
   *this = {};
   std::set<const Driver*> explained;
-  for (const Driver* driver : drivers()) {
+  for (const Driver* driver : host.drivers.rows) {
     if (driver->uncovered.empty()) continue;
     const std::string directory = fmt::format("{}/class/{}", host.paths.sysfs, driver->name);
     const auto names = kernel.names_or_empty(directory);
@@ -153,7 +152,7 @@ void UnseenCards::search(const Reading& reading) {
     if (is_virtual && !is_away) continue;
     const std::string id = pci_id_of(kernel, path);
     const Card card{path, id, is_virtual, is_listed(kFabricClasses, kind), twins[id]};
-    const Driver& driver = driver_with(&Driver::pci_ids, id);
+    const Driver& driver = host.drivers.with(&Driver::pci_ids, id);
     if (!driver.uncovered.empty()) {
       if (!explained.contains(&driver)) uncovered_.push_back(not_covered(driver, path, address));
     } else if (is_away || card.is_fabric || !card.twin.empty() || !driver.name.empty()) {
@@ -170,7 +169,7 @@ void UnseenCards::report(const Reading& reading, Batch& batch) const {
     const CardState& state = state_of(reading, card, bound);
     if (card.is_virtual && &state != &kInNamespace) continue;
     const std::string address = base_name(card.path);
-    const std::string fix = fix_for(state, driver_with(&Driver::pci_ids, card.id));
+    const std::string fix = fix_for(state, reading.host.drivers.with(&Driver::pci_ids, card.id));
     const bool needed = card.is_fabric || !card.twin.empty();
     batch.add(family::kHostCardInfo,
               {{"pci_address", address},

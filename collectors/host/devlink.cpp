@@ -7,7 +7,6 @@
 
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
-#include "collectors/discovery/wires.h"
 #include "collectors/host/collectors.h"
 #include "model/families/device.h"
 
@@ -45,8 +44,6 @@ Owners find_owners(const Reading& reading) {
 
 class DevlinkReader : public Reader {
  public:
-  DevlinkReader(const Target& /*target*/, const ReaderContext& /*context*/) {}
-
   void read(const Reading& reading, Batch& batch) override {
     if (reading.due(search_)) owners_ = find_owners(reading);
     // A device can have a reporter of one name for each of its ports.

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "collectors/discovery/own_cards.h"
-#include "collectors/drivers/table.h"
 #include "collectors/host/collectors.h"
 #include "collectors/host/log_events.h"
 #include "collectors/kernel/kernel.h"
@@ -20,10 +19,8 @@ constexpr size_t kMostEventsARead = 100'000;
 
 class KernelLogReader : public Reader {
  public:
-  KernelLogReader(const Target& /*target*/, const ReaderContext& /*context*/) {}
-
   void read(const Reading& reading, Batch& batch) override {
-    if (const auto done = catch_up(reading.kernel, batch); !done) {
+    if (const auto done = catch_up(reading.kernel, reading.host.drivers, batch); !done) {
       Problem problem = problem_from(kLog, done.error());
       if (problem.reason == Reason::kDenied || problem.reason == Reason::kNotFound) {
         problem.fix = privilege_fix("CAP_SYSLOG and /dev/kmsg", "kernel-log.conf", "kernelLog");
@@ -63,17 +60,19 @@ class KernelLogReader : public Reader {
     }
   }
 
-  Result<void> catch_up(Kernel& kernel, Batch& batch) {
+  Result<void> catch_up(Kernel& kernel, const DriverTable& drivers, Batch& batch) {
     if (!next_) {
-      auto opened = kernel.kernel_log(
-          [](std::string_view record) { return parse_log_record(record).has_value(); });
+      auto opened = kernel.kernel_log([drivers](std::string_view record) {
+        return parse_log_record(drivers, record).has_value();
+      });
       if (!opened) return failure(opened.error());
       next_ = std::move(*opened);
     }
     for (size_t taken = 0; taken < kMostEventsARead; ++taken) {
       const auto record = next_();
       if (record) {
-        count(*record);
+        const auto line = parse_log_record(drivers, *record);
+        if (line && !line->device.empty()) ++counts_[std::string(line->device)][line->words];
       } else if (record.error().code == EPIPE) {
         batch.read_error({Reason::kIo, kLog, "lines were overwritten before they were read",
                           "scrape more often, or boot with a larger log_buf_len"});
@@ -82,11 +81,6 @@ class KernelLogReader : public Reader {
       }
     }
     return {};
-  }
-
-  void count(std::string_view record) {
-    const auto logged = parse_log_record(record);
-    if (logged && !logged->device.empty()) ++counts_[std::string(logged->device)][logged->words];
   }
 
   Datagrams next_;

@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "collectors/drivers/table.h"
 
 namespace hca {
 namespace {
@@ -21,7 +20,7 @@ bool has_words(std::string_view text, std::string_view words) {
 
 // A record is `priority,sequence,time,flags;text` and then tags, one to a line. The kernel escapes
 // newlines in the text, so text cannot pass for a tag.
-std::optional<LoggedEvent> parse_log_record(std::string_view record) {
+std::optional<LoggedEvent> parse_log_record(const DriverTable& drivers, std::string_view record) {
   // Whatever is written from user space is given a facility, which makes its priority 8 or more.
   constexpr uint64_t kFirstUserPriority = 8;
   constexpr std::string_view kTag = "\n DEVICE=+";
@@ -32,7 +31,7 @@ std::optional<LoggedEvent> parse_log_record(std::string_view record) {
   device = device.substr(0, device.find('\n'));
   device.remove_prefix(device.find(':') + 1);  // the bus or the class
   const std::string_view text = record.substr(0, record.find('\n'));
-  for (const Driver* driver : drivers()) {
+  for (const Driver* driver : drivers.rows) {
     for (const LogEvent& known : driver->log_events) {
       if (has_words(text, known.words)) return {{device, known.words}};
     }

@@ -3,6 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "collectors/core/driver.h"
+
 namespace hca {
 
 struct LoggedEvent {
@@ -11,6 +13,6 @@ struct LoggedEvent {
 };
 
 // What a record of /dev/kmsg tells of, if the kernel wrote it about a device and we know the words.
-std::optional<LoggedEvent> parse_log_record(std::string_view record);
+std::optional<LoggedEvent> parse_log_record(const DriverTable& drivers, std::string_view record);
 
 }  // namespace hca

@@ -1,13 +1,9 @@
-#include "collectors/host/temperature.h"
-
-#include <cerrno>
+// The `temperature` collector: hwmon, or a file of the driver's own.
 #include <map>
 #include <optional>
 #include <string>
 
-#include "base/text.h"
 #include "collectors/core/attribute.h"
-#include "collectors/drivers/table.h"
 #include "collectors/host/collectors.h"
 #include "collectors/kernel/kernel.h"
 #include "model/families/device.h"
@@ -31,7 +27,7 @@ class Sensor {
   void read(const Device& device, Batch& batch) {
     const auto reading = input_.read(batch, parse_signed);
     // An empty cage, or a cable with no sensor, can read 0.
-    if (!reading || (*reading == 0 && device.traits().absent_sensor_reads_zero)) return;
+    if (!reading || reading == device.traits().absent_sensor) return;
     const std::string name = label_.text(batch).value_or("");
     if (label_.failing()) return;
     const Labels labels{{"device", device.name}, {"sensor", name.empty() ? stem_ : name}};
@@ -54,27 +50,19 @@ class Sensor {
   Attribute emergency_;
 };
 
-std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch) {
-  auto entries = kernel.list(path);
-  if (entries) return std::move(*entries);
-  const int code = entries.error().code;
-  if (code != ENOENT && code != ENOTDIR) batch.read_error(path, entries.error());
-  return {};
-}
-
-class TemperatureReader : public Reader {
+class TemperatureReader : public AdapterReader {
  public:
   TemperatureReader(const Target& target, const ReaderContext& context)
-      : device_(target.adapter), context_(context) {
-    if (const std::string_view file = device_->traits().temperature_file; !file.empty()) {
-      tempsense_.emplace(SysfsDirectory(device_->path, context_), std::string(file), kSeldom);
-    }
+      : AdapterReader(target, context) {
+    const std::string_view file = device_->traits().temperature_file;
+    if (!file.empty()) own_file_.emplace(SysfsDirectory(device_->path, context), file, kSeldom);
   }
 
   void read(const Reading& reading, Batch& batch) override {
     if (reading.host.speaks_for_function(*device_)) find_sensors(batch);
     for (auto& [key, sensor] : sensors_) sensor.read(*device_, batch);
-    if (const auto chip = tempsense_ ? tempsense_->read(batch, parse_tempsense) : std::nullopt) {
+    const auto parse = device_->traits().parse_temperature;
+    if (const auto chip = own_file_ ? own_file_->read(batch, parse) : std::nullopt) {
       const Labels labels{{"device", device_->name}, {"sensor", "asic"}};
       batch.add(family::kDeviceTemperature, labels, chip->celsius);
       if (chip->critical > 0) batch.add(family::kDeviceTemperatureCritical, labels, chip->critical);
@@ -102,23 +90,11 @@ class TemperatureReader : public Reader {
 
   using Key = std::tuple<std::string, uint64_t, std::string>;
 
-  std::shared_ptr<const Device> device_;
-  const ReaderContext& context_;
   std::map<Key, Sensor> sensors_;
-  std::optional<Attribute> tempsense_;
+  std::optional<Attribute> own_file_;
 };
 
 }  // namespace
-
-Result<Temperature> parse_tempsense(std::string_view text) {
-  const auto fields = split(text, " ");
-  if (fields.size() >= 4) {
-    const auto reading = parse_real(fields[0]);
-    const auto critical = parse_real(fields[3]);
-    if (reading && critical) return Temperature{*reading, *critical};
-  }
-  return not_a("a temperature and three limits", text);
-}
 
 Collector temperature_collector() {
   return {.name = "temperature",

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "base/text.h"
+#include "collectors/core/attribute.h"
 #include "collectors/discovery/own_cards.h"
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/pcie/collectors.h"
-#include "collectors/pcie/pcie_path.h"
+#include "collectors/pcie/pcie.h"
 #include "model/families/pcie.h"
 
 namespace hca {
@@ -74,8 +74,6 @@ std::string uuid_in(std::string_view information) {
 
 class GpusReader : public Reader {
  public:
-  GpusReader(const Target& /*target*/, const ReaderContext& /*context*/) {}
-
   void read(const Reading& reading, Batch& batch) override {
     const std::map<std::string, Place> gpus = find_gpus(reading, batch);
     for (const auto& device : reading.host.devices) {
@@ -105,15 +103,10 @@ class GpusReader : public Reader {
 
   static std::map<std::string, Place> find_gpus(const Reading& reading, Batch& batch) {
     const std::string bus = reading.host.paths.sysfs + "/bus/pci/devices/";
-    const auto functions = reading.kernel.list(bus);
-    if (!functions) {
-      if (functions.error().code != ENOENT) batch.read_error(bus, functions.error());
-      return {};
-    }
     std::set<std::string_view> adapters;
     for (const auto& device : reading.host.devices) adapters.insert(device->pci_address);
     std::map<std::string, Place> gpus;
-    for (const DirectoryEntry& function : *functions) {
+    for (const DirectoryEntry& function : entries_of(reading.kernel, bus, batch)) {
       if (adapters.contains(function.name) || !is_gpu(reading.kernel, bus + function.name))
         continue;
       if (const auto path = reading.kernel.real_path(bus + function.name)) {

@@ -7,27 +7,76 @@
 #include <vector>
 
 #include "base/periodic.h"
+#include "base/text.h"
 #include "collectors/core/attribute.h"
 #include "collectors/pcie/collectors.h"
-#include "collectors/pcie/pcie_path.h"
 #include "model/families/pcie.h"
 
 namespace hca {
 namespace {
 
-struct Source {
-  const char* file;
-  const Family* family;
-  Result<uint64_t> (*parse)(std::string_view);
-  Attribute::Use use = Attribute::Use::kOften;
+// In whole megabits a lane, after line coding, so that it agrees with the kernel's boot message.
+uint64_t bytes_per_second(uint64_t transfers, uint64_t lanes) {
+  constexpr uint64_t kMega = 1'000'000;
+  uint64_t megabits = transfers / kMega;
+  if (megabits < 8000) {
+    megabits = megabits * 8 / 10;
+  } else if (megabits < 64000) {
+    megabits = megabits * 128 / 130;
+  }
+  return megabits * lanes * kMega / 8;
+}
+
+// A function's pair of files, current_link_ or max_link_. A value of 0 is unknown.
+struct LinkFiles {
+  LinkFiles(const SysfsDirectory& function, const std::string& which, Attribute::Use use)
+      : speed_file(function, which + "_link_speed", use),
+        width_file(function, which + "_link_width", use) {}
+
+  [[nodiscard]] bool failing() const { return speed_file.failing() || width_file.failing(); }
+
+  void read(bool due, Batch& batch) {
+    if (!due && !failing()) return;
+    speed = speed_file.read(batch, parse_link_speed).value_or(0);
+    const auto lanes = width_file.read(batch, parse_link_width);
+    exists = lanes.has_value();
+    width = lanes.value_or(0);
+  }
+
+  Attribute speed_file;
+  Attribute width_file;
+  uint64_t speed = 0;
+  uint64_t width = 0;
+  bool exists = false;
 };
 
-constexpr auto kSources = std::to_array<Source>({
-    {"current_link_width", &family::kPcieLinkWidth, parse_link_width},
-    {"max_link_width", &family::kPcieLinkMaxWidth, parse_link_width, Attribute::Use::kSeldom},
-    {"current_link_speed", &family::kPcieLinkSpeed, parse_link_speed},
-    {"max_link_speed", &family::kPcieLinkMaxSpeed, parse_link_speed, Attribute::Use::kSeldom},
-});
+// Both ends show the same current values, so only the lower one's are read.
+struct PcieLink {
+  explicit PcieLink(const SysfsDirectory& end)
+      : lower(base_name(end.path())),
+        current(end, "current", Attribute::Use::kOften),
+        lower_best(end, "max", Attribute::Use::kSeldom) {}
+
+  // What is fixed or missing is read only if `everything`.
+  void read(bool everything, Batch& batch) {
+    current.read(everything || current.exists, batch);
+    lower_best.read(everything, batch);
+    if (upper_best) upper_best->read(everything, batch);
+  }
+
+  [[nodiscard]] uint64_t now() const { return bytes_per_second(current.speed, current.width); }
+  [[nodiscard]] uint64_t best() const {
+    if (!upper_best) return 0;
+    return bytes_per_second(std::min(lower_best.speed, upper_best->speed),
+                            std::min(lower_best.width, upper_best->width));
+  }
+
+  std::string lower;
+  std::string upper;
+  LinkFiles current;
+  LinkFiles lower_best;
+  std::unique_ptr<LinkFiles> upper_best;  // null if that end cannot be seen, as in a guest
+};
 
 // One class of AER errors, summed over some functions. These files count what a function itself
 // detected. A root port's aer_rootport_total_ files also count every card below it.
@@ -69,22 +118,22 @@ class ErrorSum {
 class PcieReader : public Reader {
  public:
   PcieReader(const Target& target, const ReaderContext& context)
-      : labels_{{"device", target.device}} {
-    const Device& device = *target.adapter;
-    const SysfsDirectory function(device.pci_path, context);
+      : labels_{{"device", target.device}}, has_path_(!target.adapter->has_local_parent()) {
+    const std::string& path = target.adapter->pci_path;
+    const SysfsDirectory function(path, context);
     // A virtual function has no link of its own.
-    const SysfsDirectory link = device.parent_pci_address.empty()
-                                    ? function
-                                    : SysfsDirectory(device.pci_path + "/physfn", context);
-    for (const Source& source : kSources) {
-      files_.push_back({&source, Attribute(link, source.file, source.use)});
-    }
+    const bool is_virtual = !target.adapter->parent_pci_address.empty();
+    links_.emplace_back(is_virtual ? SysfsDirectory(path + "/physfn", context) : function);
     std::vector<SysfsDirectory> bridges;
-    if (!device.has_local_parent()) {
-      for (const std::string& path : bridges_above(device.pci_path)) {
-        bridges.emplace_back(path, context);
+    for (const std::string& above : bridges_above(has_path_ ? path : "")) {
+      const SysfsDirectory& bridge = bridges.emplace_back(above, context);
+      // A switch is two bridges, and what joins them inside it is no link.
+      if (PcieLink& last = links_.back(); last.upper_best) {
+        links_.emplace_back(bridge);
+      } else {
+        last.upper = base_name(above);
+        last.upper_best = std::make_unique<LinkFiles>(bridge, "max", Attribute::Use::kSeldom);
       }
-      path_.emplace(function, bridges, labels_);
     }
     if (target.version == 0) return;
     for (const char* error_class : {"correctable", "nonfatal", "fatal"}) {
@@ -95,40 +144,44 @@ class PcieReader : public Reader {
   }
 
   void read(const Reading& reading, Batch& batch) override {
-    const bool all = reading.due(everything_);
-    for (File& file : files_) {
-      // What is fixed or missing is looked at once a minute.
-      const bool changing = file.value && file.source->use == Attribute::Use::kOften;
-      if (all || changing || file.attribute.failing()) {
-        file.value = file.attribute.read(batch, file.source->parse);
-      }
-      if (file.value.value_or(0) > 0) batch.add(*file.source->family, labels_, *file.value);
-    }
-    for (ErrorSum& sum : errors_) sum.read(all, batch);
-    if (path_) {
-      path_->read({value_of(family::kPcieLinkSpeed), value_of(family::kPcieLinkWidth)},
-                  {value_of(family::kPcieLinkMaxSpeed), value_of(family::kPcieLinkMaxWidth)}, all,
-                  batch);
-    }
+    const bool everything = reading.due(everything_);
+    for (PcieLink& link : links_) link.read(everything, batch);
+    const PcieLink& own = links_.front();
+    add_known(family::kPcieLinkWidth, own.current.width, batch);
+    add_known(family::kPcieLinkMaxWidth, own.lower_best.width, batch);
+    add_known(family::kPcieLinkSpeed, own.current.speed, batch);
+    add_known(family::kPcieLinkMaxSpeed, own.lower_best.speed, batch);
+    for (ErrorSum& sum : errors_) sum.read(everything, batch);
+    if (has_path_) add_path(batch);
     if (batch.samples().empty() && batch.problems().empty()) batch.set_absent();
   }
 
  private:
-  struct File {
-    const Source* source;
-    Attribute attribute;
-    std::optional<uint64_t> value{};
-  };
+  void add_known(const Family& family, uint64_t value, Batch& batch) const {
+    if (value > 0) batch.add(family, labels_, value);
+  }
 
-  [[nodiscard]] uint64_t value_of(const Family& family) const {
-    const auto family_of = [](const File& file) { return file.source->family; };
-    return std::ranges::find(files_, &family, family_of)->value.value_or(0);
+  void add_path(Batch& batch) const {
+    const PcieLink* narrowest = &links_.front();
+    uint64_t best = narrowest->best();
+    for (const PcieLink& link : links_) {
+      // As in the kernel's own reckoning, a bridge that reports no link does not count.
+      if (link.now() == 0 && !link.current.failing()) continue;
+      if (link.now() < narrowest->now()) narrowest = &link;
+      best = std::min(best, link.best());
+    }
+    if (narrowest->now() == 0) return;
+    batch.add(family::kPciePath, labels_, narrowest->now());
+    add_known(family::kPciePathMax, best, batch);
+    if (narrowest->now() >= best) return;
+    batch.add(family::kPciePathBottleneckInfo,
+              labels_.with("upstream", narrowest->upper).with("downstream", narrowest->lower), 1);
   }
 
   Labels labels_;
-  std::vector<File> files_;
+  bool has_path_;
+  std::vector<PcieLink> links_;  // from the adapter's own up to the root port's
   std::vector<ErrorSum> errors_;
-  std::optional<PciePath> path_;
   Periodic everything_;
 };
 
@@ -143,6 +196,16 @@ std::vector<Target> pci_adapters(const Survey& survey) {
 }
 
 }  // namespace
+
+std::vector<std::string> bridges_above(const std::string& pci_path) {
+  std::vector<std::string> bridges;
+  for (std::string path = pci_path; path.find('/') != std::string::npos;) {
+    path.resize(path.rfind('/'));
+    if (!is_listed("[0-9a-f]*:??:??.?", base_name(path))) break;
+    bridges.push_back(path);
+  }
+  return bridges;
+}
 
 Result<uint64_t> parse_link_speed(std::string_view text) {
   if (text.starts_with("Unknown")) return 0;

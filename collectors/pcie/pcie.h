@@ -1,11 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "collectors/core/collector.h"
+#include "base/result.h"
 
 namespace hca {
+
+// The directories of the bridges above a PCI function, the nearest first.
+std::vector<std::string> bridges_above(const std::string& pci_path);
 
 // `16.0 GT/s PCIe` in transfers a second; 0 where the kernel says that it is unknown.
 Result<uint64_t> parse_link_speed(std::string_view text);

@@ -7,7 +7,6 @@
 #include "base/numbers.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/port/collectors.h"
 #include "collectors/port/gid.h"
@@ -57,17 +56,16 @@ void add_gid_indexes(Kernel& kernel, const std::string& port, const Labels& labe
   }
 }
 
-class AddressesReader : public Reader {
+class AddressesReader : public AdapterReader {
  public:
-  AddressesReader(const Target& target, const ReaderContext& /*context*/)
-      : device_(target.adapter) {}
+  using AdapterReader::AdapterReader;
 
   void read(const Reading& reading, Batch& batch) override {
     bool has_ethernet = false;
     for (const uint32_t port : device_->ports) {
       if (link_layer_of(reading.kernel, *device_, port) != "Ethernet") continue;
       has_ethernet = true;
-      const Labels labels = Labels{{"device", device_->name}}.with("port", port);
+      const Labels labels = port_labels(port);
       add_gid_indexes(reading.kernel, device_->port_path(port), labels, batch);
       add_mtu(reading, port, labels, batch);
     }
@@ -86,8 +84,6 @@ class AddressesReader : public Reader {
     const uint64_t room = *frame - std::min<uint64_t>(*frame, device_->traits().header_bytes);
     batch.add(family::kPortMtu, labels, std::bit_floor(std::clamp<uint64_t>(room, 256, 4096)));
   }
-
-  std::shared_ptr<const Device> device_;
 };
 
 // The ports of a device in switchdev mode have no GIDs.

@@ -5,7 +5,6 @@
 namespace hca {
 
 Collector ports_collector();
-Collector planes_collector();
 Collector ethernet_collector();
 Collector addresses_collector();
 

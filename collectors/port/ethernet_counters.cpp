@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "collectors/drivers/table.h"
-
 namespace hca::ethernet {
 namespace {
 
@@ -30,9 +28,9 @@ void expand(std::string name, Series series, CounterNames& names) {
 
 }  // namespace
 
-CounterNames counter_names(std::string_view driver) {
+CounterNames counter_names(const DriverTable& drivers, std::string_view driver) {
   CounterNames names;
-  const Driver& known = driver_with(&Driver::bus_drivers, driver);
+  const Driver& known = drivers.with(&Driver::bus_drivers, driver);
   if (!known.bus_drivers.starts_with(driver)) return names;
   for (const Statistic& row : known.statistics) {
     const std::string priority(row.family->labels.ends_with("priority") ? row.priority : "");

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "model/family.h"
+#include "collectors/core/driver.h"
 
 namespace hca::ethernet {
 
@@ -24,6 +24,6 @@ struct Series {
 
 // By the name that `ethtool -S` prints. Empty for a driver that we have no table for.
 using CounterNames = std::map<std::string, Series, std::less<>>;
-CounterNames counter_names(std::string_view driver);
+CounterNames counter_names(const DriverTable& drivers, std::string_view driver);
 
 }  // namespace hca::ethernet

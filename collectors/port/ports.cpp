@@ -6,11 +6,9 @@
 #include "collectors/core/attribute.h"
 #include "collectors/core/catalog.h"
 #include "collectors/discovery/netdev.h"
-#include "collectors/discovery/virtualization.h"
-#include "collectors/drivers/table.h"
 #include "collectors/kernel/kernel.h"
+#include "collectors/kernel/port_text.h"
 #include "collectors/port/collectors.h"
-#include "collectors/port/port_text.h"
 #include "model/families/port.h"
 
 namespace hca {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "collectors/cable/standards.h"
+#include "collectors/drivers/table.h"
 #include "collectors/host/log_events.h"
 #include "collectors/kernel/netlink.h"
 #include "collectors/kernel/port_registers.h"
@@ -76,7 +77,7 @@ void redact_gpu_information(std::string& text, StandIns& stand_ins) {
 }
 
 void redact_log_record(std::string& record, StandIns& /*stand_ins*/) {
-  const LoggedEvent logged = parse_log_record(record).value_or(LoggedEvent{});
+  const LoggedEvent logged = parse_log_record(driver_table(), record).value_or(LoggedEvent{});
   record = fmt::format("4,0,0,-;{}\n DEVICE=+bus:{}\n", logged.words, logged.device);
 }
 

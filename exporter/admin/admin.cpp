@@ -25,10 +25,10 @@ Result<void> check_admin_settings(const Settings& settings, bool has_tls) {
                  " is not loopback, so it needs TLS: set tls_server_config in web.config.file");
 }
 
-Admin::Admin(Kernel& kernel, const Settings& settings, Engine& engine, Monitor& host_monitor,
-             OwnMetrics& own_metrics, Log& log)
+Admin::Admin(Kernel& kernel, Controls controls, const Settings& settings, Engine& engine,
+             Monitor& host_monitor, OwnMetrics& own_metrics, Log& log)
     : enabled(!settings.text(setting::kAdminTokenFile).empty()),
-      inventory(kernel, all_controls(), settings),
+      inventory(kernel, std::move(controls), settings),
       baselines(!is_minimal(settings)),
       faults(inventory, setting::state_directory(settings),
              enabled && std::ranges::count(settings.list(setting::kAdminAllow), "fault") > 0,

@@ -11,8 +11,8 @@ Result<void> check_admin_settings(const Settings& settings, bool has_tls);
 
 // The admin API's parts, wired from the settings. It exists with or without an admin listener.
 struct Admin {
-  Admin(Kernel& kernel, const Settings& settings, Engine& engine, Monitor& host_monitor,
-        OwnMetrics& own_metrics, Log& log);
+  Admin(Kernel& kernel, Controls controls, const Settings& settings, Engine& engine,
+        Monitor& host_monitor, OwnMetrics& own_metrics, Log& log);
 
   // Adds the metrics of faults and resets, and subtracts the baselines if asked to.
   void amend(Snapshot& scrape, bool since_baseline);

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "collectors/drivers/table.h"
 #include "exporter/admin/faults/faults.h"
 #include "exporter/config/daemon_settings.h"
 

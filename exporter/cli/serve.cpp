@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "collectors/drivers/table.h"
 #include "exporter/admin/admin.h"
 #include "exporter/cli/check_config.h"
 #include "exporter/cli/flags.h"
@@ -105,8 +106,8 @@ ExitCode serve(Runtime& runtime) {
   Keeper keeper(keeper_options(runtime.settings), runtime.log,
                 recorded_history(runtime.settings).value_or(History()));
   Monitor monitor(runtime.engine, keeper, runtime.policy, runtime.log);
-  Admin admin(*runtime.kernel, runtime.settings, runtime.engine, monitor, runtime.own_metrics,
-              runtime.log);
+  Admin admin(*runtime.kernel, all_controls(), runtime.settings, runtime.engine, monitor,
+              runtime.own_metrics, runtime.log);
   if (admin.faults.allowed()) {
     // Nor may Ctrl-Z suspend it, or a signal that other daemons take for a reload kill it.
     for (const int signal : {SIGTSTP, SIGTTOU, SIGUSR1, SIGUSR2}) std::signal(signal, SIG_IGN);

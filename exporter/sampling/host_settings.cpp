@@ -22,13 +22,14 @@ Surveyor::Filter device_filter_from(const Settings& settings) {
   };
 }
 
-Surveyor surveyor_from(Kernel& kernel, const Settings& settings,
+Surveyor surveyor_from(Kernel& kernel, DriverTable drivers, const Settings& settings,
                        std::span<const Collector* const> collectors) {
   std::set<std::string> debug_roots;
   for (const Collector* collector : collectors) {
     if (!collector->debug_root.empty()) debug_roots.emplace(collector->debug_root);
   }
   return {kernel,
+          drivers,
           paths_from(settings),
           device_filter_from(settings),
           {debug_roots.begin(), debug_roots.end()}};

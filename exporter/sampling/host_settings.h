@@ -14,7 +14,7 @@ Paths paths_from(const Settings& settings);
 Surveyor::Filter device_filter_from(const Settings& settings);
 
 // Lists the debugfs directories of these collectors.
-Surveyor surveyor_from(Kernel& kernel, const Settings& settings,
+Surveyor surveyor_from(Kernel& kernel, DriverTable drivers, const Settings& settings,
                        std::span<const Collector* const> collectors);
 
 }  // namespace hca

@@ -1,4 +1,4 @@
-"""What is particular to a driver stands in its row of collectors/drivers/table.cpp, or in its folder."""
+"""What is particular to a driver stands in its folder of collectors/drivers/."""
 
 import re
 
@@ -9,9 +9,12 @@ from harness import PROJECT
 NEUTRAL = [
     "base",
     "exporter",
-    *(f"collectors/{name}" for name in "core kernel rdma control".split()),
+    "model",
+    *(f"collectors/{name}" for name in "core kernel control discovery".split()),
+    *(f"collectors/{name}" for name in "port counters cable pcie workload host".split()),
 ]
-TABLE = (PROJECT / "collectors/drivers/table.cpp").read_text()
+ROWS = [folder / f"{folder.name}.h" for folder in PROJECT.glob("collectors/drivers/*/")]
+TABLE = "".join(row.read_text() for row in ROWS)
 NAMES = sorted(set(" ".join(re.findall(r'\.(?:name|bus_drivers) = "(.*?)"', TABLE)).split()))
 # A comment, a character, or a string with those that continue it.
 NOT_CODE = re.compile(r"""//.*|'\\?.'|R"(\w*)\([\s\S]*?\)\1"|(?:"(?:\\.|[^"\\\n])*"\s*)+""")
@@ -36,7 +39,7 @@ def drivers_named_in(source):
         ('if (device.driver == "hfi1") return;', ["hfi1"]),
         ('split("qib efa", " ")', ["efa", "qib"]),
         ("constexpr auto kMlx5Ids = 1;", ["mlx5"]),
-        ('#include "collectors/drivers/hns/stats.h"', ["hns"]),
+        ('#include "collectors/drivers/hns/hns.h"', ["hns"]),
         ('int device = 0;  // mlx5 does so\nhelp = "Blocks, or bits on mlx5.";', []),
     ],
 )
@@ -47,5 +50,5 @@ def test_the_search_finds_names_but_not_prose(source, found):
 def test_vendor_neutral_code_names_no_driver():
     files = [file for folder in NEUTRAL for file in (PROJECT / folder).rglob("*.[ch]*")]
     found = {str(file.relative_to(PROJECT)): drivers_named_in(file.read_text()) for file in files}
-    assert len(files) > 50
+    assert len(files) > 50 and len(ROWS) > 10
     assert {file: names for file, names in found.items() if names} == {}

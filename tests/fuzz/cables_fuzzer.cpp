@@ -1,6 +1,7 @@
 // The input is a GID, a record of the kernel log, a neighbor's reply and a GPU's description.
 
 #include "collectors/cable/peer.h"
+#include "collectors/drivers/table.h"
 #include "collectors/host/log_events.h"
 #include "collectors/port/gid.h"
 #include "collectors/redaction/rules.h"
@@ -22,10 +23,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   require(!peer || peer->guid.size() == sizeof "0000:0000:0000:0000" - 1);
 
   hca::StandIns stand_ins;
-  if (const auto logged = hca::parse_log_record(text)) {
+  if (const auto logged = hca::parse_log_record(hca::driver_table(), text)) {
     std::string record(text);
     hca::redact_log_record(record, stand_ins);
-    const auto again = hca::parse_log_record(record);
+    const auto again = hca::parse_log_record(hca::driver_table(), record);
     require(again && again->device == logged->device && again->words == logged->words);
   }
   for (const auto redact : {hca::redact_node_info, hca::redact_gpu_information}) {

@@ -1,4 +1,4 @@
-#include "collectors/drivers/hns/stats.h"
+#include "collectors/drivers/hns/hns.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace hca::hns {

@@ -1,8 +1,8 @@
 // The input is a recording. If it loads, it is written out again, redacted and replayed.
 
-#include "collectors/all.h"
 #include "collectors/core/catalog.h"
 #include "collectors/core/descriptor_budget.h"
+#include "collectors/drivers/table.h"
 #include "collectors/kernel/recording/format.h"
 #include "collectors/kernel/recording/replay_kernel.h"
 #include "collectors/redaction/redact.h"
@@ -23,7 +23,7 @@ void replay(const Recording& recording) {
   for (const Collector& collector : kCollectors) collectors.push_back(&collector);
 
   ReplayKernel kernel(recording.answers);
-  const auto host = surveyor_from(kernel, settings, collectors).survey();
+  const auto host = surveyor_from(kernel, driver_table(), settings, collectors).survey();
   Catalog catalog;
   DescriptorBudget descriptors(0);
   const ReaderContext context{settings, catalog, descriptors, kernel};

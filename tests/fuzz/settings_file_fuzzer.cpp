@@ -1,7 +1,7 @@
 #include <sys/mman.h>
 
 #include "base/fd.h"
-#include "collectors/all.h"
+#include "collectors/drivers/table.h"
 #include "exporter/config/settings_file.h"
 #include "tests/fuzz/fuzzing.h"
 

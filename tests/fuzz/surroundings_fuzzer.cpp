@@ -1,7 +1,7 @@
 // The text formats behind workloads, pcie and temperature.
 
 #include "base/text.h"
-#include "collectors/host/temperature.h"
+#include "collectors/drivers/hfi1/text_formats.h"
 #include "collectors/pcie/pcie.h"
 #include "collectors/workload/cgroup.h"
 #include "tests/fuzz/fuzzing.h"
@@ -18,6 +18,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   require(hca::parse_link_width(text).value_or(0) <= 32);
   (void)hca::parse_link_speed(text);
   (void)hca::parse_aer_total(text);
-  (void)hca::parse_tempsense(text);
+  (void)hca::hfi1::parse_tempsense(text);
   return 0;
 }

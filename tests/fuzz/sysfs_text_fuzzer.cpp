@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "collectors/core/naming.h"
-#include "collectors/port/port_text.h"
+#include "collectors/kernel/port_text.h"
 #include "model/labels.h"
 #include "tests/fuzz/fuzzing.h"
 

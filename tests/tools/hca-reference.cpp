@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/text.h"
-#include "collectors/all.h"
 #include "collectors/counters/port_counter_table.h"
 #include "collectors/drivers/table.h"
 #include "exporter/config/schema.h"
@@ -28,7 +27,7 @@ Values are in base units, and 64-bit counters are printed exactly. What is unkno
 
 constexpr std::string_view kMatrixIntroduction = R"(# Counters by driver
 
-<!-- Made by scripts/generate from collectors/drivers/table.cpp. -->
+<!-- Made by scripts/generate from the rows in collectors/drivers/. -->
 
 Each row is `rdma_port_<name>_total`. **S** means that it comes from the standard `counters/`, and
 **O** from the driver's own counters, which are listed below. A blank means that this driver cannot
@@ -110,17 +109,21 @@ void print_metrics(std::span<const Collector> collectors) {
   for (const std::string_view name : names) fmt::print("- `{}`\n", name);
 }
 
+std::string_view short_name(const Family& family) {
+  return stem(family).substr(std::string_view("rdma_port_").size());
+}
+
 std::string matrix_cell(const Driver& driver, const PortCounter& counter) {
   // A file that is neither narrow nor in the extended set is found only on vendor stacks.
   const bool in_standard = counter.bits < 64 || !counter.wide_file.empty();
   const bool standard =
       in_standard && driver.has_standard_counters && !is_listed(driver.false_files, counter.file);
-  const bool own = !driver.counters_for(counter.short_name()).empty();
+  const bool own = !driver.counters_for(counter.family).empty();
   return fmt::format("{}{}{}", standard ? "S" : "", standard && own ? ", " : "", own ? "O" : "");
 }
 
 void print_matrix(std::span<const Collector> /*collectors*/) {
-  std::vector<const Driver*> counting(drivers().begin(), drivers().end());
+  std::vector<const Driver*> counting(driver_table().rows.begin(), driver_table().rows.end());
   std::erase_if(counting, [](const Driver* driver) {
     return !driver->has_standard_counters && std::empty(driver->common_names);
   });
@@ -128,7 +131,7 @@ void print_matrix(std::span<const Collector> /*collectors*/) {
   for (const Driver* driver : counting) fmt::print(" `{}` |", driver->name);
   fmt::print("\n|---|{}|\n", fmt::join(std::vector<std::string_view>(counting.size(), "---"), "|"));
   for (const PortCounter& counter : port_counters()) {
-    fmt::print("| `{}` |", counter.short_name());
+    fmt::print("| `{}` |", short_name(counter.family));
     for (const Driver* driver : counting) fmt::print(" {} |", matrix_cell(*driver, counter));
     fmt::print("\n");
   }
@@ -136,7 +139,7 @@ void print_matrix(std::span<const Collector> /*collectors*/) {
     if (std::empty(driver->common_names)) continue;
     fmt::print("\n## `{}`\n\n| Name | From |\n|---|---|\n", driver->name);
     for (const CommonName& common : driver->common_names) {
-      fmt::print("| `{}` | `{}` |\n", common.name,
+      fmt::print("| `{}` | `{}` |\n", short_name(*common.family),
                  fmt::join(split(common.counters, "|"), "`, or else `"));
     }
   }

@@ -3,8 +3,7 @@
 #include "model/families/cable.h"
 
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 #include "collectors/kernel/kernel.h"
 
@@ -21,22 +20,20 @@ constexpr Family kInfo{"rdma_hfi1_cable_info",
                        "",
                        &family::kTransceiverInfo};
 
-class CableReader : public Reader {
+class CableReader : public DebugReader {
  public:
-  CableReader(const Target& target, const ReaderContext& context)
-      : file_(context.kernel, target.path, "qsfp_dump1"),
-        mark_of_safe_driver_(target.path + "/tx_opcode_stats"),
-        labels_{{"device", target.device}, {"port", "1"}} {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& reading, Batch& batch) override {
-    if (!reading.kernel.exists(mark_of_safe_driver_)) {
+    if (!reading.kernel.exists(path_ + "/tx_opcode_stats")) {
       return batch.fail({Reason::kNotApplicable, file_.path(),
                          "left unread: a driver this old may sleep where it must not",
                          "use a newer hfi1 driver, one that has tx_opcode_stats"});
     }
     std::array<char, 8192> buffer;
     if (const auto cable = file_.read_once(batch, parse_cable, buffer).value_or(std::nullopt)) {
-      const Labels labels = labels_.with("vendor", cable->vendor)
+      const Labels labels = labels_.with("port", "1")
+                                .with("vendor", cable->vendor)
                                 .with("part_number", cable->part_number)
                                 .with("serial_number", cable->serial_number);
       batch.add(kInfo, labels, 1);
@@ -45,9 +42,7 @@ class CableReader : public Reader {
   }
 
  private:
-  DebugFile file_;
-  std::string mark_of_safe_driver_;
-  Labels labels_;
+  DebugFile file_ = file("qsfp_dump1");
 };
 
 }  // namespace
@@ -56,9 +51,9 @@ Collector cable_collector() {
   return {.name = "hfi1_cable",
           .help = "Vendor, part and serial number of Omni-Path cables",
           .reach = Reach::kMemory,
-          .debug_root = kHfi1Root,
+          .debug_root = kRoot,
           .families = {&kInfo},
-          .targets = hfi1_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<CableReader>};
 }
 

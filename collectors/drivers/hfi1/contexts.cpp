@@ -1,7 +1,6 @@
 // The `hfi1_contexts` collector: ctx_stats.
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 
 namespace hca::hfi1 {
@@ -15,10 +14,9 @@ constexpr Family kContextPackets{
 // driver's iterator. Seeking to one byte past the header avoids both, and loses only a space.
 constexpr size_t kPastHeader = std::string_view("Ctx:npkts\n").size() + 1;
 
-class ContextsReader : public Reader {
+class ContextsReader : public DebugReader {
  public:
-  ContextsReader(const Target& target, const ReaderContext& context)
-      : file_(context.kernel, target.path, "ctx_stats"), labels_{{"device", target.device}} {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     for (const auto& [context, packets] :
@@ -29,8 +27,7 @@ class ContextsReader : public Reader {
   }
 
  private:
-  DebugFile file_;
-  Labels labels_;
+  DebugFile file_ = file("ctx_stats");
 };
 
 }  // namespace
@@ -40,9 +37,9 @@ Collector contexts_collector() {
           .help = "Omni-Path verbs packets by receive context",
           .reach = Reach::kMemory,
           .omits_zeros = true,
-          .debug_root = kHfi1Root,
+          .debug_root = kRoot,
           .families = {&kContextPackets},
-          .targets = hfi1_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<ContextsReader>};
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "collectors/core/collector.h"
+#include "collectors/core/attribute.h"
+#include "collectors/discovery/debug_file.h"
 
 namespace hca::hfi1 {
 
@@ -18,36 +18,24 @@ inline constexpr std::string_view kModulePrefix = "DRIVER_";
 enum class Owner { kChip, kModule };
 
 // A device's or a port's counters, which debugfs and sysfs offer under the same names.
-class CounterSource {
- public:
+struct CounterSource {
   using Values = std::vector<std::optional<uint64_t>>;
 
-  CounterSource(std::string path, std::vector<std::string> names)
-      : path_(std::move(path)), names_(std::move(names)) {}
-  CounterSource(const CounterSource&) = delete;
-  CounterSource& operator=(const CounterSource&) = delete;
-  virtual ~CounterSource() = default;
+  // A binary values file with its names file, or one owner's files in a hw_counters directory.
+  // Neither function reads a value.
+  static Result<CounterSource> in_debugfs(Kernel& kernel, const std::string& directory,
+                                          const std::string& names_file,
+                                          const std::string& values_file);
+  static Result<CounterSource> in_sysfs(const std::string& directory, Owner owner,
+                                        const ReaderContext& context);
 
   // A value, or a gap, for each name. None at all if the source as a whole failed.
-  virtual Values read(Batch& batch) = 0;
+  Values read(Batch& batch);
 
-  [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-
- private:
-  std::string path_;
-  std::vector<std::string> names_;
+  std::string path;
+  std::vector<std::string> names{};
+  std::optional<DebugFile> values_file{};
+  std::vector<Attribute> files{};  // where there is no such file
 };
-
-// A binary values file with its names file. Neither function reads a value.
-Result<std::unique_ptr<CounterSource>> open_debugfs_counters(Kernel& kernel,
-                                                             const std::string& directory,
-                                                             const std::string& names_file,
-                                                             const std::string& values_file);
-
-// One owner's files in a hw_counters directory.
-Result<std::unique_ptr<CounterSource>> open_sysfs_counters(const std::string& directory,
-                                                           Owner owner,
-                                                           const ReaderContext& context);
 
 }  // namespace hca::hfi1

@@ -1,11 +1,11 @@
 // The `hfi1_counters` collector: the chip's device and port counters, from debugfs or else sysfs.
 #include "collectors/counters/counter_mapper.h"
+#include "collectors/discovery/debugfs_targets.h"
 #include "collectors/discovery/stub_device.h"
 #include "collectors/drivers/hfi1/counter_formats.h"
 #include "collectors/drivers/hfi1/counter_sources.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/drivers/hfi1/link_watch.h"
-#include "collectors/drivers/hfi1/targets.h"
 #include "collectors/kernel/kernel.h"
 #include "model/families/port_counters.h"
 
@@ -14,11 +14,9 @@ namespace {
 
 enum class Level { kDevice, kPort };
 
-const Driver& hfi1_driver() { return driver_with(&Driver::name, "hfi1"); }
-
 // Every adapter, with its debugfs directory as `path` if it has one.
 std::vector<Target> counter_targets(const Survey& survey) {
-  std::vector<Target> targets = hfi1_targets(survey);
+  std::vector<Target> targets = debug_targets(survey);
   std::erase_if(targets, [](const Target& target) { return target.obstacle.has_value(); });
   const auto in_sysfs_only = adapters_where(survey.host, [&](const Device& device) {
     return device.driver == "hfi1" &&
@@ -38,24 +36,23 @@ std::vector<Target> counter_targets(const Survey& survey) {
 // One source, and the series that its values go to.
 class Counters {
  public:
-  Counters(std::unique_ptr<CounterSource> source, const std::string& device, Level level,
-           Catalog& catalog)
+  Counters(CounterSource source, const std::string& device, Level level, Catalog& catalog)
       : source_(std::move(source)),
-        mapper_({.driver = hfi1_driver(),
-                 .path = source_->path(),
+        mapper_({.driver = kDriver,
+                 .path = source_.path,
                  .device = device,
                  .port = level == Level::kPort ? std::optional(kPort) : std::nullopt,
                  .parse_name = parse_counter_name},
-                source_->names(), catalog),
+                source_.names, catalog),
         sums_(mapper_.common_sums()),
         port_labels_(Labels{{"device", device}}.with("port", kPort)) {
-    for (const std::string& name : source_->names()) {
+    for (const std::string& name : source_.names) {
       from_link_controller_.push_back(
           parse_counter_name(name).value_or(CounterName{}).fails_as_zero);
     }
   }
 
-  CounterSource::Values read(Batch& batch) { return source_->read(batch); }
+  CounterSource::Values read(Batch& batch) { return source_.read(batch); }
 
   // The driver gives 0 while the link is changing state. The next true value would then look like
   // a burst of errors.
@@ -69,7 +66,7 @@ class Counters {
   }
 
  private:
-  std::unique_ptr<CounterSource> source_;
+  CounterSource source_;
   CounterMapper mapper_;
   std::vector<CommonSum> sums_;
   Labels port_labels_;
@@ -101,14 +98,14 @@ class CountersReader : public Reader {
     auto source = from_debugfs(level, batch);
     if (!source && target_.adapter) source = from_sysfs(level, reading, batch);
     if (!source) return std::nullopt;
-    return Counters(std::move(source), target_.device, level, context_.catalog);
+    return Counters(std::move(*source), target_.device, level, context_.catalog);
   }
 
-  std::unique_ptr<CounterSource> from_debugfs(Level level, Batch& batch) const {
-    if (target_.path.empty()) return nullptr;
+  std::optional<CounterSource> from_debugfs(Level level, Batch& batch) const {
+    if (target_.path.empty()) return std::nullopt;
     const std::string names = level == Level::kPort ? "portcounter_names" : "counter_names";
-    auto source = open_debugfs_counters(context_.kernel, target_.path, names,
-                                        level == Level::kPort ? "port1counters" : "counters");
+    auto source = CounterSource::in_debugfs(context_.kernel, target_.path, names,
+                                            level == Level::kPort ? "port1counters" : "counters");
     if (source) return std::move(*source);
     const Problem problem = debugfs_problem(target_.path + "/" + names, source.error());
     if (info(problem.reason).outcome == Outcome::kUnavailable) {
@@ -116,24 +113,23 @@ class CountersReader : public Reader {
     } else if (problem.reason != Reason::kNotFound) {
       batch.read_error(problem);
     }
-    return nullptr;
+    return std::nullopt;
   }
 
-  std::unique_ptr<CounterSource> from_sysfs(Level level, const Reading& reading,
-                                            Batch& batch) const {
+  std::optional<CounterSource> from_sysfs(Level level, const Reading& reading, Batch& batch) const {
     const Device& adapter = *target_.adapter;
     const std::string path =
         (level == Level::kPort ? adapter.port_path(kPort) : adapter.path) + "/hw_counters";
     if (level == Level::kDevice && reading.kernel.exists(path)) {
       if (const auto hazard = stub_hazard(reading, adapter)) {
         batch.note(*hazard);
-        return nullptr;
+        return std::nullopt;
       }
     }
-    auto source = open_sysfs_counters(path, Owner::kChip, context_);
+    auto source = CounterSource::in_sysfs(path, Owner::kChip, context_);
     if (source) return std::move(*source);
     if (source.error().code != ENOENT) batch.read_error(path, source.error());
-    return nullptr;
+    return std::nullopt;
   }
 
   Target target_;
@@ -146,14 +142,14 @@ class CountersReader : public Reader {
 }  // namespace
 
 Collector counters_collector() {
-  return {.name = "hfi1_counters",
-          .help = "The Omni-Path chip's own counters, from debugfs or else sysfs",
-          .min_interval = kSweepInterval,
-          .debug_root = kHfi1Root,
-          .families = counter_families(hfi1_driver(),
-                                       {&family::kPortHwCounters, &family::kDeviceHwCounters}),
-          .targets = counter_targets,
-          .make_reader = make_reader<CountersReader>};
+  return {
+      .name = "hfi1_counters",
+      .help = "The Omni-Path chip's own counters, from debugfs or else sysfs",
+      .min_interval = kSweepInterval,
+      .debug_root = kRoot,
+      .families = counter_families(kDriver, {&family::kPortHwCounters, &family::kDeviceHwCounters}),
+      .targets = counter_targets,
+      .make_reader = make_reader<CountersReader>};
 }
 
 }  // namespace hca::hfi1

@@ -2,12 +2,12 @@
 #include "collectors/core/catalog.h"
 #include "collectors/core/naming.h"
 #include "collectors/discovery/debug_file.h"
+#include "collectors/discovery/debugfs_targets.h"
 #include "collectors/discovery/stub_device.h"
 #include "collectors/drivers/hfi1/counter_formats.h"
 #include "collectors/drivers/hfi1/counter_sources.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/drivers/hfi1/link_watch.h"
-#include "collectors/drivers/hfi1/targets.h"
 
 namespace hca::hfi1 {
 namespace {
@@ -20,8 +20,8 @@ constexpr Family kOpenContexts{"rdma_hfi1_driver_ctxts_open", Type::kGauge, "",
 // The directory in debugfs, or else one adapter, for its copy in sysfs.
 std::vector<Target> host_target(const Survey& survey) {
   const Host& host = survey.host;
-  auto obstacle = debugfs_obstacle(host, kHfi1Root);
-  const DebugRoot* root = host.debug_root(kHfi1Root);
+  auto obstacle = debugfs_obstacle(host, kRoot);
+  const DebugRoot* root = host.debug_root(kRoot);
   const auto adapter = std::ranges::find_if(host.devices, [](const auto& device) {
     return device->included && device->driver == "hfi1";
   });
@@ -42,12 +42,9 @@ Result<void> add_statistic(std::string_view name, uint64_t value, Catalog& catal
   return family.map([&](const Family* found) { batch.add(*found, {}, value); });
 }
 
-class DebugfsReader : public Reader {
+class DebugfsReader : public DebugReader {
  public:
-  DebugfsReader(const Target& target, const ReaderContext& context)
-      : names_(context.kernel, target.path, "driver_stats_names"),
-        values_(context.kernel, target.path, "driver_stats"),
-        catalog_(context.catalog) {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     // The names are read each time, because this reader can outlive the module.
@@ -59,15 +56,14 @@ class DebugfsReader : public Reader {
     const auto values = values_.read_all(batch, parse, kCounterFileLimit);
     if (!values) return values_.require(batch);
     for (size_t i = 0; i < names->size(); ++i) {
-      const auto added = add_statistic((*names)[i], (*values)[i], catalog_, batch);
+      const auto added = add_statistic((*names)[i], (*values)[i], context_.catalog, batch);
       if (!added) batch.read_error(names_.path(), added.error());
     }
   }
 
  private:
-  DebugFile names_;
-  DebugFile values_;
-  Catalog& catalog_;
+  DebugFile names_ = file("driver_stats_names");
+  DebugFile values_ = file("driver_stats");
 };
 
 // Reading these files sweeps the chip, so they keep to the interval that was set for sweeps.
@@ -81,10 +77,10 @@ class SysfsReader : public Reader {
 
   void read(const Reading& reading, Batch& batch) override {
     if (!source_ && !stub_hazard(reading, *target_.adapter)) {
-      source_ = open_sysfs_counters(target_.path, Owner::kModule, context_).value_or(nullptr);
+      source_ = CounterSource::in_sysfs(target_.path, Owner::kModule, context_);
     }
     if (!source_) {
-      const auto obstacle = debugfs_obstacle(reading.host, kHfi1Root);
+      const auto obstacle = debugfs_obstacle(reading.host, kRoot);
       return obstacle ? batch.fail(*obstacle) : batch.set_absent();
     }
     if (reading.due(sweep_)) {
@@ -97,7 +93,7 @@ class SysfsReader : public Reader {
     for (size_t i = 0; i < values_.size(); ++i) {
       const std::optional<uint64_t>& value = values_[i];
       if (!value) continue;
-      const std::string name = source_->names()[i].substr(kModulePrefix.size());
+      const std::string name = source_->names[i].substr(kModulePrefix.size());
       const auto added = add_statistic(name, *value, context_.catalog, batch);
       if (!added) batch.read_error(target_.path, added.error());
     }
@@ -113,7 +109,7 @@ class SysfsReader : public Reader {
   ReaderContext context_;
   LinkWatch link_;
   Periodic sweep_;
-  std::unique_ptr<CounterSource> source_;
+  Result<CounterSource> source_ = failure("not opened yet");
   CounterSource::Values values_;
   std::vector<Problem> problems_;
 };
@@ -128,7 +124,7 @@ std::unique_ptr<Reader> make_either(const Target& target, const ReaderContext& c
 Collector driver_collector() {
   return {.name = "hfi1_driver",
           .help = "The hfi1 module's statistics, once for the host",
-          .debug_root = kHfi1Root,
+          .debug_root = kRoot,
           .families = {&kCounters, &kOpenContexts},
           .targets = host_target,
           .make_reader = make_either};

@@ -1,9 +1,8 @@
 // The `hfi1_fault` collector: the settings and results of fault injection. It must never open
 // fault/opcodes: reading that file while its set is empty corrupts kernel memory.
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
-#include "collectors/drivers/hfi1/opcode_labels.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
+#include "collectors/drivers/hfi1/opcode_names.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 #include "collectors/kernel/kernel.h"
 #include "model/families/device.h"
@@ -33,30 +32,15 @@ constexpr Family kInjected{
     "rdma_hfi1_faults_injected_total", Type::kCounter, "device direction opcode name",
     "Faults injected. The driver lists an opcode only once a packet of it has been counted."};
 
-// Where a generation of the driver keeps its files, relative to the device's directory.
-struct Layout {
-  std::string directory;
-  std::string_view enable;
-  std::string_view suppress_errors;
-};
-
-Layout layout_in(Kernel& kernel, const std::string& path) {
-  if (kernel.exists(path + "/fault_opcode")) {
-    return {"fault_opcode/", "fault_opcode/fault_by_opcode", "fault_suppress_err"};
-  }
-  return {"fault/", "fault/enable", "fault/suppress_err"};
-}
-
 Result<bool> parse_switch(std::string_view text) {
   text = trim(text);
   if (text != "Y" && text != "N") return not_a("Y or N", text);
   return text == "Y";
 }
 
-class FaultReader : public Reader {
+class FaultReader : public DebugReader {
  public:
-  FaultReader(const Target& target, const ReaderContext& context)
-      : FaultReader(context.kernel, target, layout_in(context.kernel, target.path)) {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     const auto enabled = enable_.value(batch, parse_switch);
@@ -69,16 +53,6 @@ class FaultReader : public Reader {
   }
 
  private:
-  FaultReader(Kernel& kernel, const Target& target, const Layout& layout)
-      : enable_(kernel, target.path, std::string(layout.enable)),
-        probability_(kernel, target.path, layout.directory + "probability"),
-        times_(kernel, target.path, layout.directory + "times"),
-        suppress_errors_(kernel, target.path, std::string(layout.suppress_errors)),
-        stats_(kernel, target.path, layout.directory + "fault_stats"),
-        labels_{{"device", target.device}},
-        receive_(target.device, "receive"),
-        transmit_(target.device, "transmit") {}
-
   void read_settings(std::optional<bool> enabled, Batch& batch) {
     constexpr uint64_t kAlways = 100;
     const auto percent = probability_.value(batch, parse_decimal);
@@ -96,14 +70,16 @@ class FaultReader : public Reader {
     if (disarmed || (enabled && percent && times)) batch.add(kArmed, labels_, !disarmed);
   }
 
-  DebugFile enable_;
-  DebugFile probability_;
-  DebugFile times_;
-  DebugFile suppress_errors_;
-  DebugFile stats_;
-  Labels labels_;
-  OpcodeLabels receive_;
-  OpcodeLabels transmit_;
+  // An older generation of the driver keeps these files under other names.
+  bool is_old_ = context_.kernel.exists(path_ + "/fault_opcode");
+  std::string directory_ = is_old_ ? "fault_opcode/" : "fault/";
+  DebugFile enable_ = file(directory_ + (is_old_ ? "fault_by_opcode" : "enable"));
+  DebugFile probability_ = file(directory_ + "probability");
+  DebugFile times_ = file(directory_ + "times");
+  DebugFile suppress_errors_ = file(is_old_ ? "fault_suppress_err" : "fault/suppress_err");
+  DebugFile stats_ = file(directory_ + "fault_stats");
+  OpcodeLabels receive_{labels_, "receive"};
+  OpcodeLabels transmit_{labels_, "transmit"};
 };
 
 }  // namespace
@@ -113,9 +89,9 @@ Collector fault_collector() {
           .help = "Settings and results of Omni-Path fault injection",
           .reach = Reach::kMemory,
           .omits_zeros = true,
-          .debug_root = kHfi1Root,
+          .debug_root = kRoot,
           .families = {&kArmed, &kEnabled, &kProbability, &kRemaining, &kSuppressed, &kInjected},
-          .targets = hfi1_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<FaultReader>};
 }
 

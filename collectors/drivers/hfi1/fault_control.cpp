@@ -1,5 +1,5 @@
-#include "collectors/drivers/hfi1/fault_control.h"
-
+// Packet drops through hfi1_<unit>/fault/. It never reads `opcodes`: while that set is empty, a
+// read corrupts kernel memory.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,9 +8,10 @@
 #include <filesystem>
 
 #include "base/numbers.h"
+#include "collectors/control/control.h"
 #include "collectors/control/write.h"
 #include "collectors/drivers/hfi1/fault_request.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::hfi1 {
@@ -48,7 +49,7 @@ std::optional<Problem> lack_of_injection(Kernel& kernel, const std::string& dire
 }
 
 std::vector<Target> targets(const Survey& survey) {
-  std::vector<Target> found = hfi1_targets(survey);
+  std::vector<Target> found = debug_targets(survey);
   for (Target& target : found) {
     if (!target.obstacle) target.obstacle = lack_of_injection(survey.kernel, target.path);
   }

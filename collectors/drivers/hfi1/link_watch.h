@@ -5,7 +5,7 @@
 
 #include "collectors/core/attribute.h"
 #include "collectors/core/collector.h"
-#include "collectors/port/port_text.h"
+#include "collectors/kernel/port_text.h"
 
 namespace hca::hfi1 {
 

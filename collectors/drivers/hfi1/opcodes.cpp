@@ -1,8 +1,7 @@
 // The `hfi1_opcodes` collector: opcode_stats and tx_opcode_stats.
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
-#include "collectors/drivers/hfi1/opcode_labels.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
+#include "collectors/drivers/hfi1/opcode_names.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 
 namespace hca::hfi1 {
@@ -15,11 +14,9 @@ constexpr Family kBytes{"rdma_hfi1_opcode_bytes_total", Type::kCounter,
                         "device direction opcode name",
                         "Verbs bytes by opcode, with headers, and 8 more for each packet sent."};
 
-class OpcodesReader : public Reader {
+class OpcodesReader : public DebugReader {
  public:
-  OpcodesReader(const Target& target, const ReaderContext& context)
-      : receive_{{context.kernel, target.path, "opcode_stats"}, {target.device, "receive"}},
-        transmit_{{context.kernel, target.path, "tx_opcode_stats"}, {target.device, "transmit"}} {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     receive_.read(batch);
@@ -40,8 +37,8 @@ class OpcodesReader : public Reader {
     }
   };
 
-  Direction receive_;
-  Direction transmit_;
+  Direction receive_{file("opcode_stats"), {labels_, "receive"}};
+  Direction transmit_{file("tx_opcode_stats"), {labels_, "transmit"}};
 };
 
 }  // namespace
@@ -51,10 +48,10 @@ Collector opcodes_collector() {
           .help = "Omni-Path verbs packets and bytes by opcode",
           .reach = Reach::kMemory,
           .omits_zeros = true,
-          .debug_root = kHfi1Root,
-          .settings = {&kHfi1DeviceMap},
+          .debug_root = kRoot,
+          .settings = {&kDeviceMap},
           .families = {&kPackets, &kBytes},
-          .targets = hfi1_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<OpcodesReader>};
 }
 

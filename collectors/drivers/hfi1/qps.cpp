@@ -2,8 +2,7 @@
 #include <map>
 
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 
 namespace hca::hfi1 {
@@ -44,12 +43,9 @@ struct Group {
   }
 };
 
-class QpsReader : public Reader {
+class QpsReader : public DebugReader {
  public:
-  QpsReader(const Target& target, const ReaderContext& context)
-      : file_(context.kernel, target.path, "qp_stats"),
-        labels_{{"device", target.device}},
-        max_leak_(context.settings.count(kMaxLeak)) {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& reading, Batch& batch) override {
     const auto now = Clock::now();
@@ -60,7 +56,7 @@ class QpsReader : public Reader {
       return;
     }
     const size_t leaked = list(batch) / kTextPerPage * kLeakPerPage;
-    const DebugRoot* root = reading.host.debug_root(kHfi1Root);
+    const DebugRoot* root = reading.host.debug_root(kRoot);
     const size_t adapters = root != nullptr ? root->directories.size() : 1;
     const double days =
         max_leak_ == 0 ? 0
@@ -95,9 +91,8 @@ class QpsReader : public Reader {
     return batch.errors(Reason::kTooLarge) > 0 && bytes == 0 ? kListLimit : bytes;
   }
 
-  DebugFile file_;
-  Labels labels_;
-  uint64_t max_leak_;
+  DebugFile file_ = file("qp_stats");
+  uint64_t max_leak_ = context_.settings.count(kMaxLeak);
   Batch last_;
   Clock::time_point read_at_;
   double pause_seconds_ = 0;
@@ -110,10 +105,10 @@ Collector qps_collector() {
   return {.name = "hfi1_qps",
           .help = "Omni-Path queue pairs by transport and state; slow where there are many",
           .enabled_by_default = false,
-          .debug_root = kHfi1Root,
+          .debug_root = kRoot,
           .settings = {&kMaxLeak},
           .families = {&kQps, &kBusy, &kUsed, &kSize, &kAge},
-          .targets = hfi1_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<QpsReader>};
 }
 

@@ -1,7 +1,6 @@
 // The `hfi1_sdma` collector: sdes.
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/hfi1/hfi1_collectors.h"
-#include "collectors/drivers/hfi1/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "collectors/drivers/hfi1/text_formats.h"
 
 namespace hca::hfi1 {
@@ -14,10 +13,9 @@ constexpr Family kDepth{"rdma_hfi1_sdma_queue_depth", Type::kGauge, "device engi
 constexpr Family kEngineInfo{"rdma_hfi1_sdma_engine_info", Type::kInfo, "device engine state",
                              "A send DMA engine's state, which is s99_Running in service."};
 
-class SdmaReader : public Reader {
+class SdmaReader : public DebugReader {
  public:
-  SdmaReader(const Target& target, const ReaderContext& context)
-      : file_(context.kernel, target.path, "sdes"), labels_{{"device", target.device}} {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     for (const SdmaEngine& engine : file_.records(batch, parse_sdma_line, kListLimit)) {
@@ -30,8 +28,7 @@ class SdmaReader : public Reader {
   }
 
  private:
-  DebugFile file_;
-  Labels labels_;
+  DebugFile file_ = file("sdes");
 };
 
 }  // namespace
@@ -40,9 +37,9 @@ Collector sdma_collector() {
   return {.name = "hfi1_sdma",
           .help = "State and queues of Omni-Path send DMA engines",
           .enabled_by_default = false,
-          .debug_root = kHfi1Root,
+          .debug_root = kRoot,
           .families = {&kFull, &kDepth, &kEngineInfo},
-          .targets = hfi1_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<SdmaReader>};
 }
 

@@ -1,14 +1,14 @@
-#include "collectors/drivers/hfi1/targets.h"
-
 #include <map>
 #include <set>
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "collectors/discovery/debugfs_targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 
-namespace hca {
+namespace hca::hfi1 {
 
-Result<void> check_hfi1_device_map(std::string_view text) {
+Result<void> check_device_map(std::string_view text) {
   constexpr std::string_view kPrefix = "hfi1_";
   std::set<std::string_view> directories;
   std::set<std::string_view> devices;
@@ -25,12 +25,12 @@ Result<void> check_hfi1_device_map(std::string_view text) {
   return {};
 }
 
-std::vector<Target> hfi1_targets(const Survey& survey) {
+std::vector<Target> debug_targets(const Survey& survey) {
   std::map<std::string, std::string> directory_of;
-  for (const auto& [directory, device] : survey.settings.pairs(kHfi1DeviceMap)) {
+  for (const auto& [directory, device] : survey.settings.pairs(kDeviceMap)) {
     directory_of[device] = directory;
   }
-  DebugMatching matching(survey.host, "hfi1", kHfi1Root);
+  DebugMatching matching(survey.host, "hfi1", kRoot);
   matching.pair_by([&](const Device& device) { return directory_of[device.name]; });
   matching.pair_by(&Device::name);
   matching.pair_renamed(
@@ -39,4 +39,4 @@ std::vector<Target> hfi1_targets(const Survey& survey) {
   return matching.finish();
 }
 
-}  // namespace hca
+}  // namespace hca::hfi1

@@ -145,4 +145,14 @@ Result<std::optional<Cable>> parse_cable(std::string_view text) {
   return Cable{std::move(*vendor), std::move(*part), std::move(*serial)};
 }
 
+Result<Temperature> parse_tempsense(std::string_view text) {
+  const auto fields = split(text, " ");
+  if (fields.size() >= 4) {
+    const auto reading = parse_real(fields[0]);
+    const auto critical = parse_real(fields[3]);
+    if (reading && critical) return Temperature{*reading, *critical};
+  }
+  return not_a("a temperature and three limits", text);
+}
+
 }  // namespace hca::hfi1

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/result.h"
+#include "collectors/core/driver.h"
 
 namespace hca::hfi1 {
 
@@ -89,5 +90,8 @@ struct Cable {
 // The whole of qsfp_dump1, which is empty without a cable. Bytes that are not printable ASCII
 // become question marks.
 Result<std::optional<Cable>> parse_cable(std::string_view text);
+
+// tempsense: the reading, its low, high and critical limits, and three flags.
+Result<Temperature> parse_tempsense(std::string_view text);
 
 }  // namespace hca::hfi1

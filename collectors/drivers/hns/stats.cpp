@@ -1,12 +1,11 @@
 // The `hns_stats` collector: sw_stat, the driver's software counters.
-#include "collectors/drivers/hns/stats.h"
-
 #include <algorithm>
 
 #include "collectors/core/catalog.h"
 #include "collectors/core/naming.h"
 #include "collectors/discovery/debug_file.h"
 #include "collectors/discovery/debugfs_targets.h"
+#include "collectors/drivers/hns/hns.h"
 
 namespace hca::hns {
 namespace {
@@ -17,19 +16,17 @@ constexpr Family kCounters{
     "rdma_hns_<name>_total", Type::kCounter, "device",
     "Each of the hns driver's software counters: events, firmware commands and failed verbs."};
 
-class StatsReader : public Reader {
+class StatsReader : public DebugReader {
  public:
-  StatsReader(const Target& target, const ReaderContext& context)
-      : file_(context.kernel, target.path, "sw_stat/sw_stat"),
-        labels_{{"device", target.device}},
-        catalog_(context.catalog) {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     // The driver writes under 1 KiB, and every name that comes in stays in the catalog.
     constexpr size_t kLimit = size_t{16} << 10;
     for (const Stat& stat : file_.records(batch, parse_stat_line, kLimit)) {
-      const auto family = catalog_.intern("rdma_hns_" + stat.name + "_total", Type::kCounter,
-                                          "The hns driver's software counter " + stat.name + ".");
+      const auto family =
+          context_.catalog.intern("rdma_hns_" + stat.name + "_total", Type::kCounter,
+                                  "The hns driver's software counter " + stat.name + ".");
       if (family) {
         batch.add(**family, labels_, stat.value);
       } else {
@@ -40,9 +37,7 @@ class StatsReader : public Reader {
   }
 
  private:
-  DebugFile file_;
-  Labels labels_;
-  Catalog& catalog_;
+  DebugFile file_ = file("sw_stat/sw_stat");
 };
 
 }  // namespace

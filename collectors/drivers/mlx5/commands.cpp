@@ -3,8 +3,8 @@
 
 #include "collectors/core/profile.h"
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/mlx5/mlx5_collectors.h"
-#include "collectors/drivers/mlx5/targets.h"
+#include "collectors/discovery/debugfs_targets.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
@@ -32,32 +32,22 @@ class Command {
         average_(kernel, directory, name + "/average"),
         labels_(device.with("command", name)) {}
 
-  // Returns false, and adds nothing, while the command has never been seen to run.
-  bool read(const Fd* directory, Batch& batch) {
-    const auto completed = completed_.value(batch, parse_decimal, directory);
+  // Returns false, and adds nothing, while the command has never been seen to run. The minimal
+  // profile has only those that have been seen to fail.
+  bool read(const Fd* directory, bool minimal, Batch& batch) {
     const auto failures = failures_.value(batch, parse_decimal, directory);
+    has_run_ = has_run_ || failures > 0U;
+    const auto completed =
+        minimal && !has_run_ ? std::nullopt : completed_.value(batch, parse_decimal, directory);
     has_answered_ = has_answered_ || completed || failures;
-    has_run_ = has_run_ || completed > 0U || failures > 0U;
+    has_run_ = has_run_ || completed > 0U;
     if (!has_run_) return false;
     if (completed) batch.add(kCompleted, labels_, *completed);
     if (failures) batch.add(kFailures, labels_, *failures);
     // The driver gives the mean of no commands as 0.
-    if (completed == 0U) return true;
+    if (minimal || completed == 0U) return true;
     if (const auto average = average_.value(batch, parse_decimal, directory)) {
       batch.add(kAverage, labels_, static_cast<double>(*average) / kNanosecondsPerSecond);
-    }
-    return true;
-  }
-
-  // The same for the minimal profile, which has only the commands that have been seen to fail.
-  bool read_if_failed(const Fd* directory, Batch& batch) {
-    const auto failures = failures_.value(batch, parse_decimal, directory);
-    has_answered_ = has_answered_ || failures;
-    has_run_ = has_run_ || failures > 0U;
-    if (!has_run_) return false;
-    if (failures) batch.add(kFailures, labels_, *failures);
-    if (const auto completed = completed_.value(batch, parse_decimal, directory)) {
-      batch.add(kCompleted, labels_, *completed);
     }
     return true;
   }
@@ -95,8 +85,7 @@ class CommandsReader : public Reader {
 
  private:
   bool read_command(Command& command, const Fd* directory, Batch& batch) {
-    const bool has_run =
-        minimal_ ? command.read_if_failed(directory, batch) : command.read(directory, batch);
+    const bool has_run = command.read(directory, minimal_, batch);
     any_answered_ = any_answered_ || command.has_answered();
     return has_run;
   }
@@ -147,9 +136,9 @@ Collector commands_collector() {
           .help = "Count, failures and mean time of each mlx5 firmware command that has run",
           .reach = Reach::kMemory,
           .omits_zeros = true,
-          .debug_root = kMlx5Root,
+          .debug_root = kRoot,
           .families = {&kCompleted, &kFailures, &kAverage, &kSlots},
-          .targets = mlx5_targets,
+          .targets = debug_targets,
           .make_reader = make_reader<CommandsReader>};
 }
 

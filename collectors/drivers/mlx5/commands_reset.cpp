@@ -1,8 +1,7 @@
-#include "collectors/drivers/mlx5/commands_reset.h"
-
 #include "base/numbers.h"
+#include "collectors/control/control.h"
 #include "collectors/control/write.h"
-#include "collectors/drivers/mlx5/targets.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
@@ -44,7 +43,7 @@ Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
 ResetControl commands_reset() {
   return {.name = "mlx5_commands",
           .needs = "an mlx5 device with a debugfs directory of its own",
-          .targets = mlx5_targets,
+          .targets = debug_targets,
           .plan = plan};
 }
 

@@ -1,9 +1,8 @@
 // The `mlx5_objects` collector: every field of every QP, CQ and EQ. Each read of one of these files
 // is a firmware command, a read that only finds the end of the file included.
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/mlx5/mlx5_collectors.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/drivers/mlx5/object_formats.h"
-#include "collectors/drivers/mlx5/targets.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
@@ -180,21 +179,17 @@ void describe(const Kind& kind, Object& object, const Labels& labels, Batch& bat
   }
 }
 
-class ObjectsReader : public Reader {
+class ObjectsReader : public DebugReader {
  public:
-  ObjectsReader(const Target& target, const ReaderContext& context)
-      : kernel_(context.kernel),
-        path_(target.path),
-        labels_{{"device", target.device}},
-        max_objects_(context.settings.count(kMaxObjects)) {}
+  using DebugReader::DebugReader;
 
   void read(const Reading& /*reading*/, Batch& batch) override {
     if (backoff_.skip(batch)) return;
     failures_in_a_row_ = 0;
-    size_t room = max_objects_;
+    size_t room = context_.settings.count(kMaxObjects);
     for (const Kind& kind : kKinds) {
       const std::string path = (path_ + "/").append(kind.type.directory);
-      auto numbers = list_objects(kernel_, path_, kind.type);
+      auto numbers = list_objects(context_.kernel, path_, kind.type);
       if (!numbers) {
         report_debug_directory(batch, path, numbers.error());
         continue;
@@ -215,7 +210,7 @@ class ObjectsReader : public Reader {
             Batch& batch) {
     for (const uint64_t number : numbers) {
       const std::string name = object_name(number);
-      Object object(kernel_, (path + "/").append(name), kind.witness);
+      Object object(context_.kernel, (path + "/").append(name), kind.witness);
       describe(kind, object, labels_.with(kind.number_label, name), batch);
       for (const Error& error : object.garbled()) batch.read_error(path, error);
       // An object that is destroyed between open and read gives EIO.
@@ -235,10 +230,6 @@ class ObjectsReader : public Reader {
     return true;
   }
 
-  Kernel& kernel_;
-  std::string path_;
-  Labels labels_;
-  size_t max_objects_;
   unsigned failures_in_a_row_ = 0;
   Backoff backoff_;
 };
@@ -250,10 +241,10 @@ Collector objects_collector() {
                       .help = "Every field of each mlx5 QP, CQ and EQ, at a firmware command each",
                       .enabled_by_default = false,
                       .min_interval = std::chrono::seconds(60),
-                      .debug_root = kMlx5Root,
+                      .debug_root = kRoot,
                       .settings = {&kMaxObjects},
                       .families = {&kOmitted},
-                      .targets = mlx5_targets,
+                      .targets = debug_targets,
                       .make_reader = make_reader<ObjectsReader>};
   for (const Kind& kind : kKinds) {
     collector.families.push_back(kind.info);

@@ -12,8 +12,7 @@
 #include "collectors/core/backoff.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
-#include "collectors/discovery/wires.h"
-#include "collectors/drivers/mlx5/mlx5_collectors.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/drivers/mlx5/phy_pages.h"
 #include "collectors/kernel/kernel.h"
 

@@ -2,9 +2,9 @@
 #include <map>
 
 #include "collectors/discovery/debug_file.h"
-#include "collectors/drivers/mlx5/mlx5_collectors.h"
+#include "collectors/discovery/debugfs_targets.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/drivers/mlx5/object_formats.h"
-#include "collectors/drivers/mlx5/targets.h"
 #include "collectors/kernel/kernel.h"
 #include "collectors/kernel/signed_counter.h"
 
@@ -171,7 +171,7 @@ bool has_cache_in_sysfs(Kernel& kernel, const Target& target) {
 
 // That cache can be read without debugfs. Such a target has no `path`.
 std::vector<Target> resource_targets(const Survey& survey) {
-  std::vector<Target> targets = mlx5_targets(survey);
+  std::vector<Target> targets = debug_targets(survey);
   for (Target& target : targets) {
     if (target.obstacle && has_cache_in_sysfs(survey.kernel, target)) target.obstacle.reset();
   }
@@ -195,7 +195,7 @@ class ResourcesReader : public Reader {
       report_debug_directory(batch, cache_path_, cache.error());
     }
     if (!path_.empty()) return read_debugfs(locked_down, batch);
-    if (const auto obstacle = debugfs_obstacle(reading.host, kMlx5Root)) batch.fail(*obstacle);
+    if (const auto obstacle = debugfs_obstacle(reading.host, kRoot)) batch.fail(*obstacle);
   }
 
  private:
@@ -250,7 +250,7 @@ Collector resources_collector() {
   // firmware commands.
   return {.name = "mlx5_resources",
           .help = "mlx5 object counts, firmware pages, MR cache, delay drop and bond state",
-          .debug_root = kMlx5Root,
+          .debug_root = kRoot,
           .families = {&kObjects, &kPages, &kFunctionPages, &kPageFailures, &kCacheKeys,
                        &kCacheIdle, &kCacheLimit, &kCacheMisses, &kDropTimeouts, &kDropQueues,
                        &kDropWait, &kBondActive, &kBondMembers, &kBondInfo},

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <set>
 
-#include "collectors/all.h"
 #include "exporter/sampling/host_settings.h"
 
 namespace hca {
 namespace {
 
-std::vector<Collector> debug_collectors() {
-  std::vector<Collector> collectors = all_collectors();
+std::vector<Collector> debug_collectors(const DriverTable& drivers) {
+  std::vector<Collector> collectors;
+  for (const Driver* driver : drivers.rows) {
+    for (const auto make : driver->collectors) collectors.push_back(make());
+  }
   std::erase_if(collectors, [](const Collector& one) { return one.debug_root.empty(); });
   return collectors;
 }
@@ -26,10 +28,11 @@ std::vector<std::string> debug_roots(const std::vector<Collector>& collectors) {
 Inventory::Inventory(Kernel& kernel, Controls controls, const Settings& settings)
     : kernel_(kernel),
       controls_(std::move(controls)),
-      debug_collectors_(debug_collectors()),
+      debug_collectors_(debug_collectors(controls_.drivers)),
       settings_(settings),
       includes_(device_filter_from(settings)),
-      surveyor_(kernel, paths_from(settings), includes_, debug_roots(debug_collectors_)) {}
+      surveyor_(kernel, controls_.drivers, paths_from(settings), includes_,
+                debug_roots(debug_collectors_)) {}
 
 std::shared_ptr<const Host> Inventory::host() {
   const std::scoped_lock lock(mutex_);

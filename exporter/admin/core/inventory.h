@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "collectors/controls.h"
+#include "collectors/control/control.h"
 #include "collectors/discovery/surveyor.h"
 
 namespace hca {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "collectors/discovery/physical_interfaces.h"
+#include "collectors/discovery/netdev.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/live/live_kernel.h"
 

@@ -3,6 +3,7 @@
 #include "collectors/core/catalog.h"
 #include "collectors/core/collector.h"
 #include "collectors/core/descriptor_budget.h"
+#include "collectors/drivers/table.h"
 #include "collectors/kernel/live/live_kernel.h"
 
 namespace hca::testing {
@@ -55,7 +56,9 @@ class FakeKernel : public LiveKernel {
 
 // All that a reader needs around it.
 struct Surroundings {
-  explicit Surroundings(size_t open_files = 16) : descriptors(open_files) {}
+  explicit Surroundings(size_t open_files = 16) : descriptors(open_files) {
+    host.drivers = driver_table();
+  }
 
   Batch read(Reader& reader) {
     Batch batch;

@@ -4,7 +4,8 @@
 
 #include <random>
 
-#include "collectors/drivers/hfi1/fault_control.h"
+#include "collectors/control/control.h"
+#include "collectors/drivers/hfi1/hfi1.h"
 #include "tests/unit/support/kernel.h"
 
 namespace hca::hfi1 {

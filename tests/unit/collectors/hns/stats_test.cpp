@@ -1,6 +1,6 @@
-#include "collectors/drivers/hns/stats.h"
-
 #include <gtest/gtest.h>
+
+#include "collectors/drivers/hns/hns.h"
 
 namespace hca::hns {
 namespace {

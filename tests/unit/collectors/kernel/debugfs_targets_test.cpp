@@ -5,9 +5,9 @@
 #include <cerrno>
 #include <map>
 
-#include "collectors/drivers/hfi1/targets.h"
-#include "collectors/drivers/hns/stats.h"
-#include "collectors/drivers/mlx5/targets.h"
+#include "collectors/drivers/hfi1/hfi1.h"
+#include "collectors/drivers/hns/hns.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "tests/unit/support/kernel.h"
 
 namespace hca {
@@ -55,55 +55,56 @@ class DebugfsTargets : public ::testing::Test {
 };
 
 TEST_F(DebugfsTargets, TheOneRenamedHfi1AdapterGetsTheDirectoryThatIsLeft) {
-  driver("hfi1", kHfi1Root, {"hfi1_0", "hfi1_1"});
+  driver("hfi1", hfi1::kRoot, {"hfi1_0", "hfi1_1"});
   adapter("hfi1_1");
   adapter("opap59s0");
-  EXPECT_EQ(map_with(hfi1_targets), (Mapping{{"hfi1_1", "hfi1_1"}, {"opap59s0", "hfi1_0"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets), (Mapping{{"hfi1_1", "hfi1_1"}, {"opap59s0", "hfi1_0"}}));
 }
 
 TEST_F(DebugfsTargets, TwoRenamedHfi1AdaptersAreNotGuessedAt) {
-  driver("hfi1", kHfi1Root, {"hfi1_0", "hfi1_1"});
+  driver("hfi1", hfi1::kRoot, {"hfi1_0", "hfi1_1"});
   adapter("opap175s0");
   adapter("opap59s0");
-  EXPECT_EQ(map_with(hfi1_targets), (Mapping{{"hfi1_0", "hfi1_0"},
-                                             {"hfi1_1", "hfi1_1"},
-                                             {"opap175s0", "not_applicable"},
-                                             {"opap59s0", "not_applicable"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets), (Mapping{{"hfi1_0", "hfi1_0"},
+                                                    {"hfi1_1", "hfi1_1"},
+                                                    {"opap175s0", "not_applicable"},
+                                                    {"opap59s0", "not_applicable"}}));
   settings_.set("hfi1.device-map", "hfi1_1=opap59s0");
-  EXPECT_EQ(map_with(hfi1_targets), (Mapping{{"opap175s0", "hfi1_0"}, {"opap59s0", "hfi1_1"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets),
+            (Mapping{{"opap175s0", "hfi1_0"}, {"opap59s0", "hfi1_1"}}));
 }
 
 TEST_F(DebugfsTargets, TheDeviceMapWinsOverSwappedNames) {
-  driver("hfi1", kHfi1Root, {"hfi1_0", "hfi1_1"});
+  driver("hfi1", hfi1::kRoot, {"hfi1_0", "hfi1_1"});
   adapter("hfi1_0");
   adapter("hfi1_1");
   settings_.set("hfi1.device-map", "hfi1_0=hfi1_1");
-  EXPECT_EQ(map_with(hfi1_targets), (Mapping{{"hfi1_0", "hfi1_1"}, {"hfi1_1", "hfi1_0"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets), (Mapping{{"hfi1_0", "hfi1_1"}, {"hfi1_1", "hfi1_0"}}));
 }
 
 TEST_F(DebugfsTargets, DirectoriesThatMayBeAnExcludedAdaptersAreWithheld) {
-  driver("hfi1", kHfi1Root, {"hfi1_0", "hfi1_1"});
+  driver("hfi1", hfi1::kRoot, {"hfi1_0", "hfi1_1"});
   adapter("opap175s0").included = false;
   adapter("opap59s0");
-  EXPECT_EQ(map_with(hfi1_targets), (Mapping{{"opap59s0", "not_applicable"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets), (Mapping{{"opap59s0", "not_applicable"}}));
   settings_.set("hfi1.device-map", "hfi1_1=opap59s0");
-  EXPECT_EQ(map_with(hfi1_targets), (Mapping{{"opap59s0", "hfi1_1"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets), (Mapping{{"opap59s0", "hfi1_1"}}));
 }
 
 TEST_F(DebugfsTargets, Mlx5GoesByBusNameAndExportsEachDirectoryOnce) {
-  driver("mlx5", kMlx5Root, {"0000:3b:00.0", "0000:3b:00.1", "mlx5_core.sf.2"});
+  driver("mlx5", mlx5::kRoot, {"0000:3b:00.0", "0000:3b:00.1", "mlx5_core.sf.2"});
   adapter("mlx5_10", "0000:3b:00.0");
   adapter("mlx5_2", "0000:3b:00.0");
   adapter("sub", "mlx5_core.sf.2").pci_address = "0000:3b:00.0";
-  EXPECT_EQ(map_with(mlx5_targets), (Mapping{{"mlx5_2", "0000:3b:00.0"},
-                                             {"0000:3b:00.1", "0000:3b:00.1"},
-                                             {"sub", "mlx5_core.sf.2"}}));
+  EXPECT_EQ(map_with(mlx5::debug_targets), (Mapping{{"mlx5_2", "0000:3b:00.0"},
+                                                    {"0000:3b:00.1", "0000:3b:00.1"},
+                                                    {"sub", "mlx5_core.sf.2"}}));
 }
 
 TEST_F(DebugfsTargets, AnExcludedBondTakesItsOtherMemberWithIt) {
-  driver("mlx5", kMlx5Root, {"0000:3b:00.0", "0000:3b:00.1", "0000:5e:00.0"});
+  driver("mlx5", mlx5::kRoot, {"0000:3b:00.0", "0000:3b:00.1", "0000:5e:00.0"});
   adapter("mlx5_bond_0", "0000:3b:00.0").included = false;
-  EXPECT_EQ(map_with(mlx5_targets), (Mapping{{"0000:5e:00.0", "0000:5e:00.0"}}));
+  EXPECT_EQ(map_with(mlx5::debug_targets), (Mapping{{"0000:5e:00.0", "0000:5e:00.0"}}));
 }
 
 TEST_F(DebugfsTargets, HnsGoesByAddressThenNameThenElimination) {
@@ -126,22 +127,22 @@ TEST_F(DebugfsTargets, ObstaclesGoToTheDriversIncludedAdapters) {
   driver_ = "mlx5";
   adapter("mlx5_0");
   adapter("mlx5_1").included = false;
-  EXPECT_EQ(map_with(mlx5_targets), (Mapping{{"mlx5_0", "not_mounted"}}));
-  EXPECT_EQ(map_with(hfi1_targets), Mapping{});
+  EXPECT_EQ(map_with(mlx5::debug_targets), (Mapping{{"mlx5_0", "not_mounted"}}));
+  EXPECT_EQ(map_with(hfi1::debug_targets), Mapping{});
   host_.debugfs = DebugfsState::kNotPermitted;
-  EXPECT_EQ(map_with(mlx5_targets), (Mapping{{"mlx5_0", "not_permitted"}}));
+  EXPECT_EQ(map_with(mlx5::debug_targets), (Mapping{{"mlx5_0", "not_permitted"}}));
   host_.debugfs = DebugfsState::kMounted;
-  EXPECT_EQ(map_with(mlx5_targets), Mapping{});
+  EXPECT_EQ(map_with(mlx5::debug_targets), Mapping{});
   host_.debug_roots.push_back({"mlx5", "", EACCES, {}});
-  EXPECT_EQ(map_with(mlx5_targets), (Mapping{{"mlx5_0", "not_permitted"}}));
+  EXPECT_EQ(map_with(mlx5::debug_targets), (Mapping{{"mlx5_0", "not_permitted"}}));
 }
 
 TEST(Hfi1DeviceMap, MistakesAreRefused) {
-  EXPECT_TRUE(check_hfi1_device_map(""));
-  EXPECT_TRUE(check_hfi1_device_map("hfi1_0=opap59s0, hfi1_1=opap175s0"));
+  EXPECT_TRUE(hfi1::check_device_map(""));
+  EXPECT_TRUE(hfi1::check_device_map("hfi1_0=opap59s0, hfi1_1=opap175s0"));
   for (const char* text :
        {"opap59s0=hfi1_0", "hfi1_0", "hfi1_x=a", "hfi1_0=a,hfi1_0=b", "hfi1_0=a,hfi1_1=a"}) {
-    EXPECT_FALSE(check_hfi1_device_map(text)) << text;
+    EXPECT_FALSE(hfi1::check_device_map(text)) << text;
   }
 }
 

@@ -15,6 +15,7 @@ using testing::Tree;
 
 Surveyor surveyor_of(Kernel& kernel, const Tree& sys) {
   return {kernel,
+          driver_table(),
           {sys.root(), sys.path("kernel/debug"), sys.path("proc")},
           [](std::string_view name) { return name != "excluded"; },
           {}};

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "collectors/all.h"
+#include "collectors/drivers/table.h"
 #include "exporter/cli/command_line.h"
 #include "exporter/config/daemon_settings.h"
 #include "tests/unit/support/random_text.h"

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "base/text.h"
-#include "collectors/all.h"
+#include "collectors/drivers/table.h"
 #include "exporter/cli/runtime.h"
 #include "tests/unit/support/random_text.h"
 

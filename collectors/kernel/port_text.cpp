@@ -1,4 +1,4 @@
-#include "collectors/port/port_text.h"
+#include "collectors/kernel/port_text.h"
 
 #include <algorithm>
 #include <cmath>

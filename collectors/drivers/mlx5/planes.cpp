@@ -3,18 +3,16 @@
 #include <algorithm>
 
 #include "collectors/core/attribute.h"
-#include "collectors/drivers/table.h"
-#include "collectors/port/collectors.h"
-#include "collectors/port/port_text.h"
+#include "collectors/drivers/mlx5/mlx5.h"
+#include "collectors/kernel/port_text.h"
 #include "model/families/port.h"
 
-namespace hca {
+namespace hca::mlx5 {
 namespace {
 
 class PlanesReader : public Reader {
  public:
-  PlanesReader(const Target& target, const ReaderContext& context)
-      : word_bytes_(target.adapter->traits().word_bytes) {
+  PlanesReader(const Target& target, const ReaderContext& context) {
     for (const uint32_t plane : target.adapter->ports) {
       const SysfsDirectory directory(target.adapter->port_path(plane), context);
       planes_.push_back({Labels{{"device", target.path}}.with("plane", plane),
@@ -42,13 +40,12 @@ class PlanesReader : public Reader {
     Attribute sent;
   };
 
-  void add_bytes(const Family& family, const Labels& labels, Attribute& file, Batch& batch) const {
+  static void add_bytes(const Family& family, const Labels& labels, Attribute& file, Batch& batch) {
     if (const auto words = file.read(batch, parse_decimal)) {
-      batch.add(family, labels, Value(Integer{*words} * word_bytes_));
+      batch.add(family, labels, Value(Integer{*words} * kDriver.word_bytes));
     }
   }
 
-  unsigned word_bytes_;
   std::vector<Plane> planes_;
 };
 
@@ -77,4 +74,4 @@ Collector planes_collector() {
       .make_reader = make_reader<PlanesReader>};
 }
 
-}  // namespace hca
+}  // namespace hca::mlx5

@@ -3,21 +3,18 @@
 #include <map>
 #include <optional>
 
-#include "collectors/cable/collectors.h"
 #include "collectors/core/backoff.h"
 #include "collectors/discovery/netdev.h"
-#include "collectors/discovery/own_cards.h"
-#include "collectors/drivers/table.h"
+#include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/kernel/ethtool.h"
 #include "model/families/cable.h"
 
-namespace hca {
+namespace hca::mlx5 {
 namespace {
 
-class BitErrorsReader : public Reader {
+class BitErrorsReader : public AdapterReader {
  public:
-  BitErrorsReader(const Target& target, const ReaderContext& /*context*/)
-      : device_(target.adapter) {}
+  using AdapterReader::AdapterReader;
 
   void read(const Reading& reading, Batch& batch) override {
     if (reading.renewal == Renewal::kReset) backoffs_.clear();
@@ -40,16 +37,13 @@ class BitErrorsReader : public Reader {
                          "the port has no IPoIB interface, which is where its FEC counts are",
                          "load ib_ipoib; the interface need not be up or have an address"});
     }
-    const Driver& driver = device_->traits();
     std::optional<uint64_t> corrected;
     std::optional<uint64_t> failures;
-    const auto done = ethtool_statistics_of(reading.kernel, interface, device_->bus_name,
-                                            [&](std::string_view name, uint64_t value) {
-                                              if (name == driver.ipoib_corrected_bits)
-                                                corrected = value;
-                                              if (name == driver.ipoib_fec_failures)
-                                                failures = value;
-                                            });
+    const auto take = [&](std::string_view name, uint64_t value) {
+      if (name == "rx_corrected_bits_phy") corrected = value;
+      if (name == "rx_pcs_symbol_err_phy") failures = value;
+    };
+    const auto done = ethtool_statistics_of(reading.kernel, interface, device_->bus_name, take);
     if (!done && done.error().code != EOPNOTSUPP) {
       return backoff.failed(batch,
                             ethtool_problem("ethtool statistics of " + interface, done.error()));
@@ -57,18 +51,16 @@ class BitErrorsReader : public Reader {
     backoff.succeeded();
     // It is not known that every firmware fills these in.
     if (corrected.value_or(0) == 0 && failures.value_or(0) == 0) return;
-    const Labels labels = Labels{{"device", device_->name}}.with("port", port);
-    if (corrected) batch.add(family::kPortFecCorrectedBits, labels, *corrected);
-    if (failures) batch.add(family::kPortFecFailures, labels, *failures);
+    if (corrected) batch.add(family::kPortFecCorrectedBits, port_labels(port), *corrected);
+    if (failures) batch.add(family::kPortFecFailures, port_labels(port), *failures);
   }
 
-  std::shared_ptr<const Device> device_;
   std::map<uint32_t, Backoff> backoffs_;  // by port
 };
 
 std::vector<Target> cards_that_count_bits(const Survey& survey) {
   return adapters_where(survey.host, [](const Device& device) {
-    return device.is_physical() && !device.traits().ipoib_corrected_bits.empty();
+    return device.is_physical() && device.driver == kDriver.name;
   });
 }
 
@@ -83,4 +75,4 @@ Collector bit_errors_collector() {
           .make_reader = make_reader<BitErrorsReader>};
 }
 
-}  // namespace hca
+}  // namespace hca::mlx5
