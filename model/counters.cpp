@@ -9,6 +9,7 @@
 #include "model/families/device.h"
 #include "model/families/ethernet.h"
 #include "model/families/pcie.h"
+#include "model/families/phy.h"
 #include "model/families/port_counters.h"
 
 namespace hca {
@@ -45,6 +46,11 @@ constexpr std::array kCounted{&family::kPortReceiveBytes,
                               &family::kPortOutOfBuffer,
                               &family::kPortRetriesExceeded,
                               &family::kPortFecFailures,
+                              &family::kPortPhyReceivedBits,
+                              &family::kPortPhyRawErrors,
+                              &family::kPortPhyEffectiveErrors,
+                              &family::kPortPhySymbolErrors,
+                              &family::kPortPhyResentCodewords,
                               &family::kEthernetLinkDowned,
                               &family::kEthernetPauseFrames,
                               &family::kEthernetPauseStorms,

@@ -12,7 +12,7 @@ enum class Type : uint8_t { kCounter, kGauge, kInfo, kUntyped };
 enum class Profile : uint8_t { kDefault, kMinimal };
 
 // What a common counter counts. One that has a kind is part of the HostState.
-enum class CounterKind : uint8_t { kNone, kTraffic, kError, kRetry, kCongestion };
+enum class CounterKind : uint8_t { kNone, kTraffic, kError, kRetry, kCongestion, kSignal };
 
 // A metric's name, type and help. Samples refer to a family by address, so each name has one
 // object: a constant in model/families/ or in a driver's folder, or one from the Catalog.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "model/counters.h"
 #include "model/role.h"
 
@@ -62,10 +63,16 @@ struct Port : Link {
   std::vector<Peer> peers;  // at most one
   std::vector<Wire> wires;
   std::vector<Cable> cables;
+  std::string signal_status, down_side, down_reason;  // as firmware tells them
+  double down_read_at = 0;
   Counts counts;
 
   // InfiniBand and Omni-Path have a subnet manager, and links that train lane by lane.
   [[nodiscard]] bool is_fabric() const { return protocol == "ib" || protocol == "opa"; }
+  // A module is read less often than the state. Firmware's diagnosis is as old as its levels.
+  [[nodiscard]] bool has_current_levels() const {
+    return is_active() && !has_word("no_signal no_partner unplugged disabled", signal_status);
+  }
 };
 
 struct Pcie {

@@ -9,6 +9,7 @@
 #include "model/families/ethernet.h"
 #include "model/families/host.h"
 #include "model/families/pcie.h"
+#include "model/families/phy.h"
 #include "model/families/port.h"
 #include "model/families/port_counters.h"
 #include "model/families/workload.h"
@@ -130,6 +131,14 @@ void peer(Port& port, const Taken& info) {
   port.peers = {{info.text("peer_name"), info.text("peer_guid"), info.text("peer_port")}};
 }
 
+void signal_status(Port& port, const Taken& info) { port.signal_status = info.labels["status"]; }
+
+void last_down(Port& port, const Taken& info) {
+  port.down_side = info.labels["side"];
+  port.down_reason = info.labels["reason"];
+  port.down_read_at = info.read_at;
+}
+
 // It follows the sample of its counter.
 void saturated(Port& port, const Taken& full) {
   const auto counter = Counter::named(full.labels["counter"]);
@@ -196,6 +205,8 @@ const Place* place_of(const Family& family) {
       {&family::kPortInterfaceUp, of_port<&Port::interface_is_up>},
       {&family::kPortRoceGidIndex, gid_index},
       {&family::kPortPeerInfo, peer},
+      {&family::kPortPhyStatusInfo, signal_status},
+      {&family::kPortLastDownInfo, last_down},
       {&family::kPortCountersSaturated, saturated},
       {&family::kEthernetUp, of_wire<&Wire::is_up>},
       {&family::kEthernetAggregated, of_wire<&Wire::is_aggregated>},
@@ -244,7 +255,8 @@ void take_count(Adapter& adapter, const Family& family, const Labels& labels, In
 
 bool is_judged(const Family& family) {
   // Whether bytes are counted tells a few refused files from counters that cannot be read.
-  return Counter{&family}.is_event() || &family == &family::kPortReceiveBytes ||
+  return Counter{&family}.is_event() || family.kind == CounterKind::kSignal ||
+         &family == &family::kPortReceiveBytes ||
          (place_of(family) != nullptr && &family != &family::kPortLid);
 }
 

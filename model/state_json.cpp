@@ -38,6 +38,8 @@ void members(auto& each, Port& port) {
   each("ipv4_gid_index", port.ipv4_gid_index)("ipv6_gid_index", port.ipv6_gid_index);
   each("representor", port.is_representor)("peers", port.peers)("wires", port.wires);
   each("cables", port.cables)("counters", port.counts);
+  each("signal_status", port.signal_status)("last_down_side", port.down_side);
+  each("last_down_reason", port.down_reason);
 }
 
 void members(auto& each, Pcie& pcie) {

@@ -42,6 +42,8 @@ Rise rise_of(const Count& last, Integer value, double seconds, double most, bool
   if (!is_traffic || !is_from_zero || (most == 0 && value >= before && !restarted)) {
     most = kImpossibleRate * (seconds + 1);
   }
+  // Bits outrun that bound between two stored looks, and their reader drops all ones itself.
+  if (last.kind() == CounterKind::kSignal) most = HUGE_VAL;
   const auto if_possible = [&](Integer amount, bool was_cleared) {
     const bool fits = static_cast<double>(amount) <= most;
     return Rise{fits ? amount : 0, was_cleared, !fits || was_cleared || restarted};
@@ -66,7 +68,8 @@ bool survived(const Counts& known, const Counts& now) {
   bool one_stands = false;
   for (const Count& count : now) {
     const Count* last = count_of(known, count);
-    if (last == nullptr || last->value.whole() == 0) continue;
+    if (last == nullptr || last->value.whole() == 0 || count.kind() == CounterKind::kSignal)
+      continue;
     const auto grown = growth(last->value, count.value);
     if (!grown) return false;
     one_stands = one_stands || grown->whole() <= 2;

@@ -49,6 +49,13 @@ std::string level_text(double value, std::string_view unit) {
   return value > 0 ? fmt::format("{:.1f} dBm", 10 * std::log10(value * 1000)) : "0 mW";
 }
 
+std::string down_text(std::string_view side, std::string reason) {
+  std::ranges::replace(reason, '_', ' ');
+  if (reason == "unknown" || reason == "other") reason += " reason";
+  if (side == "local") return reason + ", caused at this end";
+  return side == "remote" ? reason + ", caused at the other end" : reason;
+}
+
 std::string time_text(double seconds) {
   const double minutes = std::max(1.0, std::round(seconds / 60));
   if (minutes < 60) return counted(minutes, "minute");

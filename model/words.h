@@ -17,6 +17,9 @@ std::string date_text(double unix_seconds);     // "2026-01-31 03:00:12", in loc
 std::string state_name(Number state);           // "ACTIVE"
 std::string physical_state_name(Number state);  // "LinkUp"
 
+// "peer reset, caused at the other end", from the labels of rdma_port_last_down_info.
+std::string down_text(std::string_view side, std::string reason);
+
 // What a repair ticket needs. Each is empty where it is unknown.
 std::string switch_port_of(const Port& port);  // "leaf-7 port 12"
 std::string cables_of(const Port& port);       // serial numbers

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 
 #include "base/numbers.h"
@@ -52,6 +53,23 @@ Result<double> parse_mtu(std::string_view text) {
 Result<double> parse_gid_index(std::string_view text) {
   if (parse_decimal(text).value_or(UINT64_MAX) <= UINT16_MAX) return parse_real(text);
   return failure("expected an index in the GID table, such as 3");
+}
+
+Result<double> parse_positive(std::string_view text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr == end && number > 0 && std::isfinite(number))
+    return number;
+  return failure("expected a number above 0, such as 2.5");
+}
+
+Result<void> check_positive(std::string_view text) {
+  return parse_positive(text).map([](double /*value*/) {});
+}
+
+Result<void> check_ratio(std::string_view text) {
+  if (parse_positive(text).value_or(1) < 1) return {};
+  return failure("expected a ratio between 0 and 1, such as 5e-12");
 }
 
 Result<void> check_ignored(std::string_view text) {

@@ -11,6 +11,7 @@ Result<double> parse_expected_rate(std::string_view text);
 Result<double> parse_pcie_width(std::string_view text);
 Result<double> parse_mtu(std::string_view text);
 Result<double> parse_gid_index(std::string_view text);
+Result<double> parse_positive(std::string_view text);
 
 Result<void> check_ignored(std::string_view text);
 Result<void> check_percent(std::string_view text);
@@ -20,6 +21,8 @@ Result<void> check_rate(std::string_view text);
 Result<void> check_pcie_width(std::string_view text);
 Result<void> check_mtu(std::string_view text);
 Result<void> check_gid_index(std::string_view text);
+Result<void> check_positive(std::string_view text);
+Result<void> check_ratio(std::string_view text);
 
 inline constexpr TextSetting kFailOn{"check.fail-on", "critical",
                                      "The least serious finding that makes `check` exit with 1",
@@ -61,6 +64,24 @@ inline constexpr CountSetting kResourcePercent{
     "check.resources-percent", "90", "The share of a limit on verbs objects that counts as near it",
     check_percent};
 
+inline constexpr TextSetting kRawRatio{
+    "check.raw-error-ratio", "2.4e-4",
+    "The share of bits that may be wrong before error correction", check_ratio};
+inline constexpr TextSetting kEffectiveRatio{"check.effective-error-ratio", "5e-12",
+                                             "The same after error correction", check_ratio};
+inline constexpr TextSetting kSymbolRatio{"check.symbol-error-ratio", "5e-15",
+                                          "The same after the link's own retransmission too",
+                                          check_ratio};
+inline constexpr TextSetting kLaneFactor{
+    "check.lane-error-factor", "100",
+    "How many times the other lanes' raw errors make one lane a finding", check_positive};
+inline constexpr TextSetting kLaneFloor{
+    "check.lane-error-floor", "1e-7",
+    "The port's raw error ratio below which its lanes are not compared", check_ratio};
+inline constexpr TextSetting kLightFade{
+    "check.light-fade-decibels", "2",
+    "How much light a lane may lose after its module was first seen", check_positive};
+
 inline constexpr PatternSetting kExpectDevices{
     "expect.devices", "",
     "The devices to expect this of, if not all physical ones and a guest's virtual functions",
@@ -86,10 +107,11 @@ inline constexpr SwitchSetting kExpectInterfaceUp{
     "expect.interface-up", "false", "Expect each active port's network interface to be up"};
 
 inline constexpr auto kOfFindings = std::to_array<const Setting*>(
-    {&kFailOn,          &kIgnore,         &kBootLinkLosses,   &kLinkLosses,      &kLinkRecoveries,
-     &kSymbolErrors,    &kReceiveErrors,  &kHourlyRecoveries, &kDiscards,        &kRetriesExceeded,
-     &kPcieCorrectable, &kBelowCritical,  &kWithoutLimit,     &kResourcePercent, &kExpectDevices,
-     &kExpectModel,     &kExpectPorts,    &kExpectRate,       &kExpectFirmware,  &kExpectPcieWidth,
-     &kExpectMtu,       &kExpectGidIndex, &kExpectInterfaceUp});
+    {&kFailOn,          &kIgnore,        &kBootLinkLosses,   &kLinkLosses,       &kLinkRecoveries,
+     &kSymbolErrors,    &kReceiveErrors, &kHourlyRecoveries, &kDiscards,         &kRetriesExceeded,
+     &kPcieCorrectable, &kBelowCritical, &kWithoutLimit,     &kResourcePercent,  &kRawRatio,
+     &kEffectiveRatio,  &kSymbolRatio,   &kLaneFactor,       &kLaneFloor,        &kLightFade,
+     &kExpectDevices,   &kExpectModel,   &kExpectPorts,      &kExpectRate,       &kExpectFirmware,
+     &kExpectPcieWidth, &kExpectMtu,     &kExpectGidIndex,   &kExpectInterfaceUp});
 
 }  // namespace hca::setting

@@ -41,7 +41,7 @@ std::string worst_breach(const Port& port) {
 // The optic of a port that is not in use sees no light, which is no fault.
 void optic_out_of_range(const Evidence& evidence, Found& found) {
   for (const JudgedPort& port : evidence.ports) {
-    if (!port->is_active()) continue;
+    if (!port->has_current_levels()) continue;
     if (const std::string what = worst_breach(*port.port); !what.empty()) found.add(port, what);
   }
   for (const JudgedAdapter& adapter : evidence.adapters) {

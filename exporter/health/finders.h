@@ -19,6 +19,8 @@ Finder counter_saturated, link_losses, link_recoveries, link_errors, discards, r
     pcie_fatal_error, pcie_errors, firmware_errors, health_reporter;
 // find_optics.cpp
 Finder optic_out_of_range;
+// find_signal.cpp
+Finder bit_error_ratio, lane_worse, light_faded;
 // find_pcie.cpp
 Finder pcie_downgraded, pcie_path_degraded;
 // find_adapters.cpp

@@ -56,6 +56,15 @@ Policy::Policy(const Settings& settings, std::function<Result<LeasedDevices>()> 
   resources_percent = number(setting::kResourcePercent);
   celsius_below_critical = number(setting::kBelowCritical);
   celsius_without_limit = number(setting::kWithoutLimit);
+  const auto positive = [&](const TextSetting& setting) {
+    return setting::parse_positive(settings.text(setting)).value_or(0);
+  };
+  raw_error_ratio = positive(setting::kRawRatio);
+  effective_error_ratio = positive(setting::kEffectiveRatio);
+  symbol_error_ratio = positive(setting::kSymbolRatio);
+  lane_error_factor = positive(setting::kLaneFactor);
+  lane_error_floor = positive(setting::kLaneFloor);
+  light_fade_decibels = positive(setting::kLightFade);
   for (std::string& item : settings.list(setting::kIgnore)) ignored.insert(std::move(item));
   for (const Settings& group : groups_in(settings, setting::kOfFindings)) {
     expectations.push_back(expectation_from(group));

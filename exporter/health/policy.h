@@ -36,6 +36,8 @@ struct Policy {
   double symbol_errors_per_hour, receive_errors_per_hour, discards_per_hour;
   double retries_exceeded_per_hour, pcie_correctable_per_hour, resources_percent;
   double celsius_below_critical, celsius_without_limit;
+  double raw_error_ratio, effective_error_ratio, symbol_error_ratio;
+  double lane_error_factor, lane_error_floor, light_fade_decibels;
   std::set<std::string> ignored;
   std::vector<Expectation> expectations;
   std::function<Result<LeasedDevices>()> leases;  // asked only where a fault can be armed

@@ -57,7 +57,11 @@ std::string what_happened(const Event& event) {
 
 std::string message_of(const Event& event) {
   const std::string port = event.port ? fmt::format("/{}", *event.port) : "";
-  return printable(trim(fmt::format("{}{} {}", event.device, port, what_happened(event))));
+  const std::string why = event.side.empty()
+                              ? ""
+                              : fmt::format(" ({}{})", event.count > 1 ? "the last: " : "",
+                                            down_text(event.side, event.reason));
+  return printable(trim(fmt::format("{}{} {}{}", event.device, port, what_happened(event), why)));
 }
 
 void absorb(Event& earlier, const Event& later) {

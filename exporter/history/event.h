@@ -20,6 +20,8 @@ inline constexpr std::string_view kBoot = "boot", kPortDown = "port_down", kPort
                                   kAccepted = "accepted";
 // A time in which nothing watched. It is kept like an event, but is none.
 inline constexpr std::string_view kUnwatched = "unwatched";
+// Firmware's side and reason for the link loss at that time. It is shown as part of that loss.
+inline constexpr std::string_view kDownReason = "down_reason";
 }  // namespace event
 
 // Something that happened between two times, in Unix seconds.
@@ -42,6 +44,7 @@ struct Event {
   Mark mark = Mark::kNone;
   // What changed. For a counter, its wire and its total afterwards.
   std::string from{}, to{};
+  std::string side{}, reason{};  // of a link loss, or the last of several. These are not stored
 };
 
 // A sentence without its full stop, on one line: "mlx5_0/1 counted 3 link losses".

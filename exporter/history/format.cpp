@@ -67,6 +67,26 @@ Number number_at(const Json& json, const char* name) {
   return json.contains(name) ? Number(json.at(name).get<double>()) : std::nullopt;
 }
 
+void put_signal(Json& port, const SignalPast& past) {
+  if (past.first_light.empty() &&
+      past.earlier.bits + past.lately.bits + past.explained_down_at == 0)
+    return;
+  Json& json = port["signal"] = {{"first_light_watts", past.first_light},
+                                 {"repaired", past.repaired_at},
+                                 {"explained_down", past.explained_down_at}};
+  for (const auto& [name, span] : {std::pair("earlier", past.earlier), {"lately", past.lately}}) {
+    json[name] = std::tie(span.bits, span.effective, span.symbol, span.raw);
+  }
+}
+
+SignalPast parse_signal(const Json& json) {
+  const auto span = [](const Json& counts) {
+    return BitCounts{counts.at(0), counts.at(1), counts.at(2), counts.at(3)};
+  };
+  return {span(json.at("earlier")), span(json.at("lately")), json.at("repaired"),
+          json.at("explained_down"), json.at("first_light_watts")};
+}
+
 std::string host_line(const History& history) {
   const HostState& host = history.known;
   Json json{{"host", host.name}, {"boot_id", host.boot_id}, {"next_adapter", history.next_id}};
@@ -106,9 +126,12 @@ std::string adapter_line(Adapter adapter, const AdapterPast& past, const HostSta
     put(one, "most_wires", port.most_wires);
     put(one, "repaired", port.repaired_at);
     put(one, "last_down", port.last_down_at);
+    put_signal(one, port.signal);
   }
   for (Port& port : adapter.ports) {
-    std::erase_if(port.counts, [](const Count& count) { return !count.is_event(); });
+    std::erase_if(port.counts, [](const Count& count) {
+      return !count.is_event() && count.kind() != CounterKind::kSignal;
+    });
   }
   json["state"] = adapter_json(adapter, host);
   return fmt::format("@adapter\t{}\t{}\n", past.id, json_line(json));
@@ -129,6 +152,7 @@ AdapterPast parse_past(uint64_t id, const Json& json) {
     port.most_wires = one.value("most_wires", size_t{0});
     port.repaired_at = one.value("repaired", 0.0);
     port.last_down_at = one.value("last_down", 0.0);
+    if (one.contains("signal")) port.signal = parse_signal(one.at("signal"));
   }
   return past;
 }

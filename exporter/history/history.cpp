@@ -17,18 +17,19 @@ namespace {
 constexpr Followed kRemembered{[](const Adapter& adapter) { return adapter.has_own_link(); },
                                [](const Counter& counter) {
                                  return counter.is_event() ||
+                                        counter.kind() == CounterKind::kSignal ||
                                         counter.family == &family::kPortReceiveBytes ||
                                         counter.family == &family::kPortTransmitBytes;
                                }};
 
 bool learn(PortPast& past, const Port& port) {
-  const PortPast before = past;
+  const auto before = std::pair(past.best, past.most_wires);
   past.most_wires = std::max(past.most_wires, port.wires.size());
   if (port.is_active() && (!past.best.state || std::tie(port.rate, port.lanes) >
                                                    std::tie(past.best.rate, past.best.lanes))) {
     past.best = static_cast<const Link&>(port);
   }
-  return past.best != before.best || past.most_wires != before.most_wires;
+  return std::pair(past.best, past.most_wires) != before;
 }
 
 // Returns whether the adapter is better than it has ever been.
@@ -183,6 +184,7 @@ std::optional<Step> History::observe(const HostState& now) {
     if (adapter != nullptr && learn(pasts[place], *adapter))
       unsaved.adapters.insert(pasts[place].id);
   }
+  follow_signal(*this, *step, now);
   return step;
 }
 
@@ -212,6 +214,7 @@ Result<Event> History::accept(std::string_view target, const HostState& now) {
       if (found.port && found.port != number) continue;
       port.best = {};
       port.most_wires = 0;
+      port.signal.first_light.clear();
     }
     const auto of_present = pasts_of(now);
     if (const auto is = std::ranges::find(of_present, &past); is != of_present.end()) {

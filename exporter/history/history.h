@@ -7,6 +7,7 @@
 
 #include "base/result.h"
 #include "exporter/history/event_log.h"
+#include "exporter/history/signal.h"
 #include "model/step.h"
 
 // Every time here is in Unix seconds, and 0 is never.
@@ -20,6 +21,7 @@ struct PortPast {
   size_t most_wires = 0;
   double repaired_at = 0;
   double last_down_at = 0;
+  SignalPast signal;
   // In bytes a second, during the last step. These are not stored.
   Number receive_rate, transmit_rate;
 };

@@ -49,6 +49,7 @@ class Recorder {
 
   void note(const Increase& increase) {
     AdapterPast& past = past_of(increase);
+    if (increase.counter.kind() == CounterKind::kSignal) return;
     if (!increase.counter.is_event()) return note_traffic(increase, past);
     if (increase.is_first || increase.may_be_short || increase.spans_start ||
         is_loss(increase.counter)) {

@@ -40,6 +40,13 @@ void redact(History& history, StandIns& stand_ins) {
     adapter.guid = stand_ins.guid(adapter.guid);
     for (Port& port : adapter.ports) redact(port, stand_ins);
   }
+  for (AdapterPast& past : history.pasts) {
+    for (auto& [number, port] : past.ports) {
+      for (const auto& [key, watts] : std::exchange(port.signal.first_light, {})) {
+        port.signal.first_light[stand_ins.device_names(key)] = watts;
+      }
+    }
+  }
   const EventLog log = std::exchange(history.log, {});
   for (const auto& [key, series] : log.all()) {
     for (Event event : series.events) {

@@ -10,6 +10,25 @@
 
 namespace hca {
 
+namespace {
+
+// A reason is dated at the end of its loss, which is also the start of the next look's events.
+void add_reason(Event& loss, const EventLog& log) {
+  const auto reasons = log.all().find({loss.adapter, loss.port, std::string(event::kDownReason)});
+  const auto counter = Counter::named(loss.name);
+  if (reasons == log.all().end() || (counter ? !is_loss(*counter) : loss.name != event::kPortDown))
+    return;
+  for (const Event& reason : reasons->second.events) {
+    if (reason.before <= (loss.after + loss.before) / 2 || reason.before > loss.before + 1)
+      continue;
+    std::string_view text = reason.to;
+    loss.side = take_until(text, ' ');
+    loss.reason = text;
+  }
+}
+
+}  // namespace
+
 Timeline timeline_of(const History* history, const std::string& host, Period period, double now) {
   Timeline timeline{host, now, period};
   const auto add_unseen = [&](double since, double until) {
@@ -26,6 +45,8 @@ Timeline timeline_of(const History* history, const std::string& host, Period per
   // What was seen at this very look can be dated a moment after it.
   const double until = period.until >= now ? HUGE_VAL : period.until;
   for (Event& event : history->log.between(std::max(period.since, oldest), until)) {
+    if (event.name == event::kDownReason) continue;
+    add_reason(event, history->log);
     event.name == event::kUnwatched ? add_unseen(event.after, event.before)
                                     : timeline.events.push_back(std::move(event));
   }
@@ -49,6 +70,8 @@ Json timeline_json(const Timeline& timeline) {
                               {"event", event.name},
                               {"count", event.count},
                               {"message", message_of(event)}});
+    if (!event.side.empty())
+      json["events"].back().update({{"side", event.side}, {"reason", event.reason}});
     if (event.mark == Event::Mark::kSettling) json["events"].back()["while_starting"] = true;
   }
   for (const auto& [after, before] : timeline.unseen) {

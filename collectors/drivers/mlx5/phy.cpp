@@ -107,7 +107,6 @@ class PhyReader : public Reader {
       return obstacle("the port is a bond of several cables",
                       "use the ethernet collector's series");
     }
-    cage_ = port_.with("interface", port_netdev(kernel_, *device_, device_->ports[0]));
     return std::nullopt;
   }
 
@@ -196,7 +195,7 @@ class PhyReader : public Reader {
     if (!is_infiniband_ || !features.diagnosis) return;
     if (const auto page =
             fetch(features.microwatts ? PortPage::kModuleInMicrowatts : PortPage::kModule, batch)) {
-      add_module(*page, features.microwatts, lanes_.value_or(std::vector<ModuleLane>()), cage_,
+      add_module(*page, features.microwatts, lanes_.value_or(std::vector<ModuleLane>()), port_,
                  batch);
     }
   }
@@ -204,7 +203,6 @@ class PhyReader : public Reader {
   std::shared_ptr<const Device> device_;
   Kernel& kernel_;
   Labels port_;
-  Labels cage_;
 
   Periodic search_{std::chrono::minutes(5)};
   std::optional<Problem> obstacle_;

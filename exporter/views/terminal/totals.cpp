@@ -11,6 +11,9 @@ namespace {
 
 using Presence = PortTotals::Presence;
 
+// Firmware's bit counts are read once a minute, which is too seldom for a command's totals.
+bool is_totalled(const Counter& counter) { return counter.kind() != CounterKind::kSignal; }
+
 Presence presence_of(const Adapter& adapter) {
   using How = FailedRead::How;
   Presence presence = Presence::kAnswers;
@@ -43,7 +46,7 @@ std::optional<std::map<std::string, Integer>> PortTotals::moved(CounterKind kind
 
 void Totals::add(const HostState& state) {
   const bool has_begun = known_.is_live;
-  const auto step = advance(known_, state);
+  const auto step = advance(known_, state, {.counter = is_totalled});
   if (!step) return;
   for (auto& [key, port] : ports_) {
     port.presence = Presence::kGone;
@@ -75,6 +78,7 @@ void Totals::note_present(size_t place, const Adapter& adapter) {
     totals.link = static_cast<const Link&>(port);
     totals.is_representor = totals.is_representor || port.is_representor;
     for_each_count(port, [&](const Count& count, std::string_view wire) {
+      if (!is_totalled(count)) return;
       const CounterTotal first{count.kind(), count.read_at};
       totals.counters.try_emplace({count.name(), std::string(wire)}, first).first->second.last_at =
           count.read_at;

@@ -1,0 +1,120 @@
+#include "exporter/history/signal.h"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <utility>
+
+#include "exporter/history/history.h"
+#include "exporter/history/record_step.h"
+#include "model/families/phy.h"
+
+namespace hca {
+namespace {
+
+// Returns whether it saw any light for the first time.
+bool learn_light(SignalPast& past, const Port& port) {
+  const size_t known = past.first_light.size();
+  for (const Cable& cable : port.cables) {
+    for (const Level& level : cable.levels) {
+      std::string key = light_key(port, cable, level);
+      if (!key.empty()) past.first_light.try_emplace(std::move(key), level.value);
+    }
+  }
+  return past.first_light.size() != known;
+}
+
+// Firmware is asked less often than the port, so a loss can get its reason a few looks later.
+// Returns whether it has now.
+bool explain_loss(History& history, AdapterPast& adapter_past, const Adapter& adapter,
+                  const Port& port, const HostState& now) {
+  constexpr double kSameLook = 1;
+  PortPast& past = adapter_past.ports[port.number];
+  const double fell = past.last_down_at;
+  // Firmware forgets at a boot or a reload.
+  const double started =
+      std::max(now.time - now.uptime.value_or(now.time), adapter_past.loaded_after);
+  if (port.down_side.empty() || fell <= started || fell == past.signal.explained_down_at ||
+      now.unix_time(port.down_read_at) < fell - kSameLook) {
+    return false;
+  }
+  past.signal.explained_down_at = fell;
+  history.add({.name = std::string(event::kDownReason),
+               .after = fell,
+               .before = fell,
+               .device = stored_text(adapter.name),
+               .port = port.number,
+               .adapter = adapter_past.id,
+               .to = stored_text(port.down_side + " " + port.down_reason)});
+  return true;
+}
+
+}  // namespace
+
+void BitCounts::add(const Counter& counter, double amount) {
+  if (counter.family == &family::kPortPhyReceivedBits) bits += amount;
+  if (counter.family == &family::kPortPhyEffectiveErrors) effective += amount;
+  if (counter.family == &family::kPortPhySymbolErrors) symbol += amount;
+  if (counter.family == &family::kPortPhyRawErrors) raw.at(counter.variant) += amount;
+}
+
+BitCounts BitCounts::operator+(BitCounts other) const {
+  other.bits += bits;
+  other.effective += effective;
+  other.symbol += symbol;
+  for (size_t lane = 0; lane < raw.size(); ++lane) other.raw.at(lane) += raw.at(lane);
+  return other;
+}
+
+BitCounts bit_totals(const Port& port) {
+  BitCounts totals;
+  for (const Count& count : port.counts) totals.add(count, count.value.real());
+  return totals;
+}
+
+std::string light_key(const Port& port, const Cable& cable, const Level& level) {
+  // No link works with less, so such a reading is older than the link.
+  constexpr double kDarkWatts = 1e-5;
+  if (level.unit != "watts" || level.value < kDarkWatts || !port.has_current_levels()) return "";
+  return fmt::format("{} {}{}", level.quantity, level.lane,
+                     port.cables.size() > 1 ? " " + cable.name : "");
+}
+
+void follow_signal(History& history, const Step& step, const HostState& now) {
+  std::set<std::pair<size_t, uint32_t>> recabled;
+  for (const Change& change : step.changes) {
+    if (!change.port || (change.kind != Change::Kind::kCable && change.kind != Change::Kind::kPeer))
+      continue;
+    SignalPast& past = history.pasts[change.adapter].ports[*change.port].signal;
+    past.first_light.clear();
+    past.earlier = past.lately = {};
+    recabled.emplace(change.adapter, *change.port);
+  }
+  for (const Increase& increase : step.increases) {
+    if (increase.counter.kind() != CounterKind::kSignal || !increase.port) continue;
+    AdapterPast& adapter = history.pasts[increase.adapter];
+    PortPast& port = adapter.ports[*increase.port];
+    if (recabled.contains({increase.adapter, *increase.port})) continue;
+    const double repaired = std::max(adapter.repaired_at, port.repaired_at);
+    if (std::exchange(port.signal.repaired_at, repaired) != repaired)
+      port.signal.earlier = port.signal.lately = {};
+    const bool is_inherited = increase.is_first && repaired == 0;
+    port.signal.lately.add(increase.counter,
+                           static_cast<double>(is_inherited ? increase.total : increase.amount));
+  }
+  for (size_t place = 0; place < step.present.size(); ++place) {
+    if (step.present[place] == nullptr) continue;
+    AdapterPast& adapter = history.pasts[place];
+    for (const Port& port : step.present[place]->ports) {
+      if (adapter.port(port.number) == nullptr) continue;
+      SignalPast& past = adapter.ports[port.number].signal;
+      const bool ends_span = past.lately.bits >= SignalPast::kSpanBits;
+      if (ends_span) past.earlier = std::exchange(past.lately, {});
+      const bool is_explained = explain_loss(history, adapter, *step.present[place], port, now);
+      if (learn_light(past, port) || ends_span || is_explained)
+        history.unsaved.adapters.insert(adapter.id);
+    }
+  }
+}
+
+}  // namespace hca
