@@ -9,6 +9,7 @@
 #include "exporter/cli/measure.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
+#include "exporter/cli/show.h"
 #include "exporter/cli/top.h"
 #include "exporter/views/metrics/finding_metrics.h"
 
@@ -55,6 +56,17 @@ std::span<const Command> commands() {
        .settings = "path.state",
        .prepare = prepare_check,
        .run = events},
+      {.name = "show",
+       .summary = "Show all that is known of one adapter, for a vendor's ticket",
+       .details = "Shows the card, its place, its ports and cables, its findings and its recent "
+                  "events. It takes a device's name or PCI address. Only root can read the card's "
+                  "part and serial numbers.",
+       .example = "show mlx5_2 --collector.phy",
+       .flags = {&flag::kFormat, &flag::kReplay},
+       .settings = "path.sysfs path.state scrape.timeout",
+       .operands = "DEVICE",
+       .prepare = prepare_check,
+       .run = show},
       {.name = "repaired",
        .summary = "Count a port's errors from now, after a repair",
        .details = "Errors and link losses so far no longer count towards a finding. Findings about "

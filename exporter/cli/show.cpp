@@ -1,0 +1,121 @@
+#include "exporter/cli/show.h"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <thread>
+
+#include "base/text.h"
+#include "exporter/cli/flags.h"
+#include "exporter/cli/inspector.h"
+#include "exporter/config/daemon_settings.h"
+#include "exporter/views/terminal/dossier.h"
+
+namespace hca {
+namespace {
+
+constexpr size_t kMostShownEvents = 30;
+
+// By its name or its PCI address. A card that gives no RDMA device has only the address.
+Result<Adapter> adapter_to_show(const HostState& host, const std::string& wanted) {
+  const auto is_at = [address = lower_case(wanted)](const std::string& own) {
+    return !own.empty() && (own == address || own == "0000:" + address);
+  };
+  std::vector<Adapter> known = host.adapters;
+  for (const IdleCard& card : host.idle_cards) {
+    known.emplace_back();
+    known.back().name = known.back().pci_address = card.pci_address;
+  }
+  auto found = std::ranges::find(known, wanted, &Adapter::name);
+  if (found == known.end())
+    found = std::ranges::find_if(known, [&](const Adapter& one) { return is_at(one.slot()); });
+  if (found != known.end()) return *found;
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), &Adapter::name);
+  std::ranges::sort(names, natural_less);
+  return failure(printable(fmt::format("there is no device '{}'; this host has {}{}", wanted,
+                                       names.empty() ? "none" : "", fmt::join(names, ", "))));
+}
+
+std::string pci_path_of(Runtime& runtime, const Host& host, const Adapter& adapter) {
+  for (const auto& device : host.devices) {
+    if (device->name == adapter.name) return device->pci_path;
+  }
+  return runtime.kernel->real_path(host.paths.sysfs + "/bus/pci/devices/" + adapter.pci_address)
+      .value_or("");
+}
+
+// A sick card may never answer, and is just the one that is asked about. That gives kNeverReturned.
+Result<ProductData> product_in_time(Kernel& kernel, const std::string& pci_path,
+                                    Clock::time_point deadline) {
+  std::packaged_task read([&kernel, pci_path] { return read_product_data(kernel, pci_path); });
+  auto reading = read.get_future();
+  std::thread(std::move(read)).detach();
+  if (reading.wait_until(deadline) != std::future_status::ready) {
+    return failure("the card did not give its VPD in time", kNeverReturned);
+  }
+  return reading.get().map_error([](const Error& error) -> Error {
+    if (error.code == ENOENT) return {0, "the card has no VPD"};
+    if (error.code == EACCES || error.code == EPERM)
+      return {0, "only root can read the card's VPD"};
+    return {0, "the card's VPD: " + error.message};
+  });
+}
+
+Timeline recent_events(const History* history, const HostState& host, const Adapter& adapter) {
+  Timeline timeline = timeline_of(
+      history, host.name,
+      {history != nullptr ? std::max(history->began_at, host.time - history->retention) : 0,
+       host.time},
+      host.time);
+  if (history == nullptr) return timeline;
+  uint64_t id = 0;
+  for (size_t place = 0; place < history->pasts.size(); ++place) {
+    if (history->known.adapters[place].slot() == adapter.slot()) id = history->pasts[place].id;
+  }
+  auto& events = timeline.events;
+  std::erase_if(events,
+                [&](const Event& event) { return event.adapter != 0 && event.adapter != id; });
+  events.erase(events.begin(),
+               events.end() - static_cast<ptrdiff_t>(std::min(events.size(), kMostShownEvents)));
+  return timeline;
+}
+
+}  // namespace
+
+ExitCode show(Runtime& runtime) {
+  runtime.log.keep_only_errors();
+  if (runtime.operands.size() > 1)
+    return runtime.refuse(kBadSettings, {.message = "show takes one device"});
+  const auto deadline = Clock::now() + runtime.settings.duration(setting::kScrapeTimeout);
+  Inspector inspector(runtime);
+  Look look = inspector.look();
+  if (!look.state.failures.empty() || !look.snapshot.host) {
+    return runtime.refuse(kRunFailed,
+                          {.message = "the adapters cannot be listed; see hca-exporter doctor"});
+  }
+  const auto adapter = adapter_to_show(look.state, runtime.operands.front());
+  if (!adapter) return runtime.refuse(kBadSettings, adapter.error());
+
+  std::erase_if(look.findings, [&](const Finding& finding) {
+    return !finding.device.empty() && finding.device != adapter->name &&
+           finding.slot != adapter->slot();
+  });
+  Dossier dossier{
+      look.state, *adapter,      failure("it is no PCI card"),
+      {},         look.findings, recent_events(inspector.history(), look.state, *adapter)};
+  if (const std::string path = pci_path_of(runtime, *look.snapshot.host, *adapter); !path.empty()) {
+    dossier.place = place_of_card(*runtime.kernel, look.snapshot.host->paths.sysfs, path);
+    dossier.product =
+        runtime.settings.has(flag::kReplay)
+            ? failure("a recording holds no VPD")
+            : product_in_time(*runtime.kernel, path,
+                              std::max(deadline, Clock::now() + std::chrono::seconds(1)));
+  }
+  const ExitCode code = runtime.print(flag::wants_json(runtime.settings) ? dossier_json(dossier)
+                                                                         : dossier_text(dossier));
+  runtime.exit_if_stuck(code, dossier.product || dossier.product.error().code != kNeverReturned);
+  return code;
+}
+
+}  // namespace hca
