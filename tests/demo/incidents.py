@@ -36,6 +36,15 @@ def _narrow_pcie_path(scene: Scene) -> Iterator[None]:
     yield
 
 
+def _fade(scene: Scene) -> Iterator[None]:
+    bright = scene.firmware.module.receive[2]
+    for second in range(13):
+        decibels = max(second - 3, 0) / 2
+        scene.firmware.module.receive[2] = round(bright / 10 ** (decibels / 10))
+        scene.firmware.set_lane_ratio(3, 1e-9 * 10**decibels)
+        yield
+
+
 def _hang(scene: Scene) -> Iterator[None]:
     # Opening a FIFO that nobody writes to never returns. It takes the place of a debugfs file,
     # because the exporter opens those at every scrape.
@@ -52,5 +61,6 @@ INCIDENTS = {
     "pcie-path": Incident(
         "the PCIe switch of mlx5_0 and its GPU loses half its lanes to the CPU", _narrow_pcie_path
     ),
+    "optic": Incident("lane 3 of the optic in mlx5_0 fades", _fade),
     "hang": Incident("mlx5_1 stops answering", _hang),
 }

@@ -113,7 +113,8 @@ def test_the_incidents_fire_in_prometheus_and_ctrl_c_leaves_nothing(start_demo, 
     }
     wait_until(lambda: expected <= set(re.findall("Firing: (.*)", demo.log)), str(expected), 120)
     # A counter cannot fill without errors; nothing else may be wrong with an adapter.
-    assert set(re.findall("Firing: (Rdma.*)", demo.log)) - expected <= {"RdmaSymbolErrors mlx4_0"}
+    later = {"RdmaSymbolErrors mlx4_0", "RdmaCableFading mlx5_0"}
+    assert set(re.findall("Firing: (Rdma.*)", demo.log)) - expected <= later
     url, port = re.search(r"Alerts.*(http://127.0.0.1:(\d+))", demo.log).groups()
     alerts = fetch(f"{url}/api/v1/alerts").json()["data"]["alerts"]
     assert "RdmaPortFlapping" in {alert["labels"]["alertname"] for alert in alerts}
@@ -131,6 +132,11 @@ def test_one_incident_can_be_staged_alone(start_demo):
     assert not scrape(demo).has("rdma_port_counters_saturated")
     assert demo.stop() == 0
     assert not is_listening(demo.port)
+
+
+def test_the_fading_optic_is_found(start_demo):
+    demo = start_demo("--incident=optic")
+    wait_until(lambda: scrape(demo).has("rdma_finding", check="light_faded", device="mlx5_0"))
 
 
 def test_the_printed_check_line_names_the_gpu_behind_a_degraded_path(start_demo):
