@@ -190,6 +190,7 @@ class AdapterStep {
     const double after = std::exchange(known.read_at, now.read_at);
     if (!last.state || last == known) return;
     Change& change = add(Kind::kLink, now.number, after);
+    change.before = now.read_at;
     change.from_link = last;
     change.to_link = static_cast<const Link&>(known);
   }

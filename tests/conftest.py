@@ -164,4 +164,7 @@ def node(host, tmp_path, start_exporter):
     """A host with two like mlx5 adapters, up for 90 days, whose time a test can move."""
     host.add("mlx5")
     host.add("mlx5")
-    return Remembering(host, tmp_path, start_exporter)
+    remembering = Remembering(host, tmp_path, start_exporter)
+    yield remembering
+    if remembering.daemon:
+        remembering.stop()

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from demo import alerting
 from demo.incidents import INCIDENTS
+from demo.past import add_past
 from demo.scene import Scene
 from harness import Prometheus, free_port
 from harness.exporter import BINARY
@@ -93,7 +94,7 @@ Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
   Status   http://{web}/
   Metrics  http://{web}{options["web.telemetry-path"]}
 
-In another terminal, ask whether it is fit for a job. Try top or doctor in place of check, too:
+In another terminal, ask whether it is fit for a job. Try events, top or doctor in its place:
   {prefix}{BINARY} check {paths}{" --collector.phy" if preload else ""}
 
 To drop 1% of hfi1_0's RDMA writes for 30 s, and see them in rdma_hfi1_faults_injected_total:
@@ -152,6 +153,9 @@ def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.
     exporter = running.enter_context(_exporter([*flags, *passed_on], preload))
     if exporter.returncode is not None:
         return exporter.returncode
+    # With other flags, the history may be off or the page out of reach.
+    with contextlib.suppress(OSError, AssertionError):
+        add_past(directory / "state", f"http://{_local(settings['web.listen-address'])}/")
     _introduce(settings, token, preload)
     if not options.prometheus:
         return _play(scene, options.incident or [], exporter, None)

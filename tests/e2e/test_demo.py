@@ -166,3 +166,11 @@ def test_a_bad_flag_gets_the_exporters_answer(environment, tmp_path):
     result = run(RUN, "--demo", "--scrape.timeout=5", env=environment)
     assert result.returncode == 2 and "--scrape.timeout" in result.stderr
     assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_the_demo_has_a_day_of_events_to_show_at_once(start_demo):
+    demo = start_demo("--demo")
+    paths = re.findall(r"--path\.\S+", demo.log)
+    assert "mlx5_0/1 counted 4180 symbol errors" in run(BINARY, "events", *paths).stdout
+    assert run(BINARY, "check", *paths).stdout.startswith("OK")
+    assert wait_until(lambda: scrape(demo).value("hca_exporter_history_age_seconds") >= 86400)

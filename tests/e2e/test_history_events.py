@@ -5,6 +5,7 @@ import datetime
 import json
 import random
 import signal
+import time
 
 import pytest
 
@@ -72,7 +73,7 @@ def test_since_and_until_take_every_form(node):
     middle = ["receive_errors mlx5_0/1"]
     start, end = (datetime.datetime.fromtimestamp(node.now - n * HOUR) for n in (3, 1))
     zone = datetime.timezone(datetime.timedelta(hours=5, minutes=30))
-    zoned = [time.astimezone(zone).isoformat() for time in (start, end)]
+    zoned = [one.astimezone(zone).isoformat() for one in (start, end)]
     for since, until in [
         ("3h", "1h"),
         (f"{start:%H:%M}", f"{end:%H:%M:%S}"),
@@ -159,13 +160,21 @@ def test_an_unscraped_daemon_looks_by_itself(host, start_exporter, tmp_path):
     wait_until(lambda: "\nport_down\t" in file.read_text(), "the event")
 
 
-def test_scrapes_leave_the_history_nothing_to_read(fuse_host, tmp_path, start_exporter):
+def test_the_history_reads_only_unscraped_and_then_only_what_is_judged(fuse_host, start_exporter):
     adapter = fuse_host.add("mlx5")
-    node = Remembering(fuse_host, tmp_path, start_exporter)
-    node.start("--history.interval=30s")
-    for _ in range(8):
-        node.wait(15)
-    assert fuse_host.reads(adapter.path("ports/1/counters/symbol_error")) == 9
+    daemon = start_exporter(fuse_host, "--history.interval=2s")
+
+    def reads(name):
+        return len(fuse_host.reads(adapter.path(f"ports/1/counters/{name}")))
+
+    scrapes, until = 0, time.monotonic() + 3
+    while time.monotonic() < until:
+        daemon.scrape()
+        scrapes += 1
+        time.sleep(0.1)
+    assert reads("symbol_error") == scrapes
+    wait_until(lambda: reads("symbol_error") > scrapes, "the daemon's own look")
+    assert reads("port_rcv_packets") == reads("port_xmit_wait") == scrapes
 
 
 @pytest.mark.parametrize("redact", [[], ["--redact"]])

@@ -224,7 +224,7 @@ def test_a_new_card_starts_with_no_errors_and_is_held_to_what_the_slot_had(node)
 
 def test_functions_that_come_and_go_or_are_lent_are_no_loss(node):
     first, second = node.host.adapters
-    function = node.host.add("mlx5_vf", parent=first)
+    function = node.host.add("mlx5-vf", parent=first)
     node.start()
     function.remove()
     second.move_to_namespace()

@@ -104,11 +104,11 @@ def test_a_full_disk_costs_only_the_stored_copy_and_is_caught_up_with(node):
     assert node.events() == ["port_down mlx5_0/1", "link_downed mlx5_0/1", "port_up mlx5_0/1"]
 
 
-def test_a_disk_that_hangs_holds_up_neither_a_scrape_nor_check(node):
+def test_a_disk_that_hangs_holds_up_neither_a_scrape_nor_check(node, start_exporter):
     node.file.parent.mkdir(parents=True)
     os.mkfifo(node.file)
-    daemon = node.start()
-    assert node.look().has("rdma_port_up")
+    daemon = start_exporter(node.host, *node.flags)
+    assert daemon.scrape().has("rdma_port_up")
     result = run_exporter("check", *node.flags, "--scrape.timeout=2s")
     assert (result.returncode, result.stdout.splitlines()[0]) == (0, "OK: 2 ports active")
     assert daemon.stop() == 0

@@ -12,6 +12,7 @@ from harness.clock import FakeClock
 from harness.exporter import Exporter, run_exporter
 from harness.findings import DAY
 from harness.scrape import Scrape
+from harness.tools import is_listening, wait_until
 
 
 class Remembering:
@@ -45,16 +46,20 @@ class Remembering:
 
     def start(self, *flags: str, **options: Any) -> Exporter:
         """Starts the daemon, and has it look once."""
-        self.daemon = self._start(
-            self.host, *self.flags, "--history.interval=0s", *flags, env=self.clock.env, **options
-        )
+        if not any(flag.startswith("--history.interval") for flag in flags):
+            flags += ("--history.interval=0s",)
+        self.daemon = self._start(self.host, *self.flags, *flags, env=self.clock.env, **options)
         self.look()
         return self.daemon
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
         assert self.daemon
         self._write_uptime()
-        self.daemon.stop(how)
+        process, port = self.daemon.process, self.daemon.port
+        process.send_signal(how)
+        # A moved clock spoils the timed waits in which the daemon would wake its own listener.
+        wait_until(lambda: not is_listening(port) and process.poll() is not None, "the stop")
+        assert process.returncode == (0 if how == signal.SIGTERM else -how), self.daemon.log
         self.daemon = None
 
     def look(self) -> Scrape:
