@@ -145,7 +145,7 @@ def test_a_file_that_always_fails_is_seldom_tried(fuse_host, start_exporter, pat
     exporter = start_exporter(fuse_host)
     for _ in range(20):
         assert exporter.scrape().has("rdma_port_receive_bytes_total")
-    assert 1 <= refusal.hits <= 5
+    assert 1 <= refusal.hits <= 5 + path.endswith("board_id"), "discovery reads that one too"
 
 
 def test_a_file_that_recovers_comes_back(fuse_host, start_exporter):
