@@ -1,16 +1,31 @@
 """Which entries of the fault journal `check` takes for a lease."""
 
 import json
+import os
 import signal
 
 import pytest
 
-from harness import wait_until
+from harness import run, wait_until
 from harness.admin import ok, refusal
+from harness.exporter import BINARY
 from harness.findings import Checker
 from harness.recording import Recording
+from harness.tools import unavailable
 
 UNLEASED = ["critical fault_without_lease hfi1_0"]
+# The test's own folder is closed to other users, so its parts are mounted within their reach.
+_AS_A_USER = """
+mount -t tmpfs -o mode=755 tmpfs /mnt
+cd /mnt
+mkdir sys state
+mount --bind "$0/sys" sys
+mount --bind "$0/state" state
+touch program
+mount --bind "$1" program
+exec setpriv --reuid=1234 --regid=1234 --clear-groups ./program check --path.sysfs=/mnt/sys \\
+  --path.state=/mnt/state --scrape.timeout=30s
+"""
 
 
 @pytest.fixture
@@ -50,3 +65,21 @@ def test_a_drill_is_shown_and_journalled(admin, tmp_path):
         (entry,) = tmp_path.glob("state/fault-*")
         assert json.loads(entry.read_text())["drill"] is bool(drill)
         ok(admin.disarm())
+
+
+def test_a_drill_is_critical_for_the_daemon_and_for_check_while_it_lasts(admin, checker):
+    ok(admin.arm(drill=True))
+    assert checker.found() == ["critical drill hfi1_0"]
+    assert admin.exporter.scrape().has("rdma_finding", check="drill", severity="critical")
+    ok(admin.disarm())
+    assert checker.found() == []
+    assert not admin.exporter.scrape().has("rdma_finding", check="drill")
+
+
+def test_a_user_without_debugfs_sees_a_drill(admin, host, tmp_path):
+    host.add("hfi1")
+    ok(admin.arm(drill=True))
+    if os.geteuid() != 0:
+        unavailable("becoming another user needs root")
+    result = run("unshare", "--mount", "sh", "-ec", _AS_A_USER, tmp_path, BINARY)
+    assert result.returncode == 1 and "critical drill" in result.stdout, result.stderr

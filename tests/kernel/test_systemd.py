@@ -15,6 +15,7 @@ from simulator import modules
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
 
 SLOW = "scrape: {timeout: 2m}\n"
+AS_A_USER = "setpriv --reuid=1234 --regid=1234 --clear-groups env -i /usr/bin/hca-exporter"
 TOKEN = "a-token-for-the-guest-only"
 HFI1 = "/sys/kernel/debug/hfi1"
 FAULT = f"{HFI1}/hfi1_0/fault"
@@ -68,6 +69,36 @@ def test_it_serves_soft_roce_and_real_debug_files_without_being_root(service):
     assert "0" not in status["Uid"].split()
     assert int(status["CapEff"], 16) == int(status["CapBnd"], 16) == 1 << 2  # DAC_READ_SEARCH
     service.run("systemd-analyze security --threshold=20 hca-exporter")
+
+
+def test_any_user_reads_the_history_with_no_flags_but_cannot_change_it(admin):
+    admin.write(f"{DROP_INS}/admin-as-in-0.2.0.conf", "[Service]\nStateDirectoryMode=0700\n")
+    admin.restart()
+    for state in ("up", "down", "up"):
+        admin.run(f"ip link set dummy0 {state}")
+        wait_until(lambda: admin.scrape().value("rdma_port_up", device="rxe0") == (state == "up"))
+    admin.restart()
+    events = json.loads(admin.run(f"{AS_A_USER} events --format=json"))["events"]
+    assert {"port_down", "port_up"} <= {each["event"] for each in events}
+    assert admin.guest.attempt(f"{AS_A_USER} repaired rxe0")[0] != 0
+    admin.run("hca-exporter repaired rxe0")
+    wait_until(lambda: "repaired" in admin.run(f"{AS_A_USER} events"))
+
+
+def test_the_journal_of_a_dynamic_user_moves_into_the_open(service):
+    service.run(
+        """
+        systemctl stop hca-exporter
+        cd /var/lib
+        install -d -m 700 private
+        mv hca-exporter private
+        ln -s private/hca-exporter .
+        touch hca-exporter/kept
+        systemctl start hca-exporter-setup
+        test ! -L hca-exporter
+        rm hca-exporter/kept
+        """
+    )
 
 
 def test_it_needs_no_settings_file_and_no_capability(service):
@@ -217,15 +248,16 @@ def test_after_a_driver_reload_a_fault_is_armed_and_kill_9_disarms_it(admin, hos
     admin.run(f"kill -9 {daemon}")
     admin.wait_for("SubState", "auto-restart")
     assert admin.run(knobs).split() == ["N", "0"]
-    assert admin.run("ls /var/lib/hca-exporter/") == ""
+    assert admin.run("ls /var/lib/hca-exporter/").split() == ["history", "journal.lock"]
 
 
 def test_the_daemon_sets_arguments_work_with_a_containers_privileges(service):
     """As near to the pod as systemd can get: uid 0, no capability, no /dev/infiniband."""
     manifest = yaml.safe_load((PROJECT / "config/kubernetes/daemonset.yml").read_text())
     pod = manifest["spec"]["template"]["spec"]
-    (container,), (volume,) = pod["containers"], pod["volumes"]
-    (mount,) = container["volumeMounts"]
+    (container,) = pod["containers"]
+    (volume,) = (each for each in pod["volumes"] if each["name"] == "debugfs")
+    (mount,) = (each for each in container["volumeMounts"] if each["name"] == "debugfs")
     sandbox = [
         f"User={container['securityContext']['runAsUser']}",
         "CapabilityBoundingSet=",
