@@ -56,11 +56,11 @@ podMonitor:
 prometheusRule:
   enabled: false
   labels: {}
-  # Replaces thresholds of docs/alerts.md by name, such as {flaps_per_day: 5}.
+  # Replaces thresholds of docs/alerts.md by name, such as {fewest_fellows: 5}.
   thresholds: {}
   # Where you serve the runbook, alerts.html.
   runbookUrl: ""
-  # Further groups of rules, such as the one that retires ports.
+  # Further groups of rules.
   extraGroups: []
 
 # A ConfigMap for each dashboard, labelled for Grafana's sidecar.

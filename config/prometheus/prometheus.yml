@@ -5,8 +5,11 @@ global:
 
 rule_files:
   - hca-exporter.rules.yml
-  - retired.rules.yml
   # - node-infiniband.rules.yml
+
+# ../alertmanager/alertmanager.yml turns one cause into one page.
+# alerting:
+#   alertmanagers: [{static_configs: [{targets: [localhost:9093]}]}]
 
 scrape_configs:
   - job_name: hca-exporter

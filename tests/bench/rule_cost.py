@@ -19,8 +19,8 @@ from simulator.debugfs import Mlx5Debug
 HOSTS = 2000
 PORTS = 8
 TARGET = {"job": "hca-exporter", "instance": "node1"}
-STARTED = "process_start_time_seconds"
 SCRAPE_SECONDS, MINUTE, HOUR = 30, 60, 3600
+SAVED_SECONDS = 30 * MINUTE
 HISTORY_SECONDS = 25 * HOUR
 
 # Each series with its value, and the seconds between its samples.
@@ -37,10 +37,11 @@ def scraped_history(folder: Path, rule_text: str) -> History:
     with PlainHost(folder / "sys") as host:
         for _ in range(PORTS):
             Mlx5Debug(host.add("mlx5"))
-        with Exporter([f"--path.sysfs={host.sysfs}"], folder / "log") as exporter:
+        with Exporter(
+            [f"--path.sysfs={host.sysfs}", f"--path.state={folder}/state"], folder / "log"
+        ) as exporter:
             scrape = exporter.scrape()
-    # The exporter is taken to have started long ago.
-    samples = [*scrape.samples, Sample("up", {}, 1, ""), Sample(STARTED, {}, 0, "")]
+    samples = [*scrape.samples, Sample("up", {}, 1, "")]
     return {
         series_of(each.name, {**each.labels, **TARGET}): (each.value, SCRAPE_SECONDS)
         for each in samples
@@ -62,18 +63,19 @@ def store(history: History, end: int, folder: Path) -> None:
 
 
 def recorded_history(scraped: History, rule_text: str, folder: Path) -> History:
-    """Runs the rules to see what they record. The "saved" series are written once an hour."""
+    """Runs the rules to see what they record. The "saved" series are written seldom."""
     store(scraped, int(time.time()), folder)
     rules = folder / "rules.yml"
-    rules.write_text(rule_text.replace("interval: 1m", "interval: 1s"))
+    rules.write_text(re.sub(r"interval: \w+", "interval: 1s", rule_text))
     with Prometheus(folder, [], [rules]) as prometheus:
         prometheus.wait_for("count_over_time(link:rdma_best:remembered[1m]) > 5")
-        constant = prometheus.query('{__name__=~".+:.+"}')
-        hourly = prometheus.query('last_over_time({__name__=~".+:saved"}[1m])')
+        recorded = prometheus.query('{__name__=~".+:.+"}')
     return {
-        series_of(each.name, each.labels): (each.value, step)
-        for found, step in ((constant, MINUTE), (hourly, HOUR))
-        for each in found
+        series_of(each.name, each.labels): (
+            each.value,
+            SAVED_SECONDS if each.name.endswith(":saved") else MINUTE,
+        )
+        for each in recorded
     }
 
 

@@ -11,9 +11,7 @@ _RULES = PROJECT / "config/prometheus/hca-exporter.rules.yml"
 def start_prometheus(directory: Path, target: str, metrics_path: str) -> Prometheus:
     directory.mkdir()
     rules = directory / _RULES.name
-    text = re.sub(r"(?m)^( +(?:for|interval)): \w+$", r"\1: 2s", _RULES.read_text())
-    # The five minutes after a start, in which flaps are not counted.
-    rules.write_text(text.replace("offset 5m", "offset 1ms"))
+    rules.write_text(re.sub(r"(for|interval): \w+", r"\1: 2s", _RULES.read_text()))
     targets = {target: {"instance": "synthetic-host"}}
     return Prometheus(directory, targets, [rules], "2s", {"metrics_path": metrics_path})
 

@@ -45,10 +45,15 @@ class Exporter(Server):
     """The daemon, on a free loopback port."""
 
     def __init__(
-        self, flags: Sequence[str], log: Path, wrapper: Sequence[str] = (), **options: Any
+        self,
+        flags: Sequence[str],
+        log: Path,
+        wrapper: Sequence[str] = (),
+        port: int = 0,
+        **options: Any,
     ) -> None:
         """`wrapper` is a command that prepares the process and then becomes the daemon."""
-        port = free_port()
+        port = port or free_port()
         command = [*wrapper, str(BINARY), f"--web.listen-address=127.0.0.1:{port}", *flags]
         super().__init__(command, port, log, **options)
 

@@ -20,6 +20,8 @@ class Prometheus(Server):
         interval: str = "1s",
         job: Mapping[str, Any] | None = None,
         flags: Sequence[str] = (),
+        program: Sequence[str] = (),
+        more_settings: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> None:
         """`targets` are addresses, or a mapping from each to its labels. `job` adds to the scrape
@@ -32,12 +34,13 @@ class Prometheus(Server):
             "scrape_configs": [
                 {"job_name": "hca-exporter", "static_configs": static, **(job or {})}
             ],
+            **(more_settings or {}),
         }
         directory.mkdir(parents=True, exist_ok=True)
         (directory / "prometheus.yml").write_text(json.dumps(settings))
         port = free_port()
         command = [
-            require_tool("prometheus"),
+            *(program or [require_tool("prometheus")]),
             f"--config.file={directory}/prometheus.yml",
             f"--storage.tsdb.path={directory}/data",
             f"--web.listen-address=127.0.0.1:{port}",

@@ -161,8 +161,8 @@ def test_the_charts_rules_are_the_shipped_ones_with_the_sites_values():
 
     shipped = yaml.safe_load((PROJECT / "config/prometheus/hca-exporter.rules.yml").read_text())
     assert rules() == shipped
-    (threshold,) = changed(thresholds={"flaps_per_day": 5})
-    assert (threshold["labels"]["name"], threshold["expr"]) == ("flaps_per_day", "5")
+    (threshold,) = changed(thresholds={"fewest_fellows": 5})
+    assert (threshold["labels"]["name"], threshold["expr"]) == ("fewest_fellows", "5")
     if "rdma:runbook" in str(shipped):
         (runbook,) = changed(runbookUrl="https://wiki.example/rdma")
         assert runbook["labels"]["url"] == "https://wiki.example/rdma"

@@ -18,12 +18,7 @@ DASHBOARDS = {
 }
 
 # The waits of the rule file, and what they become for a test that runs in real time.
-_HURRIED = {
-    r"\bfor: \w+": "for: 0s",
-    "interval: 1m": "interval: 1s",
-    "offset 5m": "offset 2s",
-    r"(max_over_time\(rdma_port_up|last_over_time\(rdma_device_info)\[\dm\]": r"\1[4s]",
-}
+_HURRIED = {r"for: \w+": "for: 0s", r"interval: \w+": "interval: 1s"}
 
 
 def rules_in(path: Path) -> list[dict[str, Any]]:
@@ -42,9 +37,18 @@ def hurried_rules(folder: Path) -> Path:
     return copy
 
 
+def alerts_named_in(text: str) -> set[str]:
+    return set(re.findall(r"\b(?:Rdma|HcaExporter)[A-Z]\w+", text))
+
+
+def panels(dashboard: Any) -> list[Any]:
+    """Those in folded rows too."""
+    return [each for top in dashboard["panels"] for each in top.get("panels", [top])]
+
+
 def targets(dashboard: Any) -> Iterator[tuple[Any, Any]]:
     """Each query of each panel."""
-    return ((panel, each) for panel in dashboard["panels"] for each in panel.get("targets", []))
+    return ((panel, each) for panel in panels(dashboard) for each in panel["targets"])
 
 
 def metric_table() -> dict[str, list[str]]:

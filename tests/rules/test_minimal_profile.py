@@ -16,9 +16,8 @@ COMMANDS = ("rdma_mlx5_commands_total", "rdma_mlx5_command_failures_total")
 
 @pytest.fixture(scope="module")
 def needed():
-    """The exporter's names in those files. The rules for 0.1.0 never see a profile."""
-    current = [rule for rule in rules_in(RULES) if rule.get("labels", {}).get("source") != "rules"]
-    text = json.dumps([current, DASHBOARDS["rdma-fleet"]]).replace("\\n", " ")
+    """The exporter's names in those files."""
+    text = json.dumps([rules_in(RULES), DASHBOARDS["rdma-fleet"]]).replace("\\n", " ")
     return set(re.findall(r"(?<![:\w])(?:rdma|hca_exporter|process)_\w+(?![:\w])", text))
 
 

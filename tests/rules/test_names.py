@@ -31,7 +31,7 @@ def known(host, scrape_once):
     host.add("efa").set("ports/1/hw_counters/unresponsive_remote_events", 0)
     named_by_drivers = scrape_once(host).names
     recorded = {rule["record"] for rule in rules_in(RULES) if "record" in rule}
-    return {*metric_table(), *named_by_drivers, *recorded, "rdma:retired", "up", "ALERTS"}
+    return {*metric_table(), *named_by_drivers, *recorded, "up", "ALERTS"}
 
 
 def test_metrics_are_told_from_the_rest_of_a_query():
@@ -64,3 +64,19 @@ def test_the_remote_write_example_keeps_what_the_fleet_dashboard_reads():
     read = set().union(*(metrics_in(each["expr"]) for _, each in targets(DASHBOARDS["rdma-fleet"])))
     assert "port:rdma_health:remembered" in read
     assert [name for name in read if not re.fullmatch(kept, name)] == []
+
+
+def test_rules_and_dashboards_name_only_checks_that_exist():
+    known = re.findall(r"^\| `(\w+)` \|", (PROJECT / "docs/checks.md").read_text(), re.MULTILINE)
+    queries = [rule["expr"] for rule in rules_in(RULES)]
+    queries += [target["expr"] for each in DASHBOARDS.values() for _, target in targets(each)]
+    lists = re.findall(r'check[=!]~?"([^"]+)"', " ".join(queries))
+    # Each alternative, with a group such as link_(a|b) spelt out.
+    names = {
+        start + end
+        for text in lists
+        for start, ends in re.findall(r"([\w.*]+)(?:\(([\w|]+)\))?", text)
+        for end in ends.split("|")
+    }
+    assert len(names) > 30
+    assert [name for name in names if not any(re.fullmatch(name, each) for each in known)] == []

@@ -1,24 +1,16 @@
-"""The rule cases pass, and every alert has its cases, a severity and a runbook entry."""
+"""The rule files load, and every alert has a case, a severity and a runbook entry."""
 
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
-
-import pytest
-import yaml
 
 from harness import PROJECT
 from rules import runbook
-from rules.cases import assert_cases_pass, promtool
-from rules.shipped import CONFIG, RULES, rules_in
+from rules.cases import promtool
+from rules.shipped import CONFIG, DASHBOARDS, RULES, alerts_named_in, rules_in
 
-CASE_FILES = sorted(Path(__file__).parent.glob("*.test.yml"))
 ALERTS = [rule for rule in rules_in(RULES) if "alert" in rule]
 RUNBOOK = (PROJECT / "docs/alerts.md").read_text()
-
-
-@pytest.mark.parametrize("cases", CASE_FILES, ids=lambda path: path.name)
-def test_cases_pass(cases, tmp_path):
-    assert_cases_pass(cases.read_text(), tmp_path)
 
 
 def test_the_example_and_every_rule_file_load():
@@ -33,28 +25,29 @@ def test_the_sharding_and_remote_write_examples_load(tmp_path):
     promtool("check", "config", "--syntax-only", tmp_path / "prometheus.yml")
 
 
-def test_the_examples_of_retiring_load_once_uncommented(tmp_path):
-    uncommented = tmp_path / "retired.rules.yml"
-    uncommented.write_text((CONFIG / uncommented.name).read_text().replace("# - {", "- {"))
-    assert len(rules_in(uncommented)) == 3
-    promtool("check", "rules", uncommented)
+def test_every_alert_has_a_case():
+    cases = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+    assert {rule["alert"] for rule in ALERTS} <= alerts_named_in(cases)
 
 
-def test_every_alert_has_a_case_that_fires_and_one_that_must_not():
-    tested = {
-        (check["alertname"], bool(check["exp_alerts"]))
-        for path in CASE_FILES
-        for case in yaml.safe_load(path.read_text())["tests"]
-        for check in case.get("alert_rule_test", [])
-    }
-    assert tested == {(rule["alert"], fires) for rule in ALERTS for fires in (True, False)}
+def test_nothing_assumes_a_job_name():
+    assert not re.search(r"\bjob *[=!]", RULES.read_text() + str(DASHBOARDS))
+
+
+def test_no_rule_reads_alerts_or_by_any_path_itself():
+    reads = {}
+    for rule in rules_in(RULES):
+        assert "ALERTS" not in rule["expr"]
+        if "record" in rule:
+            reads.setdefault(rule["record"], set()).update(re.findall(r"\w+:[\w:]+", rule["expr"]))
+    TopologicalSorter(reads).prepare()
 
 
 def test_the_runbook_has_every_alert_with_its_severity():
     entries = dict(re.findall(r"^### (\w+)\n\n(\w+)\.", RUNBOOK, re.MULTILINE))
     assert entries == {rule["alert"]: rule["labels"]["severity"].title() for rule in ALERTS}
     for rule in ALERTS:
-        assert rule["annotations"]["runbook"] == f"docs/alerts.md#{rule['alert'].lower()}"
+        assert rule["annotations"]["runbook_url"].endswith(f"#{rule['alert'].lower()}")
 
 
 def test_the_runbook_page_is_made_from_the_manual():

@@ -3,14 +3,12 @@
 import re
 
 import pytest
-import yaml
 
 from harness import PROJECT
-from rules.cases import assert_cases_pass
 from rules.shipped import DASHBOARDS, targets
 
 VARIABLES = {"kind": "slurm", "workload": "41", "instance": "a|b|c", "cluster": ".*"}
-VARIABLES |= {"__range": "1h", "__rate_interval": "2m"}
+VARIABLES |= {"__range": "1h", "__range_s": "1200", "__rate_interval": "2m"}
 POD_JOIN, GPU_JOIN = re.findall(
     r"```promql\n(.*?)```", (PROJECT / "docs/dashboards.md").read_text(), re.DOTALL
 )
@@ -26,21 +24,14 @@ def port(instance, more="", device="mlx5_0"):
 
 
 @pytest.fixture
-def expect(tmp_path):
+def expect(case):
     """Has promtool check what each query gives after half an hour of the series."""
 
     def check(series, answers):
-        inputs = [{"series": name, "values": values} for name, values in series.items()]
-        checks = [
-            {
-                "expr": expr,
-                "eval_time": "30m",
-                "exp_samples": [{"labels": key, "value": value} for key, value in rows.items()],
-            }
-            for expr, rows in answers.items()
-        ]
-        case = {"interval": "1m", "input_series": inputs, "promql_expr_test": checks}
-        assert_cases_pass(yaml.safe_dump({"tests": [case]}), tmp_path)
+        case.series = series
+        for expression, rows in answers.items():
+            case.gives(30, expression, rows)
+        case.check()
 
     return check
 
@@ -65,7 +56,8 @@ def test_a_finished_job_shows_only_what_its_adapters_did_while_it_ran(expect):
         {
             query("rdma-workload", "Hosts"): {"{}": 3},
             finding: {a: 0, b: 2, c: 0},
-            errors: {a: 8, b: 0, c: 0},
+            # Nothing counted the errors of the other two.
+            errors: {a: 8},
             received: {a: 80},
             f"ceil({trouble})": {a: 1, b: 2, c: 0},
         },
@@ -96,6 +88,21 @@ def test_the_fleet_ranks_optics_by_margin_and_counts_troubled_ports_once(expect)
             query("rdma-fleet", "Troubled ports by switch"): {'{peer_name="leaf-7"}': 2},
         },
     )
+
+
+def test_events_are_what_changed_within_the_range_and_not_what_a_silence_hid(expect):
+    series = {
+        'rdma_findings{instance="a"}': "1x19 stale _x2 1x7",
+        "rdma_finding" + port("a", 'check="standing"'): "1x19 stale _x2 1x7",
+        "rdma_finding" + port("a", 'check="worse", severity="warning"'): "1x11 stale",
+        "rdma_finding" + port("a", 'check="worse", severity="critical"'): "_x12 1x7 stale _x2 1x7",
+        "rdma_finding" + port("a", 'check="port_down"'): "_x12 1x2 stale",
+        "rdma_port_last_down_timestamp_seconds" + port("a"): "_x12 700x18",
+        "rdma_port_last_down_timestamp_seconds" + port("a", device="long_ago"): "5x30",
+    }
+    events = {"link lost": 700, "port_down began": 720, "port_down ended": 900}
+    rows = {port("a", f'event="{event}"'): 1000 * second for event, second in events.items()}
+    expect(series, {query("rdma-fleet", "Recent events"): rows})
 
 
 def test_the_manual_s_joins_name_the_pod_and_the_gpu(expect):

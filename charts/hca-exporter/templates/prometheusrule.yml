@@ -13,7 +13,7 @@
 {{- end }}
 {{- end }}
 {{- with keys $unused }}
-{{- fail (printf "prometheusRule.thresholds: there is no threshold %s" (join ", " .)) }}
+{{- fail (printf "prometheusRule.thresholds: there is no threshold %s. Those of findings are the exporter's check.* settings" (join ", " .)) }}
 {{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
