@@ -64,7 +64,10 @@ interface Board {
   variables: dashboard.QueryVariableBuilder[];
   from: string;
   refresh: string;
-  rows: Record<string, Panel[]>;
+  /** About ten panels that answer the dashboard's question. */
+  open: Panel[];
+  /** The rest, in rows that a click unfolds. */
+  folded: Record<string, Panel[]>;
 }
 
 export function board(spec: Board): dashboard.Dashboard {
@@ -90,11 +93,15 @@ export function board(spec: Board): dashboard.Dashboard {
     ])
     .links((Object.keys(titles) as Uid[]).filter((uid) => uid !== spec.uid).map(link));
   let id = 0;
-  for (const [title, panels] of Object.entries(spec.rows)) {
-    builder.withRow(new dashboard.RowBuilder(title).id(++id));
+  for (const panel of spec.open) {
+    builder.withPanel(panel.id(++id));
+  }
+  for (const [title, panels] of Object.entries(spec.folded)) {
+    const row = new dashboard.RowBuilder(title).id(++id).collapsed(true);
     for (const panel of panels) {
-      builder.withPanel(panel.id(++id));
+      row.withPanel(panel.id(++id));
     }
+    builder.withRow(row);
   }
   return builder.build();
 }

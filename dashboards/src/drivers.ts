@@ -1,11 +1,14 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { anyOf, board, oneOf } from "./board.js";
 import { graph, rate } from "./panels.js";
+import { eventsTable, findingsTable } from "./verdict.js";
 
 const scope = 'instance="$instance", device=~"$device"';
 const of = (metric: string): string => `${metric}{${scope}}`;
 /** Leaves out the many opcodes, commands and contexts that are idle. */
 const moving = (metric: string): string => `${rate(of(metric))} > 0`;
+
+const verdict = { hosts: 'instance="$instance"', byDevice: true };
 
 const commands = of("rdma_mlx5_commands_total");
 const totalTime = (offset = ""): string =>
@@ -21,7 +24,7 @@ const hns = (counters: Record<string, string>): Record<string, string> =>
 
 export const drivers = board({
   uid: "rdma-drivers",
-  help: "What the mlx5, hfi1 and hns drivers show in debugfs. Other drivers' rows stay empty.",
+  help: "What the mlx5, hfi1 and hns drivers show in debugfs. It opens with mlx5; unfold the row of another driver.",
   scope,
   variables: [
     oneOf("instance", "rdma_devices"),
@@ -29,33 +32,35 @@ export const drivers = board({
   ],
   from: "now-3h",
   refresh: "30s",
-  rows: {
-    mlx5: [
-      graph({
-        title: "Firmware commands",
-        help: "Commands a second, the exporter's own queries among them.",
-        unit: units.OpsPerSecond,
-        lines: { "{{device}} {{command}}": moving("rdma_mlx5_commands_total") },
-      }),
-      graph({
-        title: "Firmware command failures",
-        help: "Commands that were refused or timed out. Empty when there are none.",
-        unit: units.OpsPerSecond,
-        lines: { "{{device}} {{command}}": moving("rdma_mlx5_command_failures_total") },
-      }),
-      graph({
-        title: "Recent command latency",
-        help: "The change in average times count, over the change in count. Rough after millions of runs.",
-        unit: units.Seconds,
-        lines: { "{{device}} {{command}}": recentLatency },
-      }),
-      graph({
-        title: "Queues",
-        help: "Queue pairs, completion queues and event queues that the driver lists.",
-        unit: units.Short,
-        lines: { "{{device}} {{type}}": of("rdma_mlx5_objects") },
-      }),
-    ],
+  open: [
+    findingsTable(verdict),
+    eventsTable(verdict),
+    graph({
+      title: "mlx5 firmware commands",
+      help: "Commands a second, the exporter's own queries among them.",
+      unit: units.OpsPerSecond,
+      lines: { "{{device}} {{command}}": moving("rdma_mlx5_commands_total") },
+    }),
+    graph({
+      title: "mlx5 firmware command failures",
+      help: "Commands that were refused or timed out. Empty when there are none.",
+      unit: units.OpsPerSecond,
+      lines: { "{{device}} {{command}}": moving("rdma_mlx5_command_failures_total") },
+    }),
+    graph({
+      title: "mlx5 command latency",
+      help: "The change in average times count, over the change in count. Rough after millions of runs.",
+      unit: units.Seconds,
+      lines: { "{{device}} {{command}}": recentLatency },
+    }),
+    graph({
+      title: "mlx5 queues",
+      help: "Queue pairs, completion queues and event queues that the driver lists.",
+      unit: units.Short,
+      lines: { "{{device}} {{type}}": of("rdma_mlx5_objects") },
+    }),
+  ],
+  folded: {
     hfi1: [
       graph({
         title: "Packets by opcode",
@@ -97,7 +102,7 @@ export const drivers = board({
     hns: [
       graph({
         title: "Commands and events",
-        help: "Firmware commands, and the events that the driver handled.",
+        help: "mlx5 firmware commands, and the events that the driver handled.",
         unit: units.OpsPerSecond,
         lines: hns({
           commands: "rdma_hns_cmds_total",

@@ -1,20 +1,24 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { anyOf, board, drillDown } from "./board.js";
 import { bySeverity, graph, severities, stat, table } from "./panels.js";
+import { eventsTable, findingsTable } from "./verdict.js";
 
 const scope = 'cluster=~"$cluster"';
 const port = ["instance", "device", "port"];
 const onPort = `on (${port.join(", ")})`;
 const link = drillDown("rdma-host", "instance");
-const targets = `up{job="hca-exporter", ${scope}}`;
+const hosts = `part:rdma_seen:last{device="", ${scope}}`;
+const targets = `(up{${scope}} and on (job, instance) ${hosts})`;
+const judged = `rdma_findings{${scope}}`;
 const health = `port:rdma_health:remembered{${scope}}`;
-const errors = `port:rdma_errors:increase1h{${scope}} and ${onPort} port:rdma_in_use:present`;
+const counted = `port:rdma_errors:total{${scope}}`;
+const errors = `port:rdma_errors:increase1h{${scope}} and ${onPort} ${health}`;
 
-const down = `(rdma_port_up{${scope}} == 0 and ${onPort} ${health} > 0) or ${health} == 2`;
+const down = `${health} == 2 or rdma_finding{check="link_not_active", ${scope}}`;
 const degraded = `link:rdma_degraded:ratio{${scope}}`;
+const slowLinks = `rdma_finding{check=~"lanes_lost|rate_low|expect_rate|pcie_downgraded|pcie_path_degraded|expect_pcie_.*", ${scope}}`;
 const alerts = (severity: string): string =>
   `ALERTS{alertname=~"Rdma.*|HcaExporter.*", alertstate="firing", severity="${severity}", ${scope}}`;
-const findings = (severity: string): string => `rdma_finding{severity="${severity}", ${scope}}`;
 
 const troubled = [
   down,
@@ -31,7 +35,7 @@ const lowLimit = `rdma_transceiver_receive_power_limit_watts{bound="low", level=
 const margin = `10 * log10(${power} / ${onOptic} (${lowLimit} > 0))`;
 const weakest = `bottomk(20, ${margin})`;
 
-const count = (series: string): string => `count(${series}) or vector(0)`;
+const count = (series: string): string => `count(${series})`;
 const countPorts = (series: string): string => count(`group by (${port.join(", ")}) (${series})`);
 
 export const fleet = board({
@@ -41,93 +45,87 @@ export const fleet = board({
   variables: [anyOf("cluster", "rdma_devices")],
   from: "now-6h",
   refresh: "1m",
-  rows: {
-    Now: [
-      stat({ title: "Hosts", help: "Exporters that answer.", expr: count(`${targets} == 1`) }),
-      stat({
-        title: "Hosts not answering",
-        help: "Exporters that Prometheus cannot scrape.",
-        expr: count(`${targets} == 0`),
-        alarm: true,
-      }),
-      stat({
-        title: "Active ports",
-        help: "Ports that can carry traffic, without virtual functions.",
-        expr: `sum(instance:rdma_ports_up:sum{${scope}})`,
-      }),
-      stat({
-        title: "Ports down",
-        help: "Ports that were up once and are not now. Uncabled ports do not count.",
-        expr: countPorts(down),
-        alarm: true,
-      }),
-      stat({
-        title: "Degraded links",
-        help: "Port and PCIe links that are slower or narrower than they should be.",
-        expr: countPorts(degraded),
-        alarm: true,
-      }),
-      stat({
-        title: "Ports with errors",
-        help: "Ports whose error counters rose in the last hour.",
-        expr: countPorts(errors),
-        alarm: true,
-      }),
-    ],
-    "Needs attention": [
-      table({
-        title: "Firing alerts",
-        help: "The 200 most severe, missing adapters among them. Click a host to open it.",
-        width: 24,
-        labels: ["instance", "alertname", "device", "port"],
-        values: {
-          Severity: { expr: `topk(200, ${bySeverity(alerts)})`, words: severities },
-        },
-        worst: { highest: "Severity" },
-        link,
-        empty: "None",
-      }),
-      table({
-        title: "Findings",
-        help: "The 200 most severe of what hca-exporter check finds on each host. A critical one means that the host is unfit for jobs.",
-        width: 24,
-        labels: ["instance", "check", "device", "port"],
-        values: { Severity: { expr: `topk(200, ${bySeverity(findings)})`, words: severities } },
-        worst: { highest: "Severity" },
-        link,
-        empty: "None",
-      }),
+  open: [
+    stat({ title: "Hosts", help: "Exporters that answer.", expr: count(`rdma_devices{${scope}}`) }),
+    stat({
+      title: "Hosts not answering",
+      help: "Exporters that answered in the last day, and cannot be scraped now.",
+      expr: count(`${targets} == 0`),
+      noneIf: targets,
+    }),
+    stat({
+      title: "Unfit hosts",
+      help: "Hosts with a critical finding.",
+      expr: count(`rdma_findings{severity="critical", ${scope}} > 0`),
+      noneIf: judged,
+    }),
+    stat({
+      title: "Ports down",
+      help: "Ports that were up and are down, or that wait for a subnet manager. Spare ports do not count.",
+      expr: countPorts(down),
+      noneIf: `${health} and on (instance) ${judged}`,
+    }),
+    stat({
+      title: "Degraded links",
+      help: "Port and PCIe links that are slower or narrower than they should be.",
+      expr: countPorts(slowLinks),
+      noneIf: judged,
+    }),
+    stat({
+      title: "Ports with errors",
+      help: "Ports whose error counters rose in the last hour.",
+      expr: countPorts(errors),
+      noneIf: counted,
+    }),
+    findingsTable({ hosts: scope, link }),
+    eventsTable({ hosts: scope, link }),
+    table({
+      title: "Firing alerts",
+      help: "The 200 most severe. Click a host to open it.",
+      labels: ["instance", "alertname", "device", "port"],
+      values: { Severity: { expr: `topk(200, ${bySeverity(alerts)})`, words: severities } },
+      worst: { highest: "Severity" },
+      link,
+      noneIf: `${hosts} and on (instance) ${judged}`,
+    }),
+    graph({
+      title: "Traffic",
+      help: "RDMA traffic of all hosts together.",
+      unit: units.BitsPerSecondSI,
+      lines: {
+        received: `8 * sum(instance:rdma_receive_bytes:rate5m{${scope}})`,
+        sent: `8 * sum(instance:rdma_transmit_bytes:rate5m{${scope}})`,
+      },
+    }),
+  ],
+  folded: {
+    "Links and errors": [
       table({
         title: "Ports that are down",
-        help: "Up to 100 ports that were up once, those down for longer first.",
+        help: "Up to 100 ports that were up and are down, or that wait for a subnet manager.",
         labels: port,
-        values: {
-          Down: {
-            expr: `topk(100, ${health} and ${onPort} (${down}))`,
-            words: { 1: "just now", 2: "for minutes or more" },
-          },
-        },
-        worst: { highest: "Down" },
+        values: { State: { expr: `topk(100, ${down})`, words: { 1: "not activated", 2: "down" } } },
+        worst: { highest: "State" },
         link,
-        empty: "None",
+        noneIf: `${health} and on (instance) ${judged}`,
       }),
       table({
         title: "Most degraded links",
-        help: "The 50 links with the least left of their best rate or width.",
+        help: "The 50 links with the least left of the best rate or width that they had in the last day.",
         labels: [...port, "measure"],
         values: { Left: { expr: `bottomk(50, ${degraded})`, unit: units.PercentUnit } },
         worst: { lowest: "Left" },
         link,
-        empty: "None",
+        noneIf: `link:rdma_size:current{${scope}}`,
       }),
       table({
         title: "Flaps in the last day",
-        help: "The 50 links that went down most often since their counters were cleared.",
+        help: "The 50 links that went down most often.",
         labels: port,
         values: { Flaps: { expr: `topk(50, port:rdma_flaps:increase1d{${scope}})` } },
         worst: { highest: "Flaps" },
         link,
-        empty: "None",
+        noneIf: `port:rdma_errors:total{counter="link_downed", ${scope}}`,
       }),
       table({
         title: "Errors in the last hour",
@@ -136,7 +134,7 @@ export const fleet = board({
         values: { Errors: { expr: `topk(50, ${errors})`, unit: units.Short } },
         worst: { highest: "Errors" },
         link,
-        empty: "None",
+        noneIf: counted,
       }),
     ],
     "Switches and optics": [
@@ -147,7 +145,7 @@ export const fleet = board({
         labels: ["peer_name", "peer_guid"],
         values: { Ports: { expr: `topk(20, count by (peer_name, peer_guid) (${troubledPeers}))` } },
         worst: { highest: "Ports" },
-        empty: "None",
+        noneIf: `rdma_port_peer_info{${scope}}`,
       }),
       table({
         title: "Weakest optics",
@@ -165,14 +163,14 @@ export const fleet = board({
       }),
     ],
     Load: [
-      graph({
-        title: "Traffic",
-        help: "RDMA traffic of all hosts together.",
-        unit: units.BitsPerSecondSI,
-        lines: {
-          received: `8 * sum(instance:rdma_receive_bytes:rate5m{${scope}})`,
-          sent: `8 * sum(instance:rdma_transmit_bytes:rate5m{${scope}})`,
+      table({
+        title: "Active ports",
+        help: "Ports that can carry traffic, by adapter model and without virtual functions.",
+        labels: ["board_id", "hca_type"],
+        values: {
+          Ports: { expr: `sum by (board_id, hca_type) (instance:rdma_ports_up:sum{${scope}})` },
         },
+        worst: { highest: "Ports" },
       }),
       table({
         title: "Busiest ports",

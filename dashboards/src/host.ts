@@ -1,6 +1,7 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { anyOf, board, drillDown, oneOf } from "./board.js";
-import { bySeverity, graph, rate, severities, table } from "./panels.js";
+import { graph, rate, table } from "./panels.js";
+import { eventsTable, findingsTable } from "./verdict.js";
 
 const scope = 'instance="$instance", device=~"$device"';
 const ofDevice = (metric: string): string => `${metric}{${scope}}`;
@@ -19,63 +20,45 @@ const bothWays = (expr: (bytesPerSecond: string) => string): Record<string, stri
   [`${port} sent`]: expr(rate(ofPort("rdma_port_transmit_bytes_total"))),
 });
 
-// A finding about the whole host has no device, and is shown whichever one is picked.
-const finding = (severity: string): string =>
-  `rdma_finding{instance="$instance", device=~"$device|", severity="${severity}"}`;
+const verdict = { hosts: 'instance="$instance"', byDevice: true };
 
-const findings = [
-  table({
-    title: "Findings",
-    help: "What is wrong now. On the host, hca-exporter check explains each one and says what to do.",
-    labels: ["check", "device", "port"],
-    values: { Severity: { expr: bySeverity(finding), words: severities } },
-    worst: { highest: "Severity" },
-    empty: "None",
-  }),
-  graph({
-    title: "Findings over time",
-    help: "How many findings the whole host had. A critical one means that it was unfit for jobs.",
-    unit: units.Short,
-    lines: { "{{severity}}": 'rdma_findings{instance="$instance"}' },
-  }),
-];
+const ports = table({
+  title: "Ports",
+  help: "Look the GUID or LID up in the fabric, as with iblinkinfo, to find the cable's far end.",
+  width: 24,
+  labels: ["device", "port", "protocol", "netdev", "port_guid"],
+  values: {
+    State: {
+      expr: `${ofPort("rdma_port_info")} * on (instance, device, port) group_left rdma_port_state`,
+      words: { 1: "down", 2: "init", 3: "armed", 4: "active", 5: "active, deferred" },
+    },
+    Link: {
+      by,
+      expr: ofPort("rdma_port_physical_state"),
+      words: {
+        1: "asleep",
+        2: "polling",
+        3: "disabled",
+        4: "training",
+        5: "up",
+        6: "recovering",
+        7: "test",
+        9: "offline",
+      },
+    },
+    Rate: {
+      by,
+      expr: `8 * ${ofPort("rdma_port_rate_bytes_per_second")}`,
+      unit: units.BitsPerSecondSI,
+    },
+    Lanes: { by, expr: ofPort("rdma_port_width_lanes") },
+    LID: { by, expr: ofPort("rdma_port_lid") },
+    "Manager's LID": { by, expr: ofPort("rdma_port_sm_lid") },
+  },
+  worst: { lowest: "State" },
+});
 
 const identity = [
-  table({
-    title: "Ports",
-    help: "Look the GUID or LID up in the fabric, as with iblinkinfo, to find the cable's far end.",
-    width: 24,
-    labels: ["device", "port", "protocol", "netdev", "port_guid"],
-    values: {
-      State: {
-        expr: `${ofPort("rdma_port_info")} * on (instance, device, port) group_left rdma_port_state`,
-        words: { 1: "down", 2: "init", 3: "armed", 4: "active", 5: "active, deferred" },
-      },
-      Link: {
-        by,
-        expr: ofPort("rdma_port_physical_state"),
-        words: {
-          1: "asleep",
-          2: "polling",
-          3: "disabled",
-          4: "training",
-          5: "up",
-          6: "recovering",
-          7: "test",
-          9: "offline",
-        },
-      },
-      Rate: {
-        by,
-        expr: `8 * ${ofPort("rdma_port_rate_bytes_per_second")}`,
-        unit: units.BitsPerSecondSI,
-      },
-      Lanes: { by, expr: ofPort("rdma_port_width_lanes") },
-      LID: { by, expr: ofPort("rdma_port_lid") },
-      "Manager's LID": { by, expr: ofPort("rdma_port_sm_lid") },
-    },
-    worst: { lowest: "State" },
-  }),
   table({
     title: "Adapters",
     help: "Each adapter and where it sits. Click one for its driver's internals.",
@@ -104,7 +87,14 @@ const identity = [
     labels: ["device", "port", "interface"],
     values: { Link: { expr: ofPort("rdma_ethernet_up"), words: { 0: "down", 1: "up" } } },
     worst: { lowest: "Link" },
-    empty: "None",
+  }),
+  table({
+    title: "Full counters",
+    help: "These are stuck at their ceiling, so their graphs read zero until they are cleared.",
+    width: 24,
+    labels: ["device", "port", "counter"],
+    values: { State: { expr: ofPort("rdma_port_counters_saturated"), words: { 1: "full" } } },
+    noneIf: ofPort("rdma_port_symbol_errors_total"),
   }),
 ];
 
@@ -175,12 +165,11 @@ const errors = [
       ...rates("{{interface}}", { "{{direction}}": "rdma_ethernet_discards_total" }),
     },
   }),
-  table({
-    title: "Full counters",
-    help: "These are stuck at their ceiling, so their graphs read zero until they are cleared.",
-    labels: ["device", "port", "counter"],
-    values: { State: { expr: ofPort("rdma_port_counters_saturated"), words: { 1: "full" } } },
-    empty: "None",
+  graph({
+    title: "Findings over time",
+    help: "How many findings the whole host had. A critical one means that it was unfit for jobs.",
+    unit: units.Short,
+    lines: { "{{severity}}": 'rdma_findings{instance="$instance"}' },
   }),
 ];
 
@@ -320,7 +309,6 @@ const cables = [
     help: "The GPUs that suffer when this adapter does. The distance is in the terms of nvidia-smi topo.",
     labels: ["device", "gpu_pci_address", "gpu_uuid", "distance"],
     values: { GPU: { expr: ofDevice("rdma_device_gpu_info"), words: { 1: "nearest" } } },
-    empty: "None",
   }),
   table({
     title: "PCIe path",
@@ -367,7 +355,7 @@ const use = [
     },
     worst: { highest: "When" },
     link: drillDown("rdma-workload", "kind", "workload"),
-    empty: "None",
+    noneIf: `${ofDevice("rdma_workload_resources")} and on (device) ${ofDevice("port:rdma_errors:total")}`,
   }),
   table({
     title: "Collectors",
@@ -394,11 +382,9 @@ export const host = board({
   ],
   from: "now-3h",
   refresh: "30s",
-  rows: {
-    Findings: findings,
-    Identity: identity,
-    Traffic: traffic,
-    Errors: errors,
+  open: [findingsTable(verdict), eventsTable(verdict), ports, ...traffic, ...errors],
+  folded: {
+    "Adapters and interfaces": identity,
     "Congestion and pause": congestion,
     "PCIe and temperature": card,
     "Cables and topology": cables,

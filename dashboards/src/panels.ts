@@ -70,12 +70,20 @@ export function graph(spec: Basics & { unit: string; lines: Record<string, strin
     .targets(targets);
 }
 
-/** One number. With `alarm`, anything above zero is red. */
-export function stat(spec: Basics & { expr: string; unit?: string; alarm?: boolean }): Panel {
-  const steps = [
-    { value: null, color: spec.alarm ? "green" : "text" },
-    ...(spec.alarm ? [{ value: 1, color: "red" }] : []),
+interface Evidence {
+  /** Series which show that someone was looking. Only beside them does no result mean "none". */
+  noneIf?: string;
+}
+
+/** One number. With `noneIf` it counts trouble: green at zero, and red above. */
+export function stat(spec: Basics & Evidence & { expr: string; unit?: string }): Panel {
+  // "No data" takes the colour of the first step.
+  const verdicts = [
+    { value: 0, color: "green" },
+    { value: 1, color: "red" },
   ];
+  const steps = [{ value: null, color: "text" }, ...(spec.noneIf ? verdicts : [])];
+  const expr = spec.noneIf ? `${spec.expr} or 0 * group(${spec.noneIf})` : spec.expr;
   return described(new statPanel.PanelBuilder(), spec)
     .span(spec.width ?? 4)
     .height(4)
@@ -85,7 +93,7 @@ export function stat(spec: Basics & { expr: string; unit?: string; alarm?: boole
     )
     .graphMode(common.BigValueGraphMode.None)
     .reduceOptions(new common.ReduceDataOptionsBuilder().calcs(["lastNotNull"]))
-    .withTarget(query(spec.expr, 0).instant());
+    .withTarget(query(expr, 0).instant());
 }
 
 function columnProperties(name: string, { unit, words }: Column): dashboard.DynamicConfigValue[] {
@@ -99,7 +107,7 @@ function columnProperties(name: string, { unit, words }: Column): dashboard.Dyna
   ];
 }
 
-interface Table extends Basics {
+interface Table extends Basics, Evidence {
   /** Shown in this order, before the values. Rows are joined on the labels that they share. */
   labels: string[];
   values: Record<string, Column>;
@@ -107,9 +115,10 @@ interface Table extends Basics {
   worst?: { highest: string } | { lowest: string };
   /** Where a click on the first column leads. */
   link?: { title: string; url: string };
-  /** What to say when there are no rows. */
-  empty?: string;
 }
+
+// The value of the one row that stands for none.
+const none = -1;
 
 export function table(spec: Table): Panel {
   const panel = described(new tablePanel.PanelBuilder(), spec)
@@ -126,12 +135,14 @@ export function table(spec: Table): Panel {
       },
     });
   Object.entries(spec.values).forEach(([name, column], index) => {
-    const expr = `max by (${(column.by ?? spec.labels).join(", ")}) (${column.expr})`;
+    const rows = `max by (${(column.by ?? spec.labels).join(", ")}) (${column.expr})`;
+    const expr = spec.noneIf ? `${rows} or on () ${none} * group(${spec.noneIf})` : rows;
+    const words = spec.noneIf ? { ...column.words, [none]: "None" } : column.words;
     // Grafana adds the query's letter only when there are several.
     const field = index === 0 ? "^Value( #A)?$" : `^Value #${refId(index)}$`;
     panel
       .withTarget(query(expr, index).instant().format(PromQueryFormat.Table))
-      .overrideByRegexp(field, columnProperties(name, column));
+      .overrideByRegexp(field, columnProperties(name, { ...column, words }));
   });
   if (spec.worst) {
     const name = "highest" in spec.worst ? spec.worst.highest : spec.worst.lowest;
@@ -142,5 +153,5 @@ export function table(spec: Table): Panel {
   if (spec.link && spec.labels[0]) {
     panel.overrideByName(spec.labels[0], [{ id: "links", value: [spec.link] }]);
   }
-  return spec.empty ? panel.noValue(spec.empty) : panel;
+  return panel;
 }

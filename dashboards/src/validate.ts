@@ -1,5 +1,5 @@
 // Checks a dashboard against Grafana's published types, since no test can render one.
-import type { Dashboard, Panel } from "@grafana/grafana-foundation-sdk/dashboard";
+import type { Dashboard, Panel, RowPanel } from "@grafana/grafana-foundation-sdk/dashboard";
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { Ajv, type ValidateFunction } from "ajv";
 import { createGenerator } from "ts-json-schema-generator";
@@ -35,7 +35,7 @@ function panelProblems(panel: Panel): string[] {
   ].map((problem) => `${panel.title}: ${problem}`);
 }
 
-function layoutProblems({ panels = [] }: Dashboard): string[] {
+function layoutProblems(panels: (Panel | RowPanel)[]): string[] {
   const taken = new Set<string>();
   return panels.flatMap(({ id, title, gridPos: { x = 0, y = 0, w = 0, h = 0 } = {} }) => {
     const cells = Array.from(
@@ -54,10 +54,14 @@ export function problemsOf(board: Dashboard): string[] {
   const list = board.annotations?.list?.map(
     ({ expr, titleFormat, useValueForTime, ...rest }) => rest,
   );
-  const panels = (board.panels ?? []).filter((panel): panel is Panel => panel.type !== "row");
+  const unfolded = (board.panels ?? []).flatMap((each) => [
+    each,
+    ...("panels" in each ? each.panels : []),
+  ]);
+  const panels = unfolded.filter((panel): panel is Panel => panel.type !== "row");
   return [
     ...schemaProblems("dashboard", "Dashboard", { ...board, annotations: { list } }),
     ...panels.flatMap(panelProblems),
-    ...layoutProblems(board),
+    ...layoutProblems(unfolded),
   ];
 }

@@ -26,6 +26,8 @@ const rateWhileUsed = (metric: string): string => whileUsed(rate(of(metric)));
 
 const adapters = overLifetime("max", `group by (instance, device) (${running})`);
 const errors = overLifetime("sum", whileUsed(of("port:rdma_errors:rise")));
+const counted = overLifetime("max", whileUsed(of("port:rdma_errors:total")));
+const judged = overLifetime("max", `${of("rdma_findings")} and on (instance) ${running}`);
 // A finding about the whole host has no device.
 const findings = (severity: string): string => {
   const matchers = `severity="${severity}", ${scope}`;
@@ -38,12 +40,12 @@ function summary(...labels: string[]): Parameters<typeof table>[0]["values"] {
   const by = `by (${labels.join(", ")})`;
   const none = `0 * max ${by} (${adapters})`;
   const worstFinding = `(max ${by} (${pastFindings} and on (${labels.join(", ")}) ${adapters}) or ${none})`;
-  const errorCount = `(sum ${by} (${errors}) or ${none})`;
+  const errorCount = `(sum ${by} (${errors}) or 0 * max ${by} (${counted}))`;
   const mean = (metric: string): string =>
     `8 * ${overLifetime("avg", `sum ${by} (${recentRate(metric)})`)}`;
   return {
     // The fraction stays below 1, so the worst finding comes first and errors break ties.
-    Trouble: { expr: `${worstFinding} + 1 - 1 / (1 + log10(1 + ${errorCount}))` },
+    Trouble: { expr: `${worstFinding} + 1 - 1 / (1 + log10(1 + (${errorCount} or ${none})))` },
     "Worst finding": { expr: worstFinding, words: { ...severities, 0: "none" } },
     Errors: { expr: errorCount, unit: units.Short },
     "Peak wait ticks": {
@@ -67,49 +69,90 @@ export const workload = board({
   help: `A Slurm job's or a pod's hosts and adapters while it ran. ${shared} Needs --collector.workloads and hca-exporter.rules.yml.`,
   scope,
   variables: [
-    oneOf("kind", 'rdma_workload_resources{kind=~"slurm|pod|unit|process"}'),
+    oneOf("kind", 'rdma_workload_resources{kind=~"slurm|pbs|lsf|pod|unit|process"}'),
     oneOf("workload", 'rdma_workload_resources{kind="$kind"}'),
     allOf("instance", `rdma_workload_resources{${picked}}`),
   ],
   from: "now-12h",
   refresh: "5m",
-  rows: {
-    "While it ran, within the time range": [
-      stat({
-        title: "Hosts",
-        help: "Hosts on which it used an adapter.",
-        width: 6,
-        expr: `count(group by (instance) (${adapters}))`,
-      }),
-      stat({
-        title: "Adapters",
-        help: "Adapters that it used.",
-        width: 6,
-        expr: `count(${adapters})`,
-      }),
-      stat({
-        title: "Errors",
-        help: `Link errors, link losses, discards and failed connections. ${shared}`,
-        width: 6,
-        expr: `sum(${errors}) or vector(0)`,
-        alarm: true,
-      }),
-      stat({
-        title: "Findings",
-        help: "Findings about its hosts and adapters.",
-        width: 6,
-        expr: `count(${pastFindings}) or vector(0)`,
-        alarm: true,
-      }),
-      table({
-        title: "Hosts, worst first",
-        help: `Trouble ranks by the worst finding and then by errors. Traffic is the mean. ${shared}`,
-        width: 24,
-        labels: ["instance"],
-        values: summary("instance"),
-        worst: { highest: "Trouble" },
-        link,
-      }),
+  open: [
+    stat({
+      title: "Hosts",
+      help: "Hosts on which it used an adapter.",
+      width: 6,
+      expr: `count(group by (instance) (${adapters}))`,
+    }),
+    stat({
+      title: "Adapters",
+      help: "Adapters that it used.",
+      width: 6,
+      expr: `count(${adapters})`,
+    }),
+    stat({
+      title: "Errors",
+      help: `Link errors, link losses, discards and failed connections. ${shared}`,
+      width: 6,
+      expr: `sum(${errors})`,
+      noneIf: counted,
+    }),
+    stat({
+      title: "Findings",
+      help: "Findings about its hosts and adapters.",
+      width: 6,
+      expr: `count(${pastFindings})`,
+      noneIf: judged,
+    }),
+    table({
+      title: "Which findings",
+      help: "What hca-exporter check would have said at some time during the run.",
+      labels: ["instance", "check", "device", "port"],
+      values: { Severity: { expr: pastFindings, words: severities } },
+      worst: { highest: "Severity" },
+      link,
+      noneIf: judged,
+    }),
+    table({
+      title: "Which errors",
+      help: `The error counters that rose during the run. ${shared}`,
+      labels: ["instance", "device", "port", "counter"],
+      values: {
+        Errors: { expr: `sum without (interface, direction) (${errors})`, unit: units.Short },
+      },
+      worst: { highest: "Errors" },
+      link,
+      noneIf: counted,
+    }),
+    table({
+      title: "Hosts, worst first",
+      help: `Trouble ranks by the worst finding and then by errors. Traffic is the mean. ${shared}`,
+      width: 24,
+      labels: ["instance"],
+      values: summary("instance"),
+      worst: { highest: "Trouble" },
+      link,
+    }),
+    graph({
+      title: "Traffic of its adapters",
+      help: `All of them together. ${shared}`,
+      unit: units.BitsPerSecondSI,
+      lines: {
+        received: `8 * sum(${rateWhileUsed(received)})`,
+        sent: `8 * sum(${rateWhileUsed(sent)})`,
+      },
+    }),
+    graph({
+      title: "Errors and retransmissions",
+      help: `The ten worst ports of each kind. ${shared}`,
+      unit: units.CountsPerSecond,
+      lines: {
+        [`${port} {{counter}}`]: worstPorts(whileUsed(`rate(${of("port:rdma_errors:total")}[5m])`)),
+        [`${port} ACK timeouts`]: worstPorts(rateWhileUsed("rdma_port_ack_timeouts_total")),
+        [`${port} sequence NAKs`]: worstPorts(rateWhileUsed("rdma_port_sequence_naks_total")),
+      },
+    }),
+  ],
+  folded: {
+    "Its adapters, including other users' traffic": [
       table({
         title: "Adapters, worst first",
         help: `The same for each adapter. ${shared}`,
@@ -119,54 +162,11 @@ export const workload = board({
         worst: { highest: "Trouble" },
         link,
       }),
-      table({
-        title: "Which findings",
-        help: "What hca-exporter check would have said at some time during the run.",
-        labels: ["instance", "check", "device", "port"],
-        values: { Severity: { expr: pastFindings, words: severities } },
-        worst: { highest: "Severity" },
-        link,
-        empty: "None",
-      }),
-      table({
-        title: "Which errors",
-        help: `The error counters that rose during the run. ${shared}`,
-        labels: ["instance", "device", "port", "counter"],
-        values: {
-          Errors: { expr: `sum without (interface, direction) (${errors})`, unit: units.Short },
-        },
-        worst: { highest: "Errors" },
-        link,
-        empty: "None",
-      }),
-    ],
-    "Its adapters over time, including other users' traffic": [
-      graph({
-        title: "Traffic of its adapters",
-        help: `All of them together. ${shared}`,
-        unit: units.BitsPerSecondSI,
-        lines: {
-          received: `8 * sum(${rateWhileUsed(received)})`,
-          sent: `8 * sum(${rateWhileUsed(sent)})`,
-        },
-      }),
       graph({
         title: "Slowest hosts' adapters",
         help: `The ten hosts that sent least at each moment. ${shared}`,
         unit: units.BitsPerSecondSI,
         lines: { "{{instance}}": `bottomk(10, 8 * sum by (instance) (${rateWhileUsed(sent)}))` },
-      }),
-      graph({
-        title: "Errors and retransmissions",
-        help: `The ten worst ports of each kind. ${shared}`,
-        unit: units.CountsPerSecond,
-        lines: {
-          [`${port} {{counter}}`]: worstPorts(
-            whileUsed(`rate(${of("port:rdma_errors:total")}[5m])`),
-          ),
-          [`${port} ACK timeouts`]: worstPorts(rateWhileUsed("rdma_port_ack_timeouts_total")),
-          [`${port} sequence NAKs`]: worstPorts(rateWhileUsed("rdma_port_sequence_naks_total")),
-        },
       }),
       graph({
         title: "Congestion",

@@ -1,4 +1,4 @@
-"""Every query of every dashboard, against a real Prometheus that scrapes a troubled host."""
+"""What the dashboards show, when Prometheus scrapes a sick host, a healthy one or none."""
 
 import contextlib
 import json
@@ -10,20 +10,28 @@ from harness import fetch, free_port, wait_until
 from harness.cable_replies import add_health, add_module, add_peer
 from harness.recording import Recording
 from harness.replies import Holder, add_statistics, add_verbs
-from rules.shipped import DASHBOARDS, hurried_rules, targets
+from rules.grafana import choose_variables, fill_in, seen
+from rules.shipped import DASHBOARDS, hurried_rules, panels, targets
 from simulator import modules
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx5Debug
 from simulator.topology import root_port
 
 TOKEN = "a-token-for-the-dashboards"
-BUILT_IN = {"__rate_interval": "5s", "__range": "10m"}
+NO_DATA = ("No data", ["No data", "plain"])
+FIGURES = (
+    "Hosts not answering",
+    "Unfit hosts",
+    "Ports down",
+    "Degraded links",
+    "Ports with errors",
+)
 STATISTICS = """rx_prio3_pause rx_prio3_pause_duration tx_pause_storm_warning_events rx_discards_phy
     rx_crc_errors_phy rx_corrected_bits_phy rx_pcs_symbol_err_phy outbound_pci_stalled_rd_events"""
 LIVE_ONLY = "ethernet|device_resource|device_health|workload|port_fec|port_peer|transceiver"
 # The replaying exporter adds only the series that the simulated host cannot give.
 KEEP = {
     "source_labels": ["job", "__name__"],
-    "regex": f"hca-exporter;.*|replayed;rdma_({LIVE_ONLY}).*",
+    "regex": f"fabric;.*|replayed;rdma_({LIVE_ONLY}).*",
     "action": "keep",
 }
 
@@ -63,23 +71,6 @@ def record_live_host(host, adapters, path):
     return recording.save()
 
 
-def fill_in(query, variables):
-    query = query.replace(":1m]", ":1s]")  # The hurried rules record every second.
-    return re.sub(r"\$([a-z_]+)", lambda name: variables[name[1]], query)
-
-
-def choose_variables(prometheus, dashboard):
-    """Runs each variable's query, and picks as Grafana does: All, or else the first value."""
-    chosen = dict(BUILT_IN)
-    for variable in dashboard["templating"]["list"]:
-        if variable["type"] == "query":
-            series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
-            values = prometheus.api(f"label/{label}/values", **{"match[]": fill_in(series, chosen)})
-            assert values, f"{dashboard['title']}: no values for {variable['name']}"
-            chosen[variable["name"]] = variable.get("allValue", values[0])
-    return chosen
-
-
 def queries(dashboard):
     """Each query's name, text, and the labels that it is shown with."""
     for panel, target in targets(dashboard):
@@ -94,14 +85,18 @@ def queries(dashboard):
 def without_data(prometheus, waiting):
     """Drops from `waiting` the queries that now return their labels."""
     for name, (query, labels) in list(waiting.items()):
-        samples = prometheus.query(query.replace(" or vector(0)", ""))
+        samples = prometheus.query(re.sub(r" or (on \(\) -1|0) \* group\(.*", "", query))
         if samples and labels <= {label for sample in samples for label in sample.labels}:
             del waiting[name]
     return waiting
 
 
-def test_every_query_returns_data_with_its_labels(
-    host, start_exporter, start_prometheus, admin, tmp_path
+def rows(table, *columns):
+    return [tuple(row[column] for column in columns) for row in table]
+
+
+def test_a_sick_fleet_fills_every_panel(
+    host, checker, start_exporter, start_prometheus, admin, tmp_path
 ):
     switch = root_port(host.root).switch(2)
     switch.slots[1].gpu(tmp_path / "proc")
@@ -116,21 +111,23 @@ def test_every_query_returns_data_with_its_labels(
     exporter = start_exporter(
         host,
         *flags,
-        f"--path.procfs={tmp_path}/proc",
+        f"--path.procfs={checker.procfs}",
         "--collector.hfi1_qps",
         "--collector.hfi1_sdma",
         "--collector.hfi1_counters.min-interval=0s",
     )
-    replayed = start_exporter(host, replay)
+    replayed = start_exporter(host, replay, f"--path.state={tmp_path}/replayed")
+    (tmp_path / "empty/class/infiniband").mkdir(parents=True)
+    doomed = start_exporter(tmp_path / "empty", f"--path.state={tmp_path}/other")
     node = {"instance": "node1", "cluster": "east"}
     prometheus = start_prometheus(
         {
             exporter.address: node,
             replayed.address: {**node, "job": "replayed"},
-            f"127.0.0.1:{free_port()}": {"instance": "switched-off"},
+            doomed.address: {"instance": "switched-off"},
         },
         rule_files=[hurried_rules(tmp_path)],
-        job={"metric_relabel_configs": [KEEP]},
+        job={"job_name": "fabric", "metric_relabel_configs": [KEEP]},
     )
 
     prometheus.wait_for('link:rdma_best:remembered{device="mlx5_0", measure="width"}')
@@ -138,7 +135,8 @@ def test_every_query_returns_data_with_its_labels(
     prometheus.wait_for('rdma_port_symbol_errors_total{device="mlx5_0"}')
     prometheus.wait_for("rdma_hfi1_fault_armed")
     prometheus.wait_for("rdma_workload_resources")
-    prometheus.wait_for("instance:rdma_settled:present")
+    prometheus.wait_for('part:rdma_seen:last{instance="switched-off"}')
+    doomed.stop()
     cut.port().set_link("down")
     ailing.set("ports/1/rate", "100 Gb/sec (2X HDR)")
     ailing.set("ports/1/counters/symbol_error", 65535)
@@ -157,6 +155,71 @@ def test_every_query_returns_data_with_its_labels(
     assert waiting == {}
     rules = [rule for group in prometheus.api("rules")["groups"] for rule in group["rules"]]
     assert [rule for rule in rules if rule.get("lastError")] == []
+
+    prometheus.wait_for('ALERTS{alertname="RdmaPortDegraded"}')
+    shown = seen(prometheus)
+    for title in ("Hosts not answering", "Unfit hosts", "Ports down", "Degraded links"):
+        assert shown[f"fleet: {title}"] == ["1", "red"], title
+    findings = rows(shown["fleet: Findings"], "Severity", "instance", "check", "device")
+    assert ("critical", "node1", "port_down", "mlx5_2") in findings
+    assert [row[0] for row in findings] == sorted(row[0] for row in findings)
+    assert list(shown["host: Findings"][0]) == ["check", "device", "port", "Severity"]
+    events = rows(shown["host: Recent events"], "When", "event", "device")
+    assert events == sorted(events, key=lambda row: row[0], reverse=True)
+    assert re.fullmatch(r"20\d\d-\d\d-\d\d \d\d:\d\d:\d\d", events[0][0])
+    assert {("link lost", "mlx5_2"), ("lanes_lost began", "mlx5_0")} <= {r[1:] for r in events}
+    ports = rows(shown["host: Ports"], "device", "State", "Link", "Rate", "Lanes")
+    assert ports[0][:3] == ("mlx5_2", "down", "polling") and len(ports) == 5
+    assert ("mlx5_0", "active", "up", "100 Gb/s", "2") in ports
+    assert rows(shown["fleet: Most degraded links"], "device", "Left") == [("mlx5_0", "50%")] * 2
+    assert rows(shown["faults: Faults"], "device", "Probability") == [("hfi1_0", "1%")]
+    assert rows(shown["workload: Hosts, worst first"], "instance", "Worst finding") == [
+        ("node1", "critical")
+    ]
+    for name, table in shown.items():
+        if isinstance(table[0], dict):
+            assert not [column for column in table[0] if re.match("Value|Time$", column)], name
+    assert [name for name, what in shown.items() if "No data" in what] == []
+
+
+def test_a_healthy_fleet_says_so(host, start_exporter, start_prometheus, tmp_path):
+    host.add("mlx5"), host.add("mlx5")
+    host.add("mlx4").port().set_link("down")
+    targets = {start_exporter(host).address: {"instance": "node1"}}
+    rules = [hurried_rules(tmp_path)]
+    prometheus = start_prometheus(targets, rule_files=rules, job={"job_name": "fabric"})
+    prometheus.wait_for("port:rdma_health:remembered unless on () ALERTS")
+    shown = seen(prometheus)
+    assert shown["fleet: Hosts"] == ["1", "plain"]
+    for title in FIGURES:
+        assert shown[f"fleet: {title}"] == ["0", "green"], title
+    for title in ("fleet: Findings", "fleet: Firing alerts", "host: Findings"):
+        assert shown[title] == [{"Severity": "None"}], title
+    assert shown["fleet: Errors in the last hour"] == [{"Errors": "None"}]
+    assert rows(shown["fleet: Recent events"], "event") == [("exporter started",)]
+    # Their collectors are off, so nothing is known of them.
+    assert shown["fleet: Troubled ports by switch"] == shown["workload: Which errors"] == "No data"
+
+
+def test_no_panel_reassures_without_data(start_prometheus, tmp_path):
+    silent = [f"127.0.0.1:{free_port()}"]
+    prometheus = start_prometheus(silent, rule_files=[hurried_rules(tmp_path)])
+    prometheus.wait_for("up and on () ALERTS")
+    shown = seen(prometheus)
+    assert rows(shown.pop("fleet: Firing alerts"), "alertname") == [("HcaExporterDown",)]
+    assert len(shown) > 40
+    assert {name: what for name, what in shown.items() if what not in NO_DATA} == {}
+
+
+@pytest.mark.parametrize("uid", DASHBOARDS)
+def test_a_dashboard_opens_with_a_few_panels_and_its_findings_first(uid):
+    dashboard = DASHBOARDS[uid]
+    opened = [panel for panel in dashboard["panels"] if panel["type"] != "row"]
+    assert len(opened) <= 11
+    assert all(row["collapsed"] for row in dashboard["panels"] if row not in opened)
+    assert "findings" in next(each for each in opened if each["type"] != "stat")["title"].lower()
+    titles = [panel["title"] for panel in panels(dashboard)]
+    assert len(titles) == len({*titles})
 
 
 @pytest.mark.parametrize("uid", DASHBOARDS)
