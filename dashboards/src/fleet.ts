@@ -35,6 +35,12 @@ const lowLimit = `rdma_transceiver_receive_power_limit_watts{bound="low", level=
 const margin = `10 * log10(${power} / ${onOptic} (${lowLimit} > 0))`;
 const weakest = `bottomk(20, ${margin})`;
 
+const perSecond = (metric: string): string =>
+  `sum by (${port.join(", ")}) (rate(${metric}{${scope}}[10m]))`;
+const perBit = (metric: string): string =>
+  `${perSecond(metric)} / (${perSecond("rdma_port_phy_received_bits_total")} > 0)`;
+const noisiest = `topk(20, ${perBit("rdma_port_phy_raw_errors_total")})`;
+
 const count = (series: string): string => `count(${series})`;
 const countPorts = (series: string): string => count(`group by (${port.join(", ")}) (${series})`);
 
@@ -149,7 +155,7 @@ export const fleet = board({
       }),
       table({
         title: "Weakest optics",
-        help: "The 20 modules whose dimmest lit lane is nearest their own warning limit. Below 0 dB it is past it. Needs --collector.transceivers.",
+        help: "The 20 modules whose dimmest lit lane is nearest their own warning limit. Below 0 dB it is past it. Needs --collector.transceivers or --collector.phy.",
         width: 16,
         labels: [...port, "interface", "serial_number"],
         values: {
@@ -159,6 +165,21 @@ export const fleet = board({
           },
         },
         worst: { lowest: "Margin" },
+        link,
+      }),
+      table({
+        title: "Highest bit error ratios",
+        help: "The 20 links with the most errors before correction, over ten minutes. Needs --collector.phy.",
+        width: 24,
+        labels: port,
+        values: {
+          Raw: { expr: noisiest, unit: units.ScientificNotation },
+          Effective: {
+            expr: `${perBit("rdma_port_phy_effective_errors_total")} and ${noisiest}`,
+            unit: units.ScientificNotation,
+          },
+        },
+        worst: { highest: "Raw" },
         link,
       }),
     ],

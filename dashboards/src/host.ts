@@ -229,6 +229,7 @@ const card = [
     unit: units.CountsPerSecond,
     lines: {
       "{{device}} {{class}}": rate(ofDevice("rdma_pcie_errors_total")),
+      "{{device}} {{class}}, on the path": rate(ofDevice("rdma_pcie_path_errors_total")),
       "{{interface}} {{direction}} stalls": rate(ofPort("rdma_ethernet_pcie_stalls_total")),
     },
   }),
@@ -271,7 +272,7 @@ const cables = [
   }),
   table({
     title: "Cables",
-    help: "What is plugged in. Ethernet needs --collector.transceivers, and InfiniBand cables cannot be read.",
+    help: "What is plugged in. Ethernet needs --collector.transceivers, and InfiniBand --collector.phy.",
     labels: ["device", "port", "interface", "vendor", "part_number", "serial_number", "type"],
     values: {
       Cable: {
@@ -285,8 +286,8 @@ const cables = [
     help: "Each lane of each optic, and the power below which the module warns. A slow fall is an ageing laser or a dirty connector.",
     unit: units.Watt,
     lines: {
-      "{{interface}} lane {{lane}}": ofPort("rdma_transceiver_receive_power_watts"),
-      "{{interface}} limit": `rdma_transceiver_receive_power_limit_watts{${scope}, port=~"$port", bound="low", level="warning"}`,
+      [`${port} {{interface}} lane {{lane}}`]: ofPort("rdma_transceiver_receive_power_watts"),
+      [`${port} {{interface}} limit`]: `rdma_transceiver_receive_power_limit_watts{${scope}, port=~"$port", bound="low", level="warning"}`,
     },
   }),
   graph({
@@ -325,6 +326,49 @@ const cables = [
       },
     },
     worst: { lowest: "Now" },
+  }),
+];
+
+const perBit = (errors: string): string =>
+  `sum by (device, port) (${rate(ofPort(errors))}) / on (device, port) (${rate(ofPort("rdma_port_phy_received_bits_total"))} > 0)`;
+
+const signal = [
+  graph({
+    title: "Bit error ratio",
+    help: "Raw errors are normal, and a steady climb is a fading cable. Effective ones got past correction. A line is missing where it is zero. Needs --collector.phy.",
+    unit: units.ScientificNotation,
+    logarithmic: true,
+    lines: {
+      [`${port} raw`]: perBit("rdma_port_phy_raw_errors_total"),
+      [`${port} effective`]: perBit("rdma_port_phy_effective_errors_total"),
+      [`${port} symbol`]: perBit("rdma_port_phy_symbol_errors_total"),
+    },
+  }),
+  graph({
+    title: "Raw errors by lane",
+    help: "One lane far above the others is a dirty fibre or a failing laser. Needs --collector.phy.",
+    unit: units.CountsPerSecond,
+    logarithmic: true,
+    lines: rates(port, { "lane {{lane}}": "rdma_port_phy_raw_errors_total" }),
+  }),
+  graph({
+    title: "Corrections in a codeword",
+    help: "Codewords by how many of their symbols were corrected. The higher bins fill as the margin shrinks. Needs --collector.phy.",
+    unit: units.CountsPerSecond,
+    logarithmic: true,
+    lines: rates(port, { "{{errors}} corrected": "rdma_port_fec_codewords_total" }),
+  }),
+  table({
+    title: "Firmware's diagnosis",
+    help: "How firmware sees each link now, why it last fell, and which end caused that. Needs --collector.phy.",
+    labels: ["device", "port", "status", "reason", "side"],
+    values: {
+      Link: {
+        expr: `(${ofPort("rdma_port_phy_status_info")} * on (device, port) group_left (reason, side) ${ofPort("rdma_port_last_down_info")} or on (device, port) ${ofPort("rdma_port_phy_status_info")}) * on (device, port) group_left () ${ofPort("rdma_port_up")}`,
+        words: { 0: "down", 1: "active" },
+      },
+    },
+    worst: { lowest: "Link" },
   }),
 ];
 
@@ -388,6 +432,7 @@ export const host = board({
     "Congestion and pause": congestion,
     "PCIe and temperature": card,
     "Cables and topology": cables,
+    "InfiniBand signal": signal,
     Use: use,
   },
 });

@@ -45,10 +45,17 @@ function described<T extends Panel>(panel: T, { title, help }: Basics): T {
 }
 
 // A rate over less than a few of their reads would be all spikes.
-const readOnceAMinute = /rate\(rdma_(ethernet|port_fec)_/;
+const readOnceAMinute = /rate\(rdma_(ethernet|port_fec|port_phy)_/;
 
-/** `lines` maps each legend to its query. */
-export function graph(spec: Basics & { unit: string; lines: Record<string, string> }): Panel {
+interface Graph extends Basics {
+  unit: string;
+  /** Each legend, with its query. */
+  lines: Record<string, string>;
+  /** For values that lie orders of magnitude apart. */
+  logarithmic?: boolean;
+}
+
+export function graph(spec: Graph): Panel {
   const legend = new common.VizLegendOptionsBuilder()
     .showLegend(true)
     .displayMode(common.LegendDisplayMode.List)
@@ -60,14 +67,17 @@ export function graph(spec: Basics & { unit: string; lines: Record<string, strin
     const line = query(expr, index).range().legendFormat(name);
     return readOnceAMinute.test(expr) ? line.interval("1m") : line;
   });
-  return described(new timeseriesPanel.PanelBuilder(), spec)
+  const panel = described(new timeseriesPanel.PanelBuilder(), spec)
     .span(spec.width ?? 12)
     .height(8)
     .unit(spec.unit)
-    .min(0)
     .legend(legend)
     .tooltip(tooltip)
     .targets(targets);
+  const scale = new common.ScaleDistributionConfigBuilder()
+    .type(common.ScaleDistribution.Log)
+    .log(10);
+  return spec.logarithmic ? panel.scaleDistribution(scale) : panel.min(0);
 }
 
 interface Evidence {
