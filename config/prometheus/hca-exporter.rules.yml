@@ -68,7 +68,7 @@ groups:
           description: *location
           runbook_url: '{{ range query "rdma:runbook" }}{{ .Labels.url }}{{ end }}#rdmabondmemberdown'
       - alert: RdmaPortDegraded
-        expr: group without (check, severity) (rdma_finding{check=~"lanes_lost|rate_low", severity="critical"})
+        expr: group without (check, severity) (rdma_finding{check=~"lanes_lost|rate_low", severity="critical", cause!="one_lane"})
         for: 10m
         keep_firing_for: 5m
         labels: {severity: warning}
@@ -205,6 +205,7 @@ groups:
             check!~"adapter_(missing|hung)|state_unreadable|overheated|fault_without_lease"}
           unless (rdma_finding{check=~"expect_ports|expect_devices|no_active_port|cards_down"}
             and on (instance) rdma_finding{check=~"port_down|link_not_active|adapter_missing|adapter_hung|state_unreadable", severity="critical"})
+          or rdma_finding{severity="critical", cause="one_lane"}
         for: 10m
         keep_firing_for: 5m
         labels: {severity: critical}
@@ -506,8 +507,9 @@ groups:
         expr: |
           max without (version, firmware_version, board_id, hca_type, node_guid, sys_image_guid, numa_node, driver) (
             timestamp(hca_exporter_build_info)
-            or timestamp(rdma_device_info) and on (instance, device) device:rdma_adapter:info
-            or timestamp(rdma_port_up) and rdma_port_up == 1 and on (instance, device, port) port:rdma_network:up)
+            or (timestamp(rdma_device_info) or timestamp(rdma_port_up) and rdma_port_up == 1 unless rdma_port_representor)
+              and on (instance, device) rdma_device_info{parent_pci_address=""}
+              unless on (instance, device) rdma_device_role{role=~"subfunction|planes|management"})
       - record: part:rdma_seen:last
         expr: (last_over_time(part:rdma_seen:timestamp[35m]) or last_over_time(part:rdma_seen:saved[25h])) and on (instance) up
       # Those that are not there now, and were last seen before the host's own history began.
@@ -519,8 +521,8 @@ groups:
             or label_replace(part:rdma_seen:last{device!="", port=""}, "slot", "$1", "pci_address", "(.*)\\..") and on (instance) rdma_devices
               unless on (instance, pci_address) (rdma_device_info or rdma_device_lent)
               unless on (instance, slot) label_replace(rdma_device_info{device=~".*bond.*"}, "slot", "$1", "pci_address", "(.*)\\..")
-              unless on (instance, device) hca_exporter_collector_success{collector="device"} == 0)
-          unless part:rdma_seen:last >= on (instance) group_left () (timestamp(hca_exporter_history_age_seconds) - hca_exporter_history_age_seconds)
+              unless on (instance, device) (hca_exporter_collector_success{collector="device"} == 0 or rdma_finding{check="adapter_missing", severity="critical"}))
+          unless part:rdma_seen:last >= on (instance) group_left () (timestamp(hca_exporter_history_age_seconds) - hca_exporter_history_age_seconds - 1)
       - record: port:rdma_health:remembered
         expr: |
           2 * group without (check, severity) (rdma_finding{check="port_down", severity="critical"} or part:rdma_lost:present{port!=""})

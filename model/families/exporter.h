@@ -44,10 +44,12 @@ inline constexpr Family kCollectorAge{"hca_exporter_collector_age_seconds", Type
 inline constexpr Family kReadErrors{"hca_exporter_read_errors_total", Type::kCounter,
                                     "collector device reason",
                                     "Reads of single files that failed or did not parse."};
-inline constexpr Family kFinding{"rdma_finding", Type::kGauge, "check severity device port cause",
-                                 "1 while a finding stands. Only link_errors has a cause: "
-                                 "symbol_errors, fec_failures or receive_errors.",
-                                 Profile::kMinimal};
+inline constexpr Family kFinding{
+    "rdma_finding", Type::kGauge, "check severity device port cause",
+    "1 while a finding stands. The cause of link_errors is "
+    "symbol_errors, fec_failures or receive_errors. That of lanes_lost "
+    "is one_lane if the link has one and was never seen wider.",
+    Profile::kMinimal};
 inline constexpr Family kHistoryAge{
     "hca_exporter_history_age_seconds", Type::kGauge, "",
     "How long this host has been remembered. Absent without history.", Profile::kMinimal};

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 
 import pytest
@@ -14,6 +15,7 @@ from rules.grafana import choose_variables, fill_in, seen
 from rules.shipped import DASHBOARDS, hurried_rules, panels, targets
 from simulator import modules
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx5Debug
+from simulator.firmware import Firmware, preload
 from simulator.topology import root_port
 
 TOKEN = "a-token-for-the-dashboards"
@@ -106,6 +108,8 @@ def test_a_sick_fleet_fills_every_panel(
     commands = Mlx5Debug(ailing, commands=["CREATE_QP"])
     Hfi1Fault(Hfi1Debug(host.add("hfi1")))
     HnsDebug(host.add("hns"))
+    Firmware(ailing)
+    firmware = Firmware(cut)
     host.start_traffic()
     flags, post = admin
     exporter = start_exporter(
@@ -115,6 +119,9 @@ def test_a_sick_fleet_fills_every_panel(
         "--collector.hfi1_qps",
         "--collector.hfi1_sdma",
         "--collector.hfi1_counters.min-interval=0s",
+        "--collector.phy",
+        "--collector.phy.min-interval=0s",
+        env=os.environ | preload(host, tmp_path),
     )
     replayed = start_exporter(host, replay, f"--path.state={tmp_path}/replayed")
     (tmp_path / "empty/class/infiniband").mkdir(parents=True)
@@ -137,8 +144,9 @@ def test_a_sick_fleet_fills_every_panel(
     prometheus.wait_for("rdma_workload_resources")
     prometheus.wait_for('part:rdma_seen:last{instance="switched-off"}')
     doomed.stop()
-    cut.port().set_link("down")
+    firmware.lose_link(side=2, ours=37)
     ailing.set("ports/1/rate", "100 Gb/sec (2X HDR)")
+    ailing.set("ports/1/counters/link_downed", 1)
     ailing.set("ports/1/counters/symbol_error", 65535)
     host.set(commands.path("commands/CREATE_QP/failed"), host.rising(5))
     post("fault", device="hfi1_0", opcodes=["RC_SEND_ONLY"], probability=1, duration="5m")

@@ -67,6 +67,8 @@ def rule_server(
     url = f"http://127.0.0.1:{ports[0]}"
     store = [f"-storageDataPath={folder}/data", f"-promscrape.config={folder}/scrape.yml"]
     store += ["-search.latencyOffset=1s", f"-httpListenAddr=127.0.0.1:{ports[0]}"]
+    # With its caches, a new series takes ten seconds to be found.
+    store += ["-storage.cacheSizeIndexDBTagFilters=1", "-search.disableCache"]
     evaluate = [f"-{use}.url={url}" for use in ("datasource", "remoteWrite", "remoteRead")]
     evaluate += [f"-rule={rules}", "-notifier.blackhole", f"-httpListenAddr=127.0.0.1:{ports[1]}"]
     evaluate += ["-evaluationInterval=1s", "-rule.evalDelay=3s", "-remoteWrite.flushInterval=200ms"]

@@ -12,6 +12,7 @@ ALERTS = [
     ("link_not_active", "critical", PORT, "RdmaPortStuckInInit", 10),
     ("bond_member_down", "warning", PORT, "RdmaBondMemberDown", 10),
     ("lanes_lost", "critical", PORT, "RdmaPortDegraded", 10),
+    ("lanes_lost:one_lane", "critical", PORT, "RdmaCriticalFinding", 10),
     ("rate_low", "critical", PORT, "RdmaPortDegraded", 10),
     ("lanes_lost", "warning", PORT, "RdmaWarningFinding", 10),
     ("rate_low", "warning", PORT, "RdmaWarningFinding", 10),

@@ -1,5 +1,6 @@
 """What promtool cannot show: the rules on the exporter's own series, on each kind of server."""
 
+import itertools
 import shutil
 from urllib.parse import urlsplit
 
@@ -18,7 +19,7 @@ FAULTS = [
     (lambda card: card.remove(), "RdmaAdapterGone"),
     (lambda card: card.set("ports/1/state", "2: INIT"), "RdmaPortStuckInInit"),
     (lambda card: card.set("ports/1/state", "garbled"), "RdmaAdapterUnreadable"),
-    (lambda card: card.set("ports/1/rate", "100 Gb/sec (2X HDR)"), "RdmaPortDegraded"),
+    (lambda card: retrain(card, "100 Gb/sec (2X HDR)"), "RdmaPortDegraded"),
     (lambda card: card.set("device/current_link_width", 4), "RdmaPcieDowngraded"),
     (lambda card: card.set(f"{COUNTERS}/link_downed", 2), "RdmaPortFlapping"),
     (lambda card: card.set(f"{COUNTERS}/symbol_error", 500), "RdmaSymbolErrors"),
@@ -39,6 +40,11 @@ PROMISED = [
     "port:rdma_utilisation:ratio_rate5m",
     "model:rdma_firmware:count",
 ]
+
+
+def retrain(card, rate):
+    card.set("ports/1/rate", rate)
+    card.set(f"{COUNTERS}/link_downed", 1)
 
 
 def heat(card, label, celsius, limit=105):
@@ -64,30 +70,45 @@ def test_a_host_falls_sick_is_mended_forgets_and_falls_silent(kind, host, checke
     cards = [host.add("mlx5") for _ in FAULTS]
     host.add("mlx5").port().set_link("down")
     heat(host.add("mlx5"), "Module0", 62, limit=70)
+    host.add("mlx5").set("ports/1/rate", "50 Gb/sec (1X HDR)")
+    address = cards[1].bus_address
+    born_sick = [("RdmaCriticalFinding", f"mlx5_{len(cards) + 2}")]
     checker.set_uptime(2 * HOUR)
     flags = [*checker.flags, "--scrape.min-interval=0s", "--collector.temperature.min-interval=0s"]
     with Exporter(flags, tmp_path / "log") as exporter:
         target = {"targets": [exporter.address], "labels": {"instance": "a"}}
         job = {"job_name": "fabric", "static_configs": [target]}
         with rule_server(kind, tmp_path / kind, job, hurried_rules(tmp_path)) as server:
-            seen = f'count(port:rdma_health:remembered{{job="fabric"}}) == {len(cards) + 1}'
+            seen = f'count(port:rdma_health:remembered{{job="fabric"}}) == {len(cards) + 2}'
             wait_until(lambda: server.values(seen), seen)
-            wait_for_alerts(server, [])
+            wait_for_alerts(server, born_sick)
 
             for card, (damage, _) in zip(cards, FAULTS):
                 damage(card)
             sick = [(alert, f"mlx5_{number}") for number, (_, alert) in enumerate(FAULTS)]
+            sick += born_sick
             wait_for_alerts(server, sick)
             [down] = [each for each in server.alerts() if each["labels"].get("device") == "mlx5_0"]
             assert down["annotations"]["description"] == "Host a, adapter mlx5_0, port 1."
             assert down["annotations"]["runbook_url"].endswith("/alerts.html#rdmaportdown")
+            # Rounds as short as these can miss one rise on vmalert, so the errors go on.
+            counts = itertools.count(3)
+
+            def is_recorded(series):
+                cards[6].set(f"{COUNTERS}/link_downed", min(next(counts), 200))
+                cards[7].set(f"{COUNTERS}/symbol_error", 500 + next(counts))
+                return server.values(series)
+
             for series in PROMISED:
-                wait_until(lambda: server.values(series), series)
+                wait_until(lambda: is_recorded(series), series)
+            exporter.scrape()
 
             for command, device in [("accept", "mlx5_1"), ("repaired", "mlx5_7")]:
                 result = run_exporter(command, device, *checker.flags)
                 assert result.returncode == 0, result.stderr
-            wait_for_alerts(server, [each for each in sick if each[1] not in ("mlx5_1", "mlx5_7")])
+            left = [each for each in sick if each[1] not in ("mlx5_1", "mlx5_7")]
+            # The card is still on the bus, where it gives no device.
+            wait_for_alerts(server, [*left, ("RdmaWarningFinding", address)])
 
             exporter.stop()
             wait_for_alerts(server, [("HcaExporterDown", "")])
