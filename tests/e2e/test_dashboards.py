@@ -16,6 +16,7 @@ from rules.shipped import DASHBOARDS, hurried_rules, panels, targets
 from simulator import modules
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx5Debug
 from simulator.firmware import Firmware, preload
+from simulator.pci import aer_report
 from simulator.topology import root_port
 
 TOKEN = "a-token-for-the-dashboards"
@@ -102,6 +103,7 @@ def test_a_sick_fleet_fills_every_panel(
 ):
     switch = root_port(host.root).switch(2)
     switch.slots[1].gpu(tmp_path / "proc")
+    switch.upstream.set("aer_dev_correctable", aer_report("correctable", 0))
     ailing = host.add("mlx5", under=switch.slots[0])
     roce, cut = host.add("mlx5-roce"), host.add("mlx5")
     replay = record_live_host(host, [ailing, roce, cut], tmp_path / "host.json")
