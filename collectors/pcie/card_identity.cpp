@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "collectors/pcie/pcie_path.h"
+#include "collectors/pcie/pcie.h"
 
 namespace hca {
 namespace {
