@@ -1,10 +1,12 @@
 # Every library that the program uses. The pinned versions are those that the tests run with.
 include(cmake/library.cmake)
 
-# Every distribution has these. libibverbs is loaded at run time, so only its header is used.
+# Every distribution has these. libibverbs and libcurl are loaded at run time, so only their
+# headers are used.
 find_package(Threads REQUIRED)
 pkg_check_modules(kernel_libraries REQUIRED IMPORTED_TARGET libibmad libibumad libmnl)
 find_path(verbs_directory infiniband/verbs.h REQUIRED)
+find_path(curl_directory curl/curl.h REQUIRED)
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl>=1.1.1)
 pkg_check_modules(libcrypt REQUIRED IMPORTED_TARGET libcrypt)
 

@@ -10,6 +10,7 @@
 #include "exporter/cli/supervisor.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/settings_file.h"
+#include "exporter/remote/checks.h"
 
 namespace hca {
 namespace {
@@ -35,7 +36,7 @@ ExitCode run(const std::vector<std::string>& arguments) {
     return kSuccess;
   }
 
-  if (const auto known = check_ignored_names(invocation->settings); !known)
+  if (const auto known = check_ignored_names(invocation->settings, remote::checks::kAll); !known)
     return refuse(known.error());
   auto kernel = open_kernel(invocation->settings, schema);
   if (!kernel) return refuse(kernel.error());

@@ -14,6 +14,7 @@ License:    NOASSERTION
 Group:      System/Monitoring
 Packager:   %{hca_maintainer}
 Recommends: libibverbs.so.1()(64bit)
+Suggests:   libcurl.so.4()(64bit)
 
 %description
 Serves the state and counters of InfiniBand, RoCE, Omni-Path and EFA adapters,

@@ -12,6 +12,7 @@ from harness import PROJECT, Exporter, Prometheus, Scrape, free_port, run_export
 from harness.admin import Admin, write_token
 from harness.findings import Checker
 from harness.remembering import Remembering
+from harness.stand_ins import StandIns
 from harness.tools import unavailable
 from simulator import FuseHost, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault
@@ -168,3 +169,10 @@ def node(host, tmp_path, start_exporter):
     yield remembering
     if remembering.daemon:
         remembering.stop()
+
+
+@pytest.fixture
+def stand_ins(tmp_path):
+    """A server that answers for any number of hosts."""
+    with StandIns(tmp_path) as server:
+        yield server

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/hosts.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/finding_settings.h"
@@ -35,6 +36,7 @@ void prepare_check(Settings& settings, const std::vector<std::string>& /*operand
 ExitCode check(Runtime& runtime) {
   // A scheduler may take the first line of both outputs together for the reason.
   if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();
+  if (!runtime.operands.empty() || runtime.settings.enabled(kUnfit)) return check_hosts(runtime);
   Inspector inspector(runtime);
   const Look look = inspector.look();
   const Findings& findings = look.findings;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "exporter/cli/flags.h"
+#include "exporter/cli/hosts.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/history/keeper.h"
@@ -55,6 +56,7 @@ ExitCode amend_and_report(Runtime& runtime, Amendment amendment) {
 
 ExitCode events(Runtime& runtime) {
   runtime.log.keep_only_errors();
+  if (!runtime.operands.empty()) return events_of_hosts(runtime);
   Inspector inspector(runtime);
   HostState state = read_state(runtime);
   // With no adapter in sight, the folder may be a copy that someone wants to read.

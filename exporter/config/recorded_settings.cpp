@@ -32,11 +32,11 @@ bool is_host_path(const Setting& setting) {
 
 }  // namespace
 
-// Every setting that is not the daemon's belongs to a collector.
+// Every setting that is neither the daemon's nor about other hosts belongs to a collector.
 bool describes_the_host(const Setting& setting) {
   const auto holds_it = [&](std::string_view section) { return setting.name.starts_with(section); };
   return is_host_path(setting) || std::ranges::any_of(kRecordedSections, holds_it) ||
-         std::ranges::count(setting::kAll, &setting) == 0;
+         (std::ranges::count(setting::kAll, &setting) == 0 && !holds_it("remote."));
 }
 
 RecordedSettings settings_to_record(const Settings& settings, const Schema& schema) {

@@ -10,6 +10,7 @@
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/finding_settings.h"
 #include "exporter/config/pattern.h"
+#include "exporter/config/remote_settings.h"
 
 namespace hca {
 namespace {
@@ -102,6 +103,7 @@ std::string usual_spelling(const Setting& setting, std::string_view text) {
 Schema::Schema(std::span<const Collector> collectors)
     : settings_(setting::kAll.begin(), setting::kAll.end()) {
   settings_.insert(settings_.end(), setting::kOfFindings.begin(), setting::kOfFindings.end());
+  settings_.insert(settings_.end(), setting::kOfRemote.begin(), setting::kOfRemote.end());
   for (const Collector& collector : collectors) {
     const std::string prefix = fmt::format("collector.{}", collector.name);
     const CollectorSettings& common =

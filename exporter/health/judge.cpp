@@ -13,14 +13,6 @@
 namespace hca {
 namespace {
 
-bool is_ignored(const Finding& finding, const Policy& policy) {
-  if (policy.ignored.empty()) return false;
-  const std::string check(finding.check->name);
-  const std::string on_device = check + ":" + finding.device;
-  return policy.ignored.contains(check) || policy.ignored.contains(on_device) ||
-         policy.ignored.contains(on_device + "/" + finding.port);
-}
-
 auto series_of(const Finding& finding) {
   return std::tie(finding.check, finding.device, finding.port);
 }
@@ -92,7 +84,7 @@ Findings sift(Findings found, const Policy& policy) {
     const bool is_told =
         is_explained(finding, finding.severity == Severity::kCritical ? standing : all);
     all.emplace(finding.check->name, finding.device, finding.port);
-    if (is_told || is_ignored(finding, policy)) continue;
+    if (is_told || policy.ignores(finding.check->name, finding.device, finding.port)) continue;
     standing.emplace(finding.check->name, finding.device, finding.port);
     kept.push_back(finding);
   }

@@ -3,11 +3,13 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/settings.h"
 #include "exporter/config/pattern.h"
+#include "exporter/health/finding.h"
 #include "model/host_state.h"
 
 namespace hca {
@@ -32,6 +34,9 @@ using LeasedDevices = std::map<std::string, bool>;
 struct Policy {
   Policy(const Settings& settings, std::function<Result<LeasedDevices>()> find_leases);
 
+  [[nodiscard]] bool ignores(std::string_view check, std::string_view device,
+                             std::string_view port) const;
+
   double boot_link_losses, link_losses_per_day, recoveries_per_day, recoveries_per_hour;
   double symbol_errors_per_hour, receive_errors_per_hour, discards_per_hour;
   double retries_exceeded_per_hour, pcie_correctable_per_hour, resources_percent;
@@ -43,7 +48,7 @@ struct Policy {
   std::function<Result<LeasedDevices>()> leases;  // asked only where a fault can be armed
 };
 
-// Fails, listing the checks, if check.ignore names one that there is not.
-Result<void> check_ignored_names(const Settings& settings);
+// Fails, listing the checks, if check.ignore names one that is neither this host's nor in `others`.
+Result<void> check_ignored_names(const Settings& settings, std::span<const Check> others);
 
 }  // namespace hca

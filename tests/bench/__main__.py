@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import contenders, firmware_commands, verdict, watching
+from bench import contenders, firmware_commands, many_hosts, verdict, watching
 from harness import usage
 from harness.server import Server
 from simulator import FuseHost, PlainHost
@@ -200,6 +200,7 @@ def main() -> None:
         "debugfs": debugfs,
         "check": verdict.check,
         "watch": watch,
+        "hosts": many_hosts.hosts,
     }
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(f"usage: scripts/bench [{'|'.join(parts)}]...")

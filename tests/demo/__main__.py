@@ -18,6 +18,7 @@ from pathlib import Path
 from demo import alerting
 from demo.incidents import INCIDENTS
 from demo.past import add_past
+from demo.rack import Rack
 from demo.scene import Scene
 from harness import Prometheus, free_port
 from harness.exporter import BINARY
@@ -43,6 +44,7 @@ _FAULT = {
 def _parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser("scripts/run", description=__doc__, allow_abbrev=False)
     parser.add_argument("--demo", action="store_true", help="even if this host has adapters")
+    parser.add_argument("--rack", action="store_true", help="many hosts, with staged faults")
     parser.add_argument(
         "--incident", action="append", choices=INCIDENTS, help="stage this; may be repeated"
     )
@@ -53,7 +55,10 @@ def _parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     )
     for name, default in _SHARED.items():
         parser.add_argument(f"--{name}", dest=name, default=default, help=argparse.SUPPRESS)
-    return parser.parse_known_args()
+    options, passed_on = parser.parse_known_args()
+    if options.rack and (options.incident or options.prometheus):
+        parser.error("--rack stages its own faults, and has no Prometheus")
+    return options, passed_on
 
 
 def _say(text: str) -> None:
@@ -131,8 +136,21 @@ def _play(
     return exporter.returncode
 
 
+def _run_rack(
+    directory: Path, address: str, passed_on: list[str], running: contextlib.ExitStack
+) -> int:
+    port = int(address.rpartition(":")[2]) or free_port()
+    rack = Rack(directory, port, lambda flags: _exporter([*flags, *passed_on], {}), running)
+    if rack.daemons[-1].returncode is None:
+        rack.stage_faults()
+        _say(rack.introduction())
+    return rack.daemons[-1].wait()
+
+
 def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.ExitStack) -> int:
     directory = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="hca-demo-")))
+    if options.rack:
+        return _run_rack(directory, vars(options)["web.listen-address"], passed_on, running)
     scene = Scene(running.enter_context(PlainHost(directory / "sys")))
     scene.host.start_traffic()
     token = directory / "token"

@@ -5,6 +5,7 @@ import glob
 import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -174,3 +175,24 @@ def test_the_demo_has_a_day_of_events_to_show_at_once(start_demo):
     assert "mlx5_0/1 counted 4180 symbol errors" in run(BINARY, "events", *paths).stdout
     assert run(BINARY, "check", *paths).stdout.startswith("OK")
     assert wait_until(lambda: scrape(demo).value("hca_exporter_history_age_seconds") >= 86400)
+
+
+def test_the_rack_shows_each_staged_fault_and_leaves_nothing(environment, tmp_path):
+    port, log = free_port(), tmp_path / "log"
+    command = [RUN, "--demo", "--rack", f"--web.listen-address=:{port}"]
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, env=environment) as demo:
+        try:
+            wait_until(lambda: "another terminal" in log.read_text() or demo.poll() is not None)
+        finally:
+            demo.terminate()
+    text = log.read_text().replace(f":{port}", "")
+    assert re.findall(r"(?m)^(?:critical|warning) (\w+): (\S+):", text) == [
+        ("lanes_lost", "gpu03"),
+        ("host_silent", "gpu08"),
+        ("odd_firmware", "gpu02"),
+        ("odd_link", "gpu05"),
+        ("retries_exhausted", "gpu[01-02,04-07]"),
+    ]
+    assert "Likeliest cause:\n  gpu03: mlx5_2/1 " in text and "Victims: gpu[01-02,04-07] " in text
+    assert "login1'\ngpu03\n" in text
+    assert demo.returncode == 0 and not list((tmp_path / "tmp").iterdir())

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "collectors/core/collector.h"
 #include "exporter/health/checks.h"
+#include "exporter/remote/checks.h"
 
 namespace hca {
 
@@ -25,6 +26,18 @@ least as serious.
   for (const Check& check : checks()) {
     fmt::print("| `{}` | {} | {}. | {} | {} | {} |\n", check.name, name_of(check.severity),
                check.finds, check.critical_if, check.fix,
+               fmt::join(split(check.yields_to, " "), ", "));
+  }
+  fmt::print(R"(
+## Many hosts
+
+[`check HOST...`](many-hosts.md) adds these, which are all warnings.
+
+| Check | Finds | What to do | Left out beside |
+|---|---|---|---|
+)");
+  for (const Check& check : remote::checks::kAll) {
+    fmt::print("| `{}` | {}. | {} | {} |\n", check.name, check.finds, check.fix,
                fmt::join(split(check.yields_to, " "), ", "));
   }
 }

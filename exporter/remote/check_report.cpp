@@ -1,0 +1,173 @@
+#include "exporter/remote/check_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "exporter/remote/host_list.h"
+#include "model/words.h"
+
+namespace hca::remote {
+namespace {
+
+// Findings that are told together. The first stands for all.
+struct Line {
+  const HostFinding* first;
+  std::vector<std::string_view> hosts;
+  bool is_example = false;  // the others' words differ
+};
+
+// The switch port and the cable differ between hosts that have the same fault.
+std::string_view without_place(std::string_view message) {
+  for (const std::string_view start : {" (switch ", " (cable ", " (card ", " (GPU "}) {
+    if (message.ends_with(')')) message = message.substr(0, message.find(start));
+  }
+  return message;
+}
+
+std::string without_figures(std::string_view message) {
+  std::string words(without_place(message));
+  std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
+  return words;
+}
+
+// Where more than `most` lines of one check have the same key, they become one.
+template <class KeyOf>
+std::vector<Line> joined(std::vector<Line> lines, size_t most, KeyOf key_of) {
+  std::map<std::tuple<Severity, std::string_view, std::string>, std::vector<size_t>> alike;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const HostFinding& finding = *lines[i].first;
+    alike[{finding.severity, finding.check, key_of(finding)}].push_back(i);
+  }
+  for (const auto& [key, places] : alike) {
+    if (places.size() <= most) continue;
+    Line& kept = lines[places.front()];
+    for (const size_t place : std::span(places).subspan(1)) {
+      Line& other = lines[place];
+      kept.is_example |= without_place(other.first->message) != without_place(kept.first->message);
+      kept.hosts.insert(kept.hosts.end(), other.hosts.begin(), other.hosts.end());
+      other.hosts.clear();
+    }
+  }
+  std::erase_if(lines, [](const Line& line) { return line.hosts.empty(); });
+  return lines;
+}
+
+// Equal findings always share a line. A few that differ in their figures or their port are worth a
+// line each, but many are not.
+std::vector<Line> lines_of(std::span<const HostSummary> hosts) {
+  constexpr size_t kMostOfOnePort = 3;
+  constexpr size_t kMostOfOneFault = 8;
+  std::vector<Line> lines;
+  for (const HostSummary& host : hosts) {
+    for (const HostFinding& finding : host.findings)
+      lines.push_back({&finding, {host.named->name}});
+  }
+  lines = joined(std::move(lines), 1,
+                 [](const HostFinding& one) { return std::string(without_place(one.message)); });
+  lines = joined(std::move(lines), kMostOfOnePort, [](const HostFinding& one) {
+    return one.device + "/" + one.port + " " + without_figures(one.message);
+  });
+  lines = joined(std::move(lines), kMostOfOneFault,
+                 [](const HostFinding& one) { return without_figures(one.message); });
+  std::ranges::stable_sort(lines, {}, [](const Line& line) {
+    return std::pair(line.first->severity != Severity::kCritical,
+                     std::string_view(line.first->check));
+  });
+  return lines;
+}
+
+std::string line_text(const Line& line) {
+  const HostFinding& finding = *line.first;
+  std::string what(line.hosts.size() == 1 ? finding.message : without_place(finding.message));
+  if (line.hosts.size() == 1 && finding.since > 0) what += ", since " + date_text(finding.since);
+  if (line.is_example) what = fmt::format("on {}, for example, {}", line.hosts.front(), what);
+  return fmt::format("{} {}: {}: {}.\n", name_of(finding.severity), finding.check,
+                     fold_names(line.hosts), what);
+}
+
+std::string_view status_of(std::span<const HostSummary> hosts) {
+  if (std::ranges::any_of(hosts, &HostSummary::is_unfit)) return name_of(Severity::kCritical);
+  const auto is_fine = [](const HostSummary& host) { return host.findings.empty(); };
+  return std::ranges::all_of(hosts, is_fine) ? "ok" : name_of(Severity::kWarning);
+}
+
+}  // namespace
+
+std::string hosts_verdict(std::span<const HostSummary> hosts) {
+  size_t unfit = 0;
+  size_t warned = 0;
+  size_t unseen = 0;
+  double active = 0;
+  for (const HostSummary& host : hosts) {
+    unfit += host.is_unfit() ? 1 : 0;
+    warned += host.is_seen && !host.is_unfit() && !host.findings.empty() ? 1 : 0;
+    unseen += host.is_seen ? 0 : 1;
+    active += static_cast<double>(std::ranges::count_if(host.ports, &PortSummary::is_active));
+  }
+  const std::string all = counted(static_cast<double>(hosts.size()), "host");
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : {std::pair(unfit, "unfit"), std::pair(warned, "with warnings"),
+                                    std::pair(unseen, "not seen")}) {
+    if (count > 0)
+      parts.push_back(fmt::format("{}{} {}", count, parts.empty() ? " of " + all : "", what));
+  }
+  if (parts.empty()) return fmt::format("OK: {}, {} active", all, counted(active, "port"));
+  const std::string_view heading = heading_of(unfit > 0 ? Severity::kCritical : Severity::kWarning);
+  return fmt::format("{}{}", heading, fmt::join(parts, ", "));
+}
+
+std::string hosts_text(std::span<const HostSummary> hosts) {
+  std::string text = hosts_verdict(hosts) + "\n";
+  const std::vector<Line> lines = lines_of(hosts);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    text += line_text(lines[i]);
+    const std::string& fix = lines[i].first->fix;
+    if (!fix.empty() && (i + 1 == lines.size() || lines[i + 1].first->fix != fix))
+      text += "  " + fix + "\n";
+  }
+  return text;
+}
+
+std::string hosts_json(std::span<const HostSummary> hosts) {
+  Json findings = Json::array();
+  Json states = Json::array();
+  for (const Severity severity : {Severity::kCritical, Severity::kWarning}) {
+    for (const HostSummary& host : hosts) {
+      for (const HostFinding& finding : host.findings) {
+        if (finding.severity != severity) continue;
+        findings.push_back({{"host", host.named->name},
+                            {"check", finding.check},
+                            {"severity", name_of(severity)},
+                            {"device", finding.device},
+                            {"port", finding.port},
+                            {"message", finding.message},
+                            {"fix", finding.fix}});
+        if (finding.since > 0) findings.back()["since"] = finding.since;
+      }
+    }
+  }
+  for (const HostSummary& host : hosts) {
+    states.push_back(
+        {{"host", host.named->name}, {"status", status_of({&host, 1})}, {"seen", host.is_seen}});
+  }
+  Json json{{"status", status_of(hosts)},
+            {"unfit", unfit_list(hosts)},
+            {"findings", nullptr},
+            {"hosts", nullptr}};
+  json["findings"] = std::move(findings);
+  json["hosts"] = std::move(states);
+  return json_text(json);
+}
+
+std::string unfit_list(std::span<const HostSummary> hosts) {
+  std::vector<std::string_view> nodes;
+  for (const HostSummary& host : hosts) {
+    if (host.is_unfit())
+      nodes.push_back(host.named->is_recording() ? host.named->name : host.named->node);
+  }
+  return fold_names(nodes);
+}
+
+}  // namespace hca::remote

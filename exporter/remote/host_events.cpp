@@ -1,0 +1,127 @@
+#include "exporter/remote/host_events.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace hca::remote {
+namespace {
+
+constexpr double kLatestTime = 1e11;
+
+// The host read its clock at some moment between our request and its reply.
+double clock_error(const Reply& reply, double time) {
+  if (reply.asked_at == 0) return 0;
+  const double error =
+      time - std::clamp(time, reply.asked_at, std::max(reply.asked_at, reply.answered_at));
+  return std::abs(error) < kClockTolerance ? 0 : std::round(error * 1000) / 1000;
+}
+
+std::string other_members_of(const Json& event) {
+  constexpr size_t kLongest = 4096;
+  constexpr size_t kMostMembers = 32;
+  constexpr auto kOurs = std::to_array<std::string_view>(
+      {"after", "before", "host", "device", "port", "event", "count", "message", "role"});
+  Json others;
+  for (const auto& [name, value] : event.get_ref<const Json::object_t&>()) {
+    if (std::ranges::count(kOurs, name) == 0 && others.size() < kMostMembers) others[name] = value;
+  }
+  const std::string text = others.empty() ? "" : printable(json_line(others));
+  return text.size() <= kLongest ? text : "";
+}
+
+Sign sign_in(const Json& json, const HostEvent& event, const Policy& policy) {
+  const auto starting = json.find("while_starting");
+  if (starting != json.end() && *starting == true) return Sign::kNone;
+  const Sign sign = sign_of(event.name);
+  const double hours = std::max(1.0, (event.before - event.after) / 3600);
+  const bool is_few = static_cast<double>(event.count) < hourly_limit(event.name, policy) * hours;
+  return is_few ? Sign::kNone : sign;
+}
+
+Period period_in(const Json& json, double clock_ahead) {
+  const auto time = [&](const char* name) {
+    return std::round(std::clamp(number_in(json, name) - clock_ahead, 0.0, kLatestTime) * 1000) /
+           1000;
+  };
+  return {time("after"), std::max(time("after"), time("before"))};
+}
+
+void take_events(const Json& json, Period wanted, const Policy& policy, HostEvents& host) {
+  for (const Json& item : list_in(json, "events")) {
+    const auto [after, before] = period_in(item, host.clock_ahead);
+    if (!item.is_object() || before < wanted.since || after > wanted.until) continue;
+    HostEvent event{host.named,
+                    after,
+                    before,
+                    text_in(item, "device"),
+                    text_in(item, "port"),
+                    text_in(item, "event"),
+                    text_in(item, "message")};
+    if (const auto count = item.find("count"); count != item.end() && count->is_number_unsigned())
+      count->get_to(event.count);
+    event.sign = sign_in(item, event, policy);
+    event.other_members = other_members_of(item);
+    host.events.push_back(std::move(event));
+  }
+}
+
+void take_unseen(const Reply& reply, Period wanted, HostEvents& host) {
+  constexpr size_t kMostPeriods = 32;
+  const auto add = [&](Period period) {
+    period = {std::max(period.since, wanted.since), std::min(period.until, wanted.until)};
+    if (period.since >= period.until) return;
+    if (host.unseen.size() < kMostPeriods) return host.unseen.push_back(period);
+    Period& last = host.unseen.back();
+    last = {std::min(last.since, period.since), std::max(last.until, period.until)};
+  };
+  for (const Json& item : list_in(*reply.json, "unseen")) add(period_in(item, host.clock_ahead));
+  if (host.named->is_recording()) add({number_in(*reply.json, "time"), wanted.until});
+  const auto is_whole = [&](Period period) {
+    return period.since <= wanted.since && period.until >= wanted.until;
+  };
+  if (host.events.empty() && std::ranges::any_of(host.unseen, is_whole))
+    host.why_unseen = "has no history of that time";
+}
+
+}  // namespace
+
+// Both ends are given as so long ago, which means the same on a clock that is wrong. They are a
+// little too wide, since the request takes time, and the reply is then cut to the period.
+std::string EventQuery::path(double now) const {
+  constexpr double kMargin = 60;
+  constexpr double kLongestAgo = 9 * 365 * 86400.0;
+  const auto ago = [&](double time) { return std::ceil(std::clamp(now - time, 0.0, kLongestAgo)); };
+  std::string text = fmt::format("/api/v1/events?since={:.0f}s", ago(period.since) + kMargin);
+  if (ago(period.until) > kMargin)
+    text += fmt::format("&until={:.0f}s", ago(period.until) - kClockTolerance - 1);
+  return text;
+}
+
+HostEvents events_in(const NamedHost& host, const Reply& reply, const EventQuery& query,
+                     const Policy& policy, size_t most_events) {
+  if (!reply.json) return {&host, reply.json.error().message};
+  const Json& json = *reply.json;
+  const double time = number_in(json, "time");
+  const auto listed = json.find("events");
+  if (listed == json.end() || !listed->is_array() || time < 0 || time > kLatestTime) {
+    return {&host, unreadable("it is not hca-exporter's JSON").value().message};
+  }
+  if (json.contains("note")) return {&host, "keeps no history"};
+  HostEvents kept{.named = &host, .clock_ahead = time > 0 ? clock_error(reply, time) : 0};
+  take_events(json, query.period, policy, kept);
+  take_unseen(reply, query.period, kept);
+  if (kept.events.size() > most_events) {
+    std::ranges::stable_sort(kept.events, {}, &HostEvent::sign);
+    kept.left_out = kept.events.size() - most_events;
+    kept.events.resize(most_events);
+  }
+  kept.events.shrink_to_fit();
+  return kept;
+}
+
+}  // namespace hca::remote

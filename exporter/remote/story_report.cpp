@@ -1,0 +1,244 @@
+#include "exporter/remote/story_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "exporter/history/timeline.h"
+#include "exporter/remote/host_list.h"
+#include "model/words.h"
+
+namespace hca::remote {
+namespace {
+
+using EventList = std::vector<const HostEvent*>;
+using HostsByText = std::map<std::string, std::vector<std::string_view>>;
+
+// Past this many lines of one kind, a summary says more.
+constexpr size_t kMostLinesOfKind = 10;
+
+std::string suspect_message(const Suspect& suspect) {
+  constexpr size_t kMostTold = 3;
+  const HostEvent& first = *suspect.causes.front();
+  std::string text = first.message;
+  std::set<std::string_view> told{first.name};
+  const std::string place = first.device + (first.port.empty() ? " " : "/" + first.port + " ");
+  for (const HostEvent* cause : suspect.causes) {
+    if (told.size() == kMostTold || !told.insert(cause->name).second) continue;
+    text += "; " + cause->message.substr(cause->message.starts_with(place) ? place.size() : 0);
+  }
+  const size_t more = suspect.causes.size() - told.size();
+  return more == 0 ? text : fmt::format("{} (+{} more)", text, more);
+}
+
+std::string suspects_text(const std::vector<Suspect>& suspects) {
+  std::string text = suspects.size() == 1 ? "Likeliest cause:\n" : "Likeliest causes:\n";
+  std::vector<std::string_view> others;
+  for (size_t i = 0; i < suspects.size(); ++i) {
+    const HostEvent& first = *suspects[i].causes.front();
+    if (i < kMostLinesOfKind) {
+      text += fmt::format("  {}: {}, at {}.\n", first.host->name, suspect_message(suspects[i]),
+                          period_text(first.after, first.before));
+    } else {
+      others.push_back(first.host->name);
+    }
+  }
+  return others.empty()
+             ? text
+             : fmt::format("{}  And {} more, on {}.\n", text, others.size(), fold_names(others));
+}
+
+// "gpu[01-07] counted 812 ACK timeouts and 7 exhausted retries, in 2026-01-31 03:00:12 - 03:00:42"
+std::string sum_of(const EventList& symptoms) {
+  std::vector<std::string_view> hosts;
+  std::map<std::string_view, double> totals;
+  double last = 0;
+  for (const HostEvent* event : symptoms) {
+    hosts.push_back(event->host->name);
+    const auto counter = Counter::named(event->name);
+    totals[counter ? counter->family->noun : event->name] += static_cast<double>(event->count);
+    last = std::max(last, event->before);
+  }
+  std::vector<std::string> counts;
+  counts.reserve(totals.size());
+  for (const auto& [noun, total] : totals) counts.push_back(counted(total, noun));
+  return fmt::format("{} counted {}, in {}", fold_names(hosts), fmt::join(counts, ", "),
+                     period_text(symptoms.front()->after, last));
+}
+
+bool is_seen(const HostEvents& host) { return host.why_unseen.empty(); }
+
+// For a story without suspects.
+std::string conclusion_of(const Story& story) {
+  const auto seen = static_cast<size_t>(std::ranges::count_if(story.hosts, is_seen));
+  const std::string when = period_text(story.period.since, story.period.until);
+  if (seen == 0) return fmt::format("Nothing is known of {}: no host could tell.", when);
+  std::string who = seen == 1 ? "This host" : fmt::format("These {} hosts", seen);
+  if (seen < story.hosts.size())
+    who = fmt::format("{} of these {} hosts", seen, story.hosts.size());
+  if (story.unexplained.empty()) return fmt::format("{} saw no network fault in {}.", who, when);
+  return fmt::format(
+      "{} saw symptoms but no cause in {}. Look at the switches, at hosts that were not seen or "
+      "not named, and for a process that died.",
+      who, when);
+}
+
+std::string unseen_text(const Story& story) {
+  HostsByText by_reason;
+  HostsByText by_period;
+  std::vector<std::string_view> partly_seen;
+  Period all{HUGE_VAL, 0};
+  for (const HostEvents& host : story.hosts) {
+    if (!is_seen(host)) {
+      by_reason[host.why_unseen].push_back(host.named->name);
+      continue;
+    }
+    for (const auto& [since, until] : host.unseen) {
+      by_period[period_text(since, until)].push_back(host.named->name);
+      partly_seen.push_back(host.named->name);
+      all = {std::min(all.since, since), std::max(all.until, until)};
+    }
+  }
+  if (by_period.size() > kMostLinesOfKind)
+    by_period = {{"parts of " + period_text(all.since, all.until), partly_seen}};
+  std::string text;
+  for (const auto& [why, hosts] : by_reason)
+    text += fmt::format("Not seen: {}: {}.\n", fold_names(hosts), why);
+  for (const auto& [when, hosts] : by_period)
+    text += fmt::format("Not seen: {}: nothing watched in {}.\n", fold_names(hosts), when);
+  return text;
+}
+
+std::string doubts_text(const Story& story) {
+  constexpr double kLongestInSeconds = 120;
+  HostsByText by_error;
+  std::vector<std::string_view> cut;
+  size_t left_out = 0;
+  for (const HostEvents& host : story.hosts) {
+    if (host.left_out > 0) cut.push_back(host.named->name);
+    left_out += host.left_out;
+    const double error = std::abs(host.clock_ahead);
+    if (error == 0) continue;
+    const std::string amount =
+        error < kLongestInSeconds ? counted(std::round(error), "second") : time_text(error);
+    by_error[amount + (host.clock_ahead > 0 ? " ahead of" : " behind")].push_back(host.named->name);
+  }
+  std::string text;
+  for (const auto& [error, hosts] : by_error) {
+    text += fmt::format("The clock of {} is {} this host's, so its times were corrected.\n",
+                        fold_names(hosts), error);
+  }
+  if (left_out > 0)
+    text += fmt::format("Left out: {} lesser events of {}. Name fewer hosts or a shorter time.\n",
+                        left_out, fold_names(cut));
+  return text;
+}
+
+std::string lines_text(const Story& story) {
+  std::set<const HostEvent*> summed(story.victims.begin(), story.victims.end());
+  if (story.unexplained.size() > kMostLinesOfKind)
+    summed.insert(story.unexplained.begin(), story.unexplained.end());
+  EventList events = story.events;
+  std::erase_if(events, [&](const HostEvent* event) { return summed.contains(event); });
+  constexpr size_t kWidestColumn = 40;
+  size_t host_width = 0;
+  size_t name_width = 0;
+  for (const HostEvent* event : events) {
+    host_width = std::clamp(event->host->name.size(), host_width, kWidestColumn);
+    name_width = std::clamp(event->name.size(), name_width, kWidestColumn);
+  }
+  std::string text = events.empty() ? "" : "\n";
+  for (const HostEvent* event : events) {
+    text += fmt::format("{:30}  {:{}}  {:{}}  {}\n", period_text(event->after, event->before),
+                        event->host->name, host_width, event->name, name_width, event->message);
+  }
+  return text;
+}
+
+std::string event_json(const HostEvent& event, bool is_victim) {
+  Json json{{"after", event.after},   {"before", event.before},  {"host", event.host->name},
+            {"device", event.device}, {"port", event.port},      {"event", event.name},
+            {"count", event.count},   {"message", event.message}};
+  if (event.is_cause() || is_victim) json["role"] = is_victim ? "victim" : "cause";
+  std::string text = json_line(json);
+  return event.other_members.empty()
+             ? text
+             : text.replace(text.size() - 1, 1, "," + event.other_members.substr(1));
+}
+
+// A list with one item to a line. A tree of all the events would take many times their memory.
+class ListWriter {
+ public:
+  ListWriter(std::string& text, std::string_view name) : text_(text) {
+    text_ += fmt::format(",\n  \"{}\": [", name);
+  }
+
+  void add(const std::string& item) {
+    text_.append(text_.ends_with('[') ? "\n    " : ",\n    ").append(item);
+  }
+  void end() { text_ += text_.ends_with('[') ? "]" : "\n  ]"; }
+
+ private:
+  std::string& text_;
+};
+
+void write_doubts(const Story& story, std::string& text) {
+  ListWriter unseen(text, "unseen");
+  for (const HostEvents& host : story.hosts) {
+    for (const auto& [after, before] : is_seen(host) ? host.unseen : std::vector{story.period}) {
+      unseen.add(json_line({{"host", host.named->name},
+                            {"after", after},
+                            {"before", before},
+                            {"message", is_seen(host) ? "nothing watched" : host.why_unseen}}));
+    }
+  }
+  unseen.end();
+  ListWriter clocks(text, "clocks");
+  size_t left_out = 0;
+  for (const HostEvents& host : story.hosts) {
+    left_out += host.left_out;
+    if (host.clock_ahead != 0)
+      clocks.add(json_line({{"host", host.named->name}, {"seconds_ahead", host.clock_ahead}}));
+  }
+  clocks.end();
+  text += fmt::format(",\n  \"left_out\": {}", left_out);
+}
+
+}  // namespace
+
+std::string story_text(const Story& story) {
+  std::string text =
+      story.suspects.empty() ? conclusion_of(story) + "\n" : suspects_text(story.suspects);
+  if (!story.victims.empty()) text += "Victims: " + sum_of(story.victims) + ".\n";
+  if (!story.unexplained.empty())
+    text += "With no cause in sight: " + sum_of(story.unexplained) + ".\n";
+  return text + unseen_text(story) + doubts_text(story) + lines_text(story);
+}
+
+std::string story_json(const Story& story) {
+  std::string text = fmt::format("{{\n  \"since\": {:.3f},\n  \"until\": {:.3f}",
+                                 story.period.since, story.period.until);
+  ListWriter suspects(text, "suspects");
+  for (const Suspect& suspect : story.suspects) {
+    const HostEvent& first = *suspect.causes.front();
+    suspects.add(json_line({{"host", first.host->name},
+                            {"device", first.device},
+                            {"port", first.port},
+                            {"message", suspect_message(suspect)},
+                            {"after", first.after},
+                            {"before", first.before}}));
+  }
+  suspects.end();
+  const std::set<const HostEvent*> victims(story.victims.begin(), story.victims.end());
+  ListWriter events(text, "events");
+  for (const HostEvent* event : story.events)
+    events.add(event_json(*event, victims.contains(event)));
+  events.end();
+  write_doubts(story, text);
+  return text + "\n}\n";
+}
+
+}  // namespace hca::remote

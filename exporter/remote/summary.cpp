@@ -1,0 +1,159 @@
+#include "exporter/remote/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "exporter/health/judge.h"
+#include "exporter/remote/checks.h"
+#include "exporter/remote/signs.h"
+#include "model/state_json.h"
+
+namespace hca::remote {
+namespace {
+
+constexpr size_t kMostPortsOfHost = 1024;
+constexpr size_t kMostFindingsOfHost = 256;
+
+// Jobs use IPv4 where there is any.
+std::string gid_index_of(const Port& port) {
+  if (port.protocol != "roce" || !port.has_gid_table) return "";
+  if (port.ipv4_gid_index) return fmt::to_string(*port.ipv4_gid_index);
+  return port.ipv6_gid_index ? fmt::format("{} (IPv6)", *port.ipv6_gid_index) : "missing";
+}
+
+PortSummary port_summary(const Adapter& adapter, const Port& port) {
+  PortSummary summary;
+  static_cast<Link&>(summary) = Link{port.state, port.rate, port.lanes};
+  summary.device = tamed(adapter.name);
+  summary.number = std::to_string(port.number);
+  summary.model = tamed(adapter.board_id.empty() ? adapter.driver : adapter.board_id);
+  summary.card = tamed(adapter.pci_device());
+  summary.kind = tamed(fmt::format("{} {} {} {}", summary.model, port.link_layer, port.number,
+                                   adapter.slot().substr(adapter.pci_device().size())));
+  summary.firmware = tamed(adapter.firmware);
+  summary.gid_index = gid_index_of(port);
+  summary.mtu = port.mtu;
+  // What a guest sees of PCIe is made up by its hypervisor.
+  if (adapter.role == Role::kPhysical) {
+    summary.pcie_lanes = adapter.pcie.lanes;
+    summary.pcie_speed = adapter.pcie.speed;
+    summary.pcie_path = adapter.pcie.path;
+  }
+  if (!port.peers.empty()) {
+    const Peer& peer = port.peers.front();
+    summary.peer = {tamed(peer.name.empty() ? peer.guid : peer.name), tamed(peer.guid),
+                    tamed(peer.port)};
+  }
+  for_each_count(port, [&](const Count& count, std::string_view /*wire*/) {
+    if (!count.is_event() || count.value.real() == 0 || sign_of(count.name()) > Sign::kDamage)
+      return;
+    const Counter counter{count.family, count.variant};
+    const auto known =
+        std::ranges::find(summary.errors, counter, &std::pair<Counter, double>::first);
+    double& most = known != summary.errors.end() ? known->second
+                                                 : summary.errors.emplace_back(counter, 0).second;
+    most = std::max(most, count.value.real());
+  });
+  return summary;
+}
+
+Result<HostState> state_in(const Json& json) {
+  if (!json.contains("version") || !json.value("findings", Json()).is_array() ||
+      !json.contains("adapters")) {
+    return unreadable("it is not hca-exporter's JSON");
+  }
+  if (const double version = number_in(json, "version"); version != kStateVersion) {
+    return unreadable(fmt::format("it is of version {}, and this release reads version {}", version,
+                                  kStateVersion));
+  }
+  auto state = parse_state(json);
+  if (!state) return unreadable(state.error().message);
+  std::erase_if(state->adapters, [](const Adapter& adapter) { return !adapter.has_own_link(); });
+  size_t ports = 0;
+  for (const Adapter& adapter : state->adapters) ports += std::max<size_t>(1, adapter.ports.size());
+  if (ports > kMostPortsOfHost)
+    return unreadable(fmt::format("it has over {} ports", kMostPortsOfHost));
+  return state;
+}
+
+void take_ports(HostState& state, HostSummary& host) {
+  std::ranges::stable_sort(state.adapters, {}, &Adapter::slot);
+  for (const Adapter& adapter : state.adapters) {
+    for (const Port& port : adapter.ports) {
+      if (adapter.is_network_port(port)) host.ports.push_back(port_summary(adapter, port));
+    }
+  }
+  host.shows_all_cards =
+      state.failures.empty() && std::ranges::none_of(state.idle_cards, &IdleCard::is_in_pod);
+}
+
+// The worst come first, so the limit drops none that matters to the verdict.
+void take_findings(const Json& json, HostSummary& host) {
+  for (const Json& finding : list_in(json, "findings")) {
+    if (host.findings.size() == kMostFindingsOfHost) break;
+    const bool is_critical = text_in(finding, "severity") == name_of(Severity::kCritical);
+    host.findings.push_back(
+        {text_in(finding, "check"), is_critical ? Severity::kCritical : Severity::kWarning,
+         text_in(finding, "device"), text_in(finding, "port"), text_in(finding, "message"),
+         text_in(finding, "fix"), number_in(finding, "since")});
+  }
+}
+
+void add_unmet_expectations(const HostState& state, const Policy& policy, HostSummary& host) {
+  if (policy.expectations.empty()) return;
+  for (const Finding& finding : findings_of(state, nullptr, policy)) {
+    const bool is_known = std::ranges::any_of(host.findings, [&](const HostFinding& own) {
+      return own.check == finding.check->name && own.device == finding.device &&
+             own.port == finding.port;
+    });
+    if (is_known || !finding.check->name.starts_with("expect_")) continue;
+    host.findings.push_back({std::string(finding.check->name), finding.severity,
+                             tamed(finding.device), finding.port, tamed(finding.message()),
+                             finding.fix});
+  }
+}
+
+const Check& check_for(const Error& error) {
+  if (error.code == kSilent) return checks::kHostSilent;
+  if (error.code == kTooOld) return checks::kHostTooOld;
+  return error.code == kRefused ? checks::kHostRefused : checks::kHostUnreadable;
+}
+
+}  // namespace
+
+void HostSummary::add(const Check& check, std::string message, std::string device,
+                      std::string port) {
+  findings.push_back({std::string(check.name), check.severity, std::move(device), std::move(port),
+                      std::move(message), std::string(check.fix)});
+}
+
+bool HostSummary::explains(const Check& check, std::string_view device) const {
+  return std::ranges::any_of(findings, [&](const HostFinding& finding) {
+    return (device.empty() || finding.device.empty() || finding.device == device) &&
+           has_word(check.yields_to, finding.check);
+  });
+}
+
+bool HostSummary::is_unfit() const {
+  return std::ranges::count(findings, Severity::kCritical, &HostFinding::severity) > 0;
+}
+
+HostSummary summarize(const NamedHost& host, const Reply& reply, const Policy& policy) {
+  HostSummary summary{&host};
+  auto state = reply.json.and_then(state_in);
+  if (!state) {
+    summary.add(check_for(state.error()), state.error().message);
+    return summary;
+  }
+  summary.is_seen = true;
+  summary.own_name = tamed(state->name);
+  summary.uptime = state->uptime;
+  take_ports(*state, summary);
+  take_findings(*reply.json, summary);
+  add_unmet_expectations(*state, policy, summary);
+  return summary;
+}
+
+}  // namespace hca::remote

@@ -1,0 +1,58 @@
+"""What `check HOST...` and `events HOST...` cost as the hosts grow in number."""
+
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from harness import Exporter
+from harness.exporter import BINARY
+from harness.remembering import count
+from harness.stand_ins import StandIns, response
+from simulator import PlainHost
+
+PORTS = 8
+SIZES = (1_000, 10_000)
+
+
+def real_replies(folder: Path) -> dict[str, bytes]:
+    """Those of a daemon whose every port has had timeouts, and one of whose links fell."""
+    with PlainHost(folder / "sys") as host:
+        adapters = [host.add("mlx5") for _ in range(PORTS)]
+        flags = [f"--path.sysfs={host.sysfs}", f"--path.state={folder}/state"]
+        with Exporter([*flags, "--scrape.min-interval=0s"], folder / "log") as daemon:
+            daemon.scrape()
+            for adapter in adapters:
+                count(adapter, "ack_timeouts", 100)
+            adapters[0].port().set_link("down")
+            routes = {"check": "/api/v1/host", "events": "/api/v1/events"}
+            return {command: daemon.get(route).body for command, route in routes.items()}
+
+
+def cost_of(*arguments: str) -> tuple[float, float, float, str]:
+    """Seconds, CPU seconds, the most MiB held, and the output."""
+    start = time.perf_counter()
+    with subprocess.Popen([BINARY, *arguments], stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        usage = os.wait4(process.pid, 0)[2]
+    seconds = time.perf_counter() - start
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
+
+
+def hosts() -> None:
+    print(f"| Hosts of {PORTS} ports | reply, KiB | seconds | CPU seconds | MiB |")
+    print("|---|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder, StandIns(Path(folder)) as stand_ins:
+        for command, body in real_replies(Path(folder)).items():
+            for size in SIZES:
+                names = (f"gpu{number:05}" for number in range(size))
+                stand_ins.answers = dict.fromkeys(names, response(body))
+                everyone = f"gpu[00000-{size - 1:05}]:{stand_ins.port}"
+                seconds, cpu, memory, output = cost_of(command, everyone, stand_ins.flag())
+                opening = f"CRITICAL: {size} of {size}" if command == "check" else "Likeliest"
+                assert output.startswith(opening) and "does not answer" not in output, output[:999]
+                figures = f"{len(body) / 1024:.0f} | {seconds:.2f} | {cpu:.2f} | {memory:.0f}"
+                print(f"| `{command}`, {size:,} | {figures} |")
+    print()

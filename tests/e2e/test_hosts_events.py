@@ -1,0 +1,144 @@
+"""`events HOST...`: one timeline, with its causes, its victims and its gaps."""
+
+import json
+import time
+
+import pytest
+
+from harness import free_port, run_exporter
+from harness.remembering import count
+
+
+class Timelines:
+    def __init__(self, stand_ins):
+        self.stand_ins = stand_ins
+
+    def add(self, name, *events, ahead=0, **members):
+        """Each event is its name, how many seconds ago it was, its count and any other members."""
+
+        def reply():
+            now = time.time() + ahead
+            listed = [
+                {
+                    "after": now - ago - 30,
+                    "before": now - ago,
+                    "host": "other",
+                    "device": "mlx5_0",
+                    "port": "1",
+                }
+                | {
+                    "event": event,
+                    "count": times,
+                    "message": f"mlx5_0/1 had {event}",
+                    **dict(*more),
+                }
+                for event, ago, times, *more in events
+            ]
+            return {"events": listed, "unseen": [], "time": now, **members}
+
+        self.stand_ins.answers[name] = reply
+
+    def text(self, *flags):
+        result = run_exporter("events", *flags, self.stand_ins.flag(), self.stand_ins.operand())
+        assert (result.returncode, result.stderr) == (0, "")
+        return result.stdout.replace(f":{self.stand_ins.port}", "")
+
+    def report(self, *flags):
+        return json.loads(self.text("--format=json", *flags))
+
+    def suspects(self):
+        return [suspect["host"] for suspect in self.report()["suspects"]]
+
+
+@pytest.fixture
+def timelines(stand_ins):
+    return Timelines(stand_ins)
+
+
+def test_the_cause_comes_first_and_its_victims_are_one_line(timelines):
+    timelines.add("old", ("link_downed", 9000, 1))
+    timelines.add("noisy", ("symbol_errors", 700, 5000))
+    timelines.add(
+        "culprit", ("link_downed", 600, 1), ("port_down", 600, 1), ("ack_timeouts", 590, 9)
+    )
+    for number in range(1, 31):
+        timelines.add(f"gpu{number}", ("ack_timeouts", 590, 10**4), ("retries_exceeded", 400, 1))
+    assert timelines.suspects() == ["culprit", "noisy", "old"]
+    lines = timelines.text().splitlines()
+    assert lines[1].startswith("  culprit: mlx5_0/1 had link_downed; had port_down, at ")
+    (victims,) = [line for line in lines if "gpu" in line]
+    assert victims.startswith(
+        "Victims: gpu[1-30] counted 300000 ACK timeouts, 30 exhausted retries"
+    )
+    events = timelines.report()["events"]
+    assert len(events) == 65 and events == sorted(events, key=lambda event: event["after"])
+    assert sum(event.get("role") == "victim" for event in events) == 60
+
+
+def test_what_is_no_fault_is_no_suspect(timelines):
+    timelines.add("a1", ("symbol_errors", 60, 3), ("counters_cleared", 50, 1))
+    timelines.add("a2", ("link_downed", 60, 1, {"while_starting": True}), ("link_downed", 9000, 1))
+    text = timelines.text("--since=1h")
+    assert text.startswith("These 2 hosts saw no network fault in ") and "counters_cleared" in text
+
+
+def test_retries_that_came_before_every_cause_are_not_its_victims(timelines):
+    timelines.add("a1", ("retries_exceeded", 3000, 2))
+    assert timelines.text().startswith("This host saw symptoms but no cause")
+    timelines.add("a2", ("adapter_gone", 60, 1))
+    text = timelines.text()
+    assert (
+        "Victims" not in text and "With no cause in sight: a1 counted 2 exhausted retries" in text
+    )
+
+
+def test_it_says_what_it_could_not_see(timelines):
+    now = time.time()
+    timelines.add("whole")
+    timelines.add("gap", unseen=[{"after": now - 500, "before": now - 400}])
+    timelines.add("forgetful", note="No history is kept on this host.")
+    closed = f"127.0.0.1:{free_port()}"
+    lines = timelines.text(closed).splitlines()
+    assert lines[0].startswith("2 of these 4 hosts saw no network fault")
+    assert lines[1] == f"Not seen: {closed}: does not answer: Connection refused."
+    assert lines[2] == "Not seen: forgetful: keeps no history."
+    assert lines[3].startswith("Not seen: gap: nothing watched in ")
+    unseen = {one["host"]: one["before"] - one["after"] for one in timelines.report()["unseen"]}
+    assert unseen == pytest.approx({"gap": 100, "forgetful": 86400}, abs=0.1)
+
+
+def test_wrong_clocks_are_corrected_and_told(timelines):
+    timelines.add("fast", ("link_downed", 600, 1), ahead=7200)
+    timelines.add("slow", ("ack_timeouts", 500, 7), ahead=-3600)
+    text = timelines.text("--since=20m")
+    assert "Victims: slow" in text and "The clock of fast is 2 hours ahead of" in text
+    assert "The clock of slow is 1 hour behind" in text
+
+
+def test_members_of_a_later_release_are_passed_on(timelines):
+    jobs = [{"kind": "slurm", "workload": "4711"}]
+    timelines.add("a", ("new_event", 60, 1, {"workloads": jobs, "role": "cause"}))
+    (event,) = timelines.report()["events"]
+    assert (event["host"], event["workloads"], event.get("role")) == ("a", jobs, None)
+
+
+def test_a_real_daemon_with_a_wrong_clock_and_its_recording(node, tmp_path):
+    node.wait(7200)
+    daemon = node.start()
+    node.wait(600)
+    count(node.host.adapters[1], "link_downed", 1)
+    node.wait(30)
+    node.wait(600)
+
+    def report(*arguments):
+        return json.loads(run_exporter("events", "--format=json", *arguments).stdout)
+
+    seen = report("--since=15m", "--until=5m", daemon.address)
+    (suspect,) = seen["suspects"]
+    assert (suspect["host"], suspect["device"], suspect["port"]) == (daemon.address, "mlx5_1", "1")
+    assert suspect["before"] == pytest.approx(time.time() - 600, abs=60)
+    assert seen["clocks"][0]["seconds_ahead"] == pytest.approx(8430, abs=60)
+    assert not report("--since=5m", daemon.address)["events"]
+    path = str(tmp_path / "host.json")
+    assert node.run("record", f"--output={path}").returncode == 0
+    assert [suspect["host"] for suspect in report("--since=15m", path)["suspects"]] == [path]
