@@ -55,7 +55,8 @@ inline constexpr Check kOddGidIndex = warning(
 inline constexpr Check kOddErrors = warning(
     "odd_errors", "A port has counted ten times the errors of like hosts, and ten times as fast",
     "See when with hca-exporter events. After a repair, clear the counters with perfquery -R.",
-    "link_errors link_losses link_recoveries counter_saturated discards");
+    "link_not_active port_down lanes_lost link_errors link_losses link_recoveries "
+    "counter_saturated discards");
 inline constexpr Check kRailSwapped =
     warning("rail_swapped", "A port goes to the switch that like hosts use for another rail",
             "Move the cable to its own rail's switch.");

@@ -86,29 +86,47 @@ std::string conclusion_of(const Story& story) {
       who, when);
 }
 
-std::string unseen_text(const Story& story) {
-  HostsByText by_reason;
-  HostsByText by_period;
-  std::vector<std::string_view> partly_seen;
-  Period all{HUGE_VAL, 0};
+// A period in which some hosts were not watched.
+struct Gap {
+  Period period;
+  std::vector<std::string_view> hosts;
+};
+
+// Daemons that were started or stopped together are a moment apart.
+std::vector<Gap> gaps_in(const Story& story) {
+  constexpr double kSameMoment = 10;
+  std::vector<Gap> gaps;
   for (const HostEvents& host : story.hosts) {
-    if (!is_seen(host)) {
-      by_reason[host.why_unseen].push_back(host.named->name);
-      continue;
-    }
-    for (const auto& [since, until] : host.unseen) {
-      by_period[period_text(since, until)].push_back(host.named->name);
-      partly_seen.push_back(host.named->name);
-      all = {std::min(all.since, since), std::max(all.until, until)};
+    for (const Period& period : is_seen(host) ? host.unseen : std::vector<Period>()) {
+      auto gap = std::ranges::find_if(gaps, [&](const Gap& other) {
+        return std::abs(other.period.since - period.since) < kSameMoment &&
+               std::abs(other.period.until - period.until) < kSameMoment;
+      });
+      if (gap == gaps.end())
+        gap = gaps.size() > kMostLinesOfKind ? gaps.end() - 1 : gaps.insert(gap, {period, {}});
+      gap->period = {std::min(gap->period.since, period.since),
+                     std::max(gap->period.until, period.until)};
+      gap->hosts.push_back(host.named->name);
     }
   }
-  if (by_period.size() > kMostLinesOfKind)
-    by_period = {{"parts of " + period_text(all.since, all.until), partly_seen}};
+  return gaps;
+}
+
+std::string unseen_text(const Story& story) {
+  HostsByText by_reason;
+  for (const HostEvents& host : story.hosts) {
+    if (!is_seen(host)) by_reason[host.why_unseen].push_back(host.named->name);
+  }
   std::string text;
   for (const auto& [why, hosts] : by_reason)
     text += fmt::format("Not seen: {}: {}.\n", fold_names(hosts), why);
-  for (const auto& [when, hosts] : by_period)
-    text += fmt::format("Not seen: {}: nothing watched in {}.\n", fold_names(hosts), when);
+  size_t told = 0;
+  for (const auto& [period, hosts] : gaps_in(story)) {
+    // The last line gathers all the rest.
+    text += fmt::format("Not seen: {}: nothing watched in {}{}.\n", fold_names(hosts),
+                        ++told > kMostLinesOfKind ? "parts of " : "",
+                        period_text(period.since, period.until));
+  }
   return text;
 }
 

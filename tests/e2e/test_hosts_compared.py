@@ -102,11 +102,11 @@ def test_fewer_cards_or_active_ports(fleet):
 
 
 def test_two_hosts_that_differ_are_both_shown(fleet):
-    fleet.add("gpu", 2)
+    fleet.add("gpu", 2, board_id="A")
     del fleet.hosts["gpu2"]["adapters"][3]
     assert fleet.lines() == [
-        "warning odd_cards: gpu1: has 4 cards of MT_0000000223, against 3 cards of MT_0000000223 on gpu2.",
-        "warning odd_cards: gpu2: has 3 cards of MT_0000000223, against 4 cards of MT_0000000223 on gpu1.",
+        "warning odd_cards: gpu1: has 4 cards of A, against 3 cards of A on gpu2.",
+        "warning odd_cards: gpu2: has 3 cards of A, against 4 cards of A on gpu1.",
     ]
 
 

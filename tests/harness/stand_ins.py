@@ -69,6 +69,7 @@ class StandIns:
             if answer is None:
                 self._held.append(connection)
                 return
-            is_json = isinstance(answer, dict)
-            connection.sendall(response(json.dumps(answer).encode()) if is_json else answer)
+            if isinstance(answer, dict):
+                answer = response(json.dumps(answer).encode())
+            connection.sendall(answer)
         connection.close()
