@@ -1,7 +1,9 @@
 """Asks Prometheus what Grafana would, and shapes the answers with Grafana's own library."""
 
+import functools
 import json
 import re
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,12 +35,14 @@ def choose_variables(prometheus: Prometheus, dashboard: Any, **picked: str) -> d
 def seen(prometheus: Prometheus, **picked: str) -> dict[str, Any]:
     """By "dashboard: title": a table's rows, a figure's text and colour, or "No data"."""
     inputs = {}
+    # Rows are joined on their time too, which is the same for all of a panel's queries.
+    ask = functools.partial(prometheus.api, "query", time=time.time())
     for uid, dashboard in DASHBOARDS.items():
         variables = choose_variables(prometheus, dashboard, **picked)
         for panel in panels(dashboard):
             if panel["type"] in ("table", "stat"):
                 queries = [fill_in(target["expr"], variables) for target in panel["targets"]]
-                results = [prometheus.api("query", query=query)["result"] for query in queries]
+                results = [ask(query=query)["result"] for query in queries]
                 name = f"{uid.removeprefix('rdma-')}: {panel['title']}"
                 inputs[name] = {"panel": panel, "results": results}
     if not (_SOURCES / "node_modules/@grafana/data").is_dir():
