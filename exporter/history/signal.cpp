@@ -49,6 +49,31 @@ bool explain_loss(History& history, AdapterPast& adapter_past, const Adapter& ad
   return true;
 }
 
+// A new cable or peer, and a repair, each start the count again.
+void count_bits(History& history, const Step& step) {
+  std::set<std::pair<size_t, uint32_t>> recabled;
+  for (const Change& change : step.changes) {
+    if (!change.port || (change.kind != Change::Kind::kCable && change.kind != Change::Kind::kPeer))
+      continue;
+    SignalPast& past = history.pasts[change.adapter].ports[*change.port].signal;
+    past.first_light.clear();
+    past.earlier = past.lately = {};
+    recabled.emplace(change.adapter, *change.port);
+  }
+  for (const Increase& increase : step.increases) {
+    if (increase.counter.kind() != CounterKind::kSignal || !increase.port) continue;
+    AdapterPast& adapter = history.pasts[increase.adapter];
+    PortPast& port = adapter.ports[*increase.port];
+    if (recabled.contains({increase.adapter, *increase.port})) continue;
+    const double repaired = std::max(adapter.repaired_at, port.repaired_at);
+    if (std::exchange(port.signal.repaired_at, repaired) != repaired)
+      port.signal.earlier = port.signal.lately = {};
+    const bool is_inherited = increase.is_first && repaired == 0;
+    port.signal.lately.add(increase.counter,
+                           static_cast<double>(is_inherited ? increase.total : increase.amount));
+  }
+}
+
 }  // namespace
 
 void BitCounts::add(const Counter& counter, double amount) {
@@ -81,27 +106,7 @@ std::string light_key(const Port& port, const Cable& cable, const Level& level) 
 }
 
 void follow_signal(History& history, const Step& step, const HostState& now) {
-  std::set<std::pair<size_t, uint32_t>> recabled;
-  for (const Change& change : step.changes) {
-    if (!change.port || (change.kind != Change::Kind::kCable && change.kind != Change::Kind::kPeer))
-      continue;
-    SignalPast& past = history.pasts[change.adapter].ports[*change.port].signal;
-    past.first_light.clear();
-    past.earlier = past.lately = {};
-    recabled.emplace(change.adapter, *change.port);
-  }
-  for (const Increase& increase : step.increases) {
-    if (increase.counter.kind() != CounterKind::kSignal || !increase.port) continue;
-    AdapterPast& adapter = history.pasts[increase.adapter];
-    PortPast& port = adapter.ports[*increase.port];
-    if (recabled.contains({increase.adapter, *increase.port})) continue;
-    const double repaired = std::max(adapter.repaired_at, port.repaired_at);
-    if (std::exchange(port.signal.repaired_at, repaired) != repaired)
-      port.signal.earlier = port.signal.lately = {};
-    const bool is_inherited = increase.is_first && repaired == 0;
-    port.signal.lately.add(increase.counter,
-                           static_cast<double>(is_inherited ? increase.total : increase.amount));
-  }
+  count_bits(history, step);
   for (size_t place = 0; place < step.present.size(); ++place) {
     if (step.present[place] == nullptr) continue;
     AdapterPast& adapter = history.pasts[place];
