@@ -42,21 +42,21 @@ std::span<const Command> commands() {
        .details =
            "Reads the adapters once. The first line is the verdict, and a line for each "
            "finding follows. It exits with 1 after a critical finding, and with 2 for bad "
-           "settings. Given hosts, as Slurm host lists, URLs or paths of recordings, it asks their "
-           "daemons instead, and also finds what sets a host apart from those like it.",
+           "settings. Given hosts, it asks their daemons, and also finds what sets one apart. "
+           "For how to name and reach them, see `hca-exporter events --help`.",
        .example = "check --expect.ports=8 --expect.rate=400Gb/s",
        .flags = {&flag::kFormat, &kUnfit, &flag::kReplay},
        .settings = "path.sysfs path.procfs path.state device. scrape.timeout check.fail-on "
-                   "check.ignore expect. remote.",
+                   "check.ignore expect.",
        .operands = "[HOST]...",
        .prepare = prepare_check,
        .run = check},
       {.name = "events",
        .summary = "List what has happened to this host's ports",
-       .details =
-           "Lists link losses, errors and other changes, oldest first, from the history "
-           "that the daemon keeps. Each happened between the two times shown. Given hosts, as for "
-           "check, it makes one timeline of them all, which opens with the likeliest causes.",
+       .details = "Lists link losses, errors and other changes, oldest first, from the history "
+                  "that the daemon keeps. Each happened between the two times shown. Given hosts, "
+                  "as Slurm host lists, URLs or paths of recordings, "
+                  "it makes one timeline of them all, which opens with the likeliest causes.",
        .example = "events --since=03:00 --until=04:00",
        .flags = {&kSince, &kUntil, &flag::kFormat, &flag::kReplay},
        .settings = "path.state remote.",

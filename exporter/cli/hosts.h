@@ -4,8 +4,7 @@
 
 namespace hca {
 
-inline constexpr SwitchSetting kUnfit{
-    "unfit", "false", "Print only the hosts that have a critical finding, as a list for Slurm"};
+inline constexpr SwitchSetting kUnfit{"unfit", "false", "List only the unfit hosts, for Slurm"};
 
 // `check` and `events`, where operands name other hosts or recordings.
 ExitCode check_hosts(Runtime& runtime);

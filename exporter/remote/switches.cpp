@@ -77,7 +77,8 @@ bool has_link_fault(const HostSummary& host, const PortSummary& port) {
   constexpr std::string_view kOfLinks =
       "link_not_active no_active_port cards_down port_down lanes_lost rate_low expect_rate "
       "link_losses link_recoveries link_errors "
-      "counter_saturated discards optic_out_of_range odd_link odd_errors";
+      "counter_saturated discards optic_out_of_range bit_error_ratio lane_worse light_faded "
+      "odd_link odd_errors";
   return std::ranges::any_of(host.findings, [&](const HostFinding& finding) {
     return finding.device == port.device && (finding.port.empty() || finding.port == port.number) &&
            has_word(kOfLinks, finding.check);

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from harness import run_exporter
+from harness.fabric import Fabric
 from simulator.addresses import add_address, set_mtu
 
 
@@ -191,3 +192,22 @@ def test_faults_that_share_a_switch(fleet):
     fleet.blame("gpu4", "mlx5_2", "link_losses", "went down")
     shared = "warning shared_switch: gpu[2,4]: 2 of the 3 faulty links go to one switch, leaf-c."
     assert shared in fleet.lines()
+
+
+def test_a_shared_switch_in_a_simulated_fabric(host, start_exporter, tmp_path):
+    """No subnet manager has run, so both hosts' links are in INIT."""
+    cards = "".join(f'Hca 1 "h{number}"\n[1] "leaf"[{number}]\n\n' for number in (1, 2))
+    adapter = host.add("mlx5", "ibsim0")
+    adapter.set("ports/1/lid", "0x0")
+    adapter.port().set_link("init")
+    with Fabric(tmp_path, f'Switch 8 "leaf"\n[1] "h1"[1]\n[2] "h2"[1]\n\n{cards}') as fabric:
+        flags = ["--collector.neighbors", "--history.retention=0s"]
+        daemons = [
+            start_exporter(host, *flags, env=fabric.environment(node), cwd=tmp_path)
+            for node in ("h1", "h2")
+        ]
+        text = run_exporter("check", *(daemon.address for daemon in daemons)).stdout
+        for daemon in daemons:
+            daemon.stop()
+    assert "2 of the 2 faulty links go to one switch, leaf." in text
+    assert text.count("link_not_active") == 1
