@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "exporter/health/finders.h"
@@ -16,10 +18,26 @@ std::string lack_of(const IdleCard& card) {
                              : fmt::format("the driver {} but no RDMA device", card.driver);
 }
 
-// The halves of a Socket Direct card, and the functions of any card, share a system image GUID.
-std::string_view card_of(const Adapter& adapter) {
-  return adapter.system_guid.empty() ? adapter.pci_device() : adapter.system_guid;
-}
+// The functions of a card share a PCI device, though some drivers give each its own system image
+// GUID. The halves of a Socket Direct card share only that GUID.
+class Cards {
+ public:
+  explicit Cards(const Evidence& evidence) {
+    for (const JudgedAdapter& adapter : evidence.adapters) {
+      if (adapter->system_guid.empty()) continue;
+      auto& first = by_guid_.emplace(adapter->system_guid, adapter->pci_device()).first->second;
+      first = std::min(first, adapter->pci_device());
+    }
+  }
+
+  [[nodiscard]] std::string_view of(const JudgedAdapter& adapter) const {
+    const auto found = by_guid_.find(adapter->system_guid);
+    return found == by_guid_.end() ? adapter->pci_device() : found->second;
+  }
+
+ private:
+  std::map<std::string_view, std::string_view> by_guid_;
+};
 
 // The cards of one board.
 struct Board {
@@ -33,13 +51,16 @@ struct Board {
 
 void no_adapters(const Evidence& evidence, Found& found) {
   const HostState& host = evidence.host;
-  if (!host.failures.empty() || !host.adapters.empty()) return;
+  const auto only_manages = [](const Adapter& one) { return one.role == Role::kManagement; };
+  if (!host.failures.empty() || !std::ranges::all_of(host.adapters, only_manages)) return;
   if (std::ranges::any_of(host.idle_cards, &IdleCard::is_in_pod)) return;
   if (!host.excluded.empty()) {
     found.add_for_host("the device filter leaves out every adapter").fix =
         "Correct device.include or device.exclude.";
   } else if (!host.why_no_adapters.empty()) {
     found.add_for_host(host.why_no_adapters).fix = printable(host.how_to_fix);
+  } else if (!host.adapters.empty()) {
+    found.add_for_host("the host's only RDMA devices manage NVSwitches");
   } else {
     found.add_for_host("the host has no RDMA adapters");
   }
@@ -90,11 +111,12 @@ void cards_down(const Evidence& evidence, Found& found) {
   if (std::ranges::all_of(evidence.ports, [](const JudgedPort& port) { return port->is_active(); }))
     return;
   std::map<std::pair<std::string_view, std::string_view>, Board> boards;
+  const Cards card(evidence);
   bool has_active = false;
   for (const JudgedPort& port : evidence.ports) {
     if (port.adapter->role == Role::kSoftware) continue;
     Board& board = boards[{port.adapter->driver, port.adapter->board_id}];
-    board.cards.insert(card_of(*port.adapter.adapter));
+    board.cards.insert(card.of(port.adapter));
     board.is_down = board.is_down && port->is_inactive();
     board.is_needed =
         board.is_needed || (!port.is_spare && !(port->is_fabric() && port->state >= kInitializing));

@@ -91,6 +91,8 @@ class Adapter:
         if model.attachment == "function":
             return pci.add_function(root, model, self.slot) if model.pci_driver else None
         assert parent and parent.function, f"a {model.attachment} needs parent="
+        if model.attachment == "sibling":
+            return pci.add_sibling(root, model, parent.function)
         if model.attachment == "vf":
             return pci.add_virtual_function(root, model, parent.function)
         if model.attachment == "shared":

@@ -26,13 +26,24 @@ def add_function(
     bus = f"{slot // 224:04x}:{0x10 + slot % 224:02x}"
     above = under.port.path if under else f"devices/pci{bus}"
     function = _add_pci_device(root, f"{above}/{bus}:00.{number}", model)
-    function.fill({"numa_node": under.numa_node if under else slot % 2, "sriov_totalvfs": 8})
-    for which in ("current", "max"):
-        function.fill({f"{which}_link_speed": "16.0 GT/s PCIe", f"{which}_link_width": 16})
-    function.fill({f"aer_dev_{severity}": aer_report(severity, 0) for severity in _AER})
+    _fill_physical(function, under.numa_node if under else slot % 2)
     if model.sensors:
         _add_sensors(function.directory(f"hwmon/hwmon{2 * slot + number}"), model)
     return function
+
+
+def add_sibling(root: Directory, model: Model, previous: Directory) -> Directory:
+    """The next physical function of the same card."""
+    function = _add_pci_device(root, f"{previous.path[:-1]}{int(previous.path[-1]) + 1}", model)
+    _fill_physical(function, int(previous.file("numa_node").content()))
+    return function
+
+
+def _fill_physical(function: Directory, numa_node: int) -> None:
+    function.fill({"numa_node": numa_node, "sriov_totalvfs": 8})
+    for which in ("current", "max"):
+        function.fill({f"{which}_link_speed": "16.0 GT/s PCIe", f"{which}_link_width": 16})
+    function.fill({f"aer_dev_{severity}": aer_report(severity, 0) for severity in _AER})
 
 
 def add_virtual_function(root: Directory, model: Model, physical: Directory) -> Directory:
