@@ -15,9 +15,7 @@ void sort_into_like_sets(Evidence& evidence) {
     const Adapter& adapter = *port.adapter.adapter;
     std::string_view function =
         std::string_view(adapter.slot()).substr(adapter.pci_device().size());
-    // Without their identity, different models would pass for one.
-    if (port->link_layer.empty() || (adapter.guid.empty() && !adapter.failures.empty()))
-      function = adapter.name;
+    if (port->link_layer.empty() || !is_identified(adapter)) function = adapter.name;
     const Likeness likeness{adapter.driver, adapter.board_id, port->link_layer, port->number,
                             function};
     port.like_set = sets.emplace(likeness, sets.size()).first->second;
@@ -79,6 +77,11 @@ Evidence::Evidence(const HostState& state, const History* its_history, const Pol
   }
   sort_into_like_sets(*this);
   for (const Expectation& expected : policy.expectations) find_spares(*this, expected);
+}
+
+bool is_identified(const Adapter& adapter) {
+  return !adapter.guid.empty() ||
+         (adapter.failures.empty() && !(adapter.firmware.empty() && adapter.board_id.empty()));
 }
 
 const FailedRead* failed_read(const Adapter& adapter, FailedRead::Part part, FailedRead::How how) {

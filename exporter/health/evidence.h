@@ -57,6 +57,9 @@ struct Evidence {
   std::vector<LikePorts> like_sets;
 };
 
+// False until its identity has been read. Different models would then pass for one.
+bool is_identified(const Adapter& adapter);
+
 // The first of the adapter's reads that failed in that way, or null.
 const FailedRead* failed_read(const Adapter& adapter, FailedRead::Part part, FailedRead::How how);
 

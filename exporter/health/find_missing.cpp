@@ -115,7 +115,9 @@ void cards_down(const Evidence& evidence, Found& found) {
   bool has_active = false;
   for (const JudgedPort& port : evidence.ports) {
     if (port.adapter->role == Role::kSoftware) continue;
-    Board& board = boards[{port.adapter->driver, port.adapter->board_id}];
+    const Adapter& adapter = *port.adapter.adapter;
+    Board& board =
+        boards[{adapter.driver, is_identified(adapter) ? adapter.board_id : adapter.name}];
     board.cards.insert(card.of(port.adapter));
     board.is_down = board.is_down && port->is_inactive();
     board.is_needed =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "exporter/health/finders.h"
+#include "exporter/health/verdict.h"
 #include "model/words.h"
 
 namespace hca::find {
@@ -50,12 +51,13 @@ Census census_of(const HostState& host, const Expectation& expected) {
   Census census{lent_ports(host, expected)};
   for (const Adapter& adapter : host.adapters) {
     if (!expected.covers(adapter)) continue;
-    // So does a port that is only slow to answer.
-    const bool is_slow =
+    // So does a port that is only slow to answer, or has not been asked yet.
+    const bool is_pending =
+        has_unread_ports(adapter) ||
         failed_read(adapter, FailedRead::Part::kState, FailedRead::How::kSlow) != nullptr;
     for (const Port& port : adapter.ports) {
       if (!adapter.is_network_port(port)) continue;
-      if (port.is_active() || (is_slow && !port.state)) {
+      if (port.is_active() || (is_pending && !port.state)) {
         ++census.active;
       } else {
         census.others.emplace_back(&adapter, &port);

@@ -25,6 +25,13 @@ std::string shortened(std::string text, size_t most) {
 
 }  // namespace
 
+bool has_unread_ports(const Adapter& adapter) {
+  return std::ranges::count(adapter.failures, FailedRead::Part::kState, &FailedRead::part) == 0 &&
+         std::ranges::any_of(adapter.ports, [&](const Port& port) {
+           return !port.state && adapter.has_own_link() && adapter.is_network_port(port);
+         });
+}
+
 std::string verdict_line(const HostState& host, const Findings& findings) {
   if (findings.empty()) {
     size_t active = 0;

@@ -8,6 +8,9 @@
 
 namespace hca {
 
+// Whether nothing has asked for its ports' state yet, as when every scrape has left that out.
+bool has_unread_ports(const Adapter& adapter);
+
 // At most 80 characters, which is what schedulers keep of a reason:
 // "CRITICAL: mlx5_2/1 has 1 lane of 4 (+1 more)".
 std::string verdict_line(const HostState& host, const Findings& findings);

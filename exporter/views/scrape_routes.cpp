@@ -64,8 +64,10 @@ Response ScrapeRoutes::status(const Request& request) {
   const Look seen = look(request);
   const Overview overview = overview_of(
       seen, seen.history_age ? &*parts_.monitor.keeper().hold() : nullptr, parts_.policy);
+  const bool is_of_collectors =
+      std::ranges::count(request.query(), NameValues::value_type("show", "collectors")) > 0;
   return {200,
-          status_page(overview, parts_.telemetry_path, parts_.version),
+          status_page(overview, parts_.telemetry_path, parts_.version, is_of_collectors),
           "text/html; charset=utf-8",
           {{"Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"}}};
 }

@@ -12,6 +12,7 @@ from harness.replies import Holder, add_verbs
 from simulator import modules
 from simulator.addresses import add_address
 from simulator.debugfs import Hfi1Debug, Mlx5Debug, forbid
+from simulator.gpu_hosts import EDR
 from simulator.odd_hardware import add_planes
 from simulator.pci import aer_report
 from simulator.topology import root_port
@@ -62,7 +63,7 @@ def add(host, count, kind="mlx5", **changes):
         ({"ports/1/hw_counters/local_ack_timeout_err": 10**6}, None),
         ({"device/aer_dev_correctable": aer_report("correctable", 9)}, None),
         ({"ports/1/rate": "400 Gb/sec (2X XDR)"}, None),
-        ({"ports/1/rate": ONE_LANE, "board_id": "storage", "fw_ver": "20.1.1"}, None),
+        ({"ports/1/rate": SLOWER, "board_id": "storage", "fw_ver": "20.1.1"}, None),
     ],
 )
 def test_one_of_three_adapters_differs(host, checker, files, expected):
@@ -73,29 +74,29 @@ def test_one_of_three_adapters_differs(host, checker, files, expected):
 
 
 @pytest.mark.parametrize("path, value", [("state", "1: DOWN"), ("rate", ONE_LANE)])
-@pytest.mark.parametrize("ports, odd, findings", [(2, 1, 0), (4, 2, 0), (5, 2, 2)])
-def test_most_is_over_half(host, checker, path, value, ports, odd, findings):
+@pytest.mark.parametrize("ports, odd", [(2, 1), (5, 4)])
+def test_one_good_port_is_enough_to_compare_with(host, checker, path, value, ports, odd):
     for adapter in add(host, ports, rate=FULL)[:odd]:
         adapter.set(f"ports/1/{path}", value)
-    assert len(checker.found()) == findings
+    assert len(checker.found()) == odd
 
 
 def test_an_unused_second_port_is_fine(host, checker):
     for adapter in add(host, 3, "mlx4", ports=2):
         adapter.port(2).set_link("down")
         adapter.set("ports/2/counters/symbol_error", 65535)
-    assert checker.run().stdout == "OK: 3 ports active\n"
+    assert checker.run().stdout.startswith("OK: 3 ports active\n")
 
 
-def test_counts_are_judged_against_the_uptime(host, checker):
+def test_counts_are_judged_against_up_to_a_week_of_uptime(host, checker):
     adapter = host.add("mlx5")
-    adapter.set(f"{COUNTERS}/link_downed", 25)
-    checker.set_uptime(9 * DAY)
-    assert checker.run().stdout.startswith("WARNING: mlx5_0/1 went down 25 times in 9 days\n")
+    adapter.set(f"{COUNTERS}/link_downed", 19)
+    checker.set_uptime(6 * DAY)
+    assert checker.run().stdout.startswith("WARNING: mlx5_0/1 went down 19 times in 6 days\n")
     assert checker.found("--check.link-losses-per-day=3") == []
     checker.set_uptime(10 * DAY)
     assert checker.found() == []
-    adapter.set(f"{COUNTERS}/symbol_error", 120 * 240 + 1)
+    adapter.set(f"{COUNTERS}/symbol_error", 120 * 7 * 24 + 1)
     assert checker.found() == ["warning link_errors mlx5_0/1"]
     (checker.procfs / "uptime").unlink()
     assert checker.found() == []
@@ -123,7 +124,7 @@ def test_a_guests_functions_are_judged_but_not_their_pcie(host, checker):
 
 def test_an_ethernet_port_in_init_waits_for_no_subnet_manager(host, checker):
     host.add("cxgb4").port().set_link("init")
-    assert checker.found() == []
+    assert checker.found() == ["warning no_active_port"]
 
 
 def test_no_adapters_is_a_warning(host, checker):
@@ -135,8 +136,10 @@ def test_no_adapters_is_a_warning(host, checker):
 
 def test_a_temperature_at_its_limit(host, checker):
     adapter = host.add("hfi1")
-    adapter.set("tempsense", "109.75 0.00 105.00 110.00 0 0 0")
+    adapter.set("tempsense", "99.75 0.00 105.00 110.00 0 0 0")
     assert checker.found() == []
+    adapter.set("tempsense", "109.75 0.00 105.00 110.00 0 0 0")
+    assert checker.found() == ["warning running_hot hfi1_0"]
     adapter.set("tempsense", "110.00 0.00 105.00 110.00 0 0 0")
     assert checker.found() == ["critical overheated hfi1_0"]
 
@@ -156,9 +159,9 @@ def test_a_bond_member_that_is_down(host, checker):
 
 def test_pcie_is_blamed_once_and_only_where_it_could_be_better(host, checker):
     switches = [root_port(host.root).switch(2) for _ in range(2)]
-    adapters = [host.add("mlx5", under=switch.slots[0], rate=ONE_LANE) for switch in switches]
+    adapters = [host.add("mlx5", under=switch.slots[0], rate=EDR) for switch in switches]
     gpu = switches[0].slots[1].gpu()
-    old_slot = host.add("mlx5", under=root_port(host.root, best=(16, 8)), rate=ONE_LANE)
+    old_slot = host.add("mlx5", under=root_port(host.root, best=(16, 8)), rate=EDR)
     old_slot.set("device/current_link_width", 8)
     assert checker.found() == []
     switches[0].set_uplink((16, 8))

@@ -10,8 +10,10 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
-from harness import doctor, require_tool, run_exporter
+from harness import doctor, require_tool, run_exporter, wait_until
 from harness.clock import FakeClock
+from harness.findings import HOUR
+from harness.remembering import count
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, Mlx5Debug, forbid, lock_down
 
 HOSTILE = "</td><img src=x onerror=alert(1)>&lt;\"'"
@@ -54,6 +56,11 @@ def table(browser, title):
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
+def moods(browser):
+    rows = browser.find_elements(By.XPATH, "//h2[.='Ports']/following::table[1]//tr[@class]")
+    return [row.get_attribute("class") for row in rows]
+
+
 def luminance(colour):
     channels = [int(number) / 255 for number in re.findall(r"\d+", colour)]
     linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
@@ -74,12 +81,12 @@ def troubled(host):
 
 def test_what_needs_attention_comes_first(browser, troubled, start_exporter):
     visit(browser, start_exporter(troubled))
-    assert [(row["Device"], row["State"]) for row in table(browser, "Ports")] == [
-        ("mlx5_1", "DOWN"),
-        ("mlx5_2", "ACTIVE"),
-        ("mlx5_4", "INIT"),
-        ("mlx5_0", "ACTIVE"),
-        ("mlx5_3", "ACTIVE"),
+    assert [(row["Port"], row["State"]) for row in table(browser, "Ports")] == [
+        ("mlx5_1/1", "DOWN"),
+        ("mlx5_2/1", "ACTIVE"),
+        ("mlx5_4/1", "INIT"),
+        ("mlx5_0/1", "ACTIVE"),
+        ("mlx5_3/1", "ACTIVE"),
     ]
     assert table(browser, "Ports")[1]["Full counters"] == "symbol_errors"
     first = table(browser, "Adapters")[0]
@@ -89,7 +96,7 @@ def test_what_needs_attention_comes_first(browser, troubled, start_exporter):
 def test_findings_come_first_and_keep_their_since(browser, troubled, start_exporter, tmp_path):
     (tmp_path / "sys/kernel").mkdir(parents=True, exist_ok=True)
     (tmp_path / "sys/kernel/hostname").write_text("gpu001<b>\n")
-    clock = FakeClock(tmp_path, monotonic=False)
+    clock = FakeClock(tmp_path, monotonic=True)
     exporter = start_exporter(troubled, f"--path.procfs={tmp_path}", env=clock.env)
     exporter.scrape()
     clock.set(3600)
@@ -123,9 +130,70 @@ def test_all_text_has_enough_contrast(browser, troubled, start_exporter, scheme)
         assert (luminance(background) == darker) == (scheme == "dark")
 
 
-def test_on_a_phone_only_the_tables_scroll_sideways(browser, troubled, start_exporter):
-    visit(browser, start_exporter(troubled), width=360)
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+@pytest.mark.parametrize("width", [360, 1366])
+def test_nothing_has_to_be_scrolled_sideways(browser, node, width):
+    exporter = node.start()
+    node.host.adapters[1].port().set_link("down")
+    node.wait(30)
+    visit(browser, exporter, width=width)
+    right_edges = "[...document.querySelectorAll('td')].map((c) => c.getBoundingClientRect().right)"
+    assert 200 < max(browser.execute_script(f"return {right_edges}")) <= width
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+
+
+def test_a_link_that_drops_while_the_page_is_open(browser, node):
+    visit(browser, node.start())
+    assert "OK: 2 ports active" in browser.page_source
+    node.host.adapters[1].port().set_link("down")
+    wait_until(lambda: "CRITICAL: mlx5_1/1 is down" in browser.page_source, "the next refresh")
+
+
+def test_the_past_of_each_port_and_of_the_host(browser, node):
+    steady, bounced = node.host.adapters
+    bounced.rename("mlx5_10")
+    gone = node.host.add("mlx5", "mlx5_3")
+    node.host.add("mlx5", "mlx5_2")
+    exporter = node.start()
+    count(steady, "symbol_errors", 50)
+    node.wait(60)
+    node.wait(2 * HOUR)
+    count(steady, "symbol_errors", 3)
+    gone.remove()
+    for link in ("down", "active"):
+        bounced.port().set_link(link)
+        node.wait(60)
+    node.host.advance(60)
+    node.wait(60)
+    node.host.advance(60)
+    node.daemon = None  # The page is the next to look.
+    node.wait(60)
+    visit(browser, exporter)
+    first, second, last = table(browser, "Ports")
+    assert [row["Port"] for row in (first, second, last)] == ["mlx5_0/1", "mlx5_2/1", "mlx5_10/1"]
+    assert (first["Errors in the last hour"], first["Errors"]) == ("symbol 3", "symbol 53")
+    assert float(second["Sending"].removesuffix(" Gb/s")) == pytest.approx(8.19, rel=0.15)
+    assert not first["Last change"] and last["Last change"].startswith("came up at 200 Gb/s")
+    assert moods(browser) == ["neutral", "good", "neutral"]
+    events = [row["Event"] for row in table(browser, "Latest events")]
+    assert events[0] == "port_up" and {"port_down", "adapter_gone"} < set(events)
+
+
+def test_no_port_is_green_that_top_or_a_finding_blames(browser, host, start_exporter):
+    retried, overrun, narrow, unread, _ = (host.add("mlx5") for _ in range(5))
+    retried.set("ports/1/hw_counters/req_transport_retries_exceeded", 90_000)
+    retried.set("ports/1/hw_counters/req_rnr_retries_exceeded", 0)
+    overrun.set("ports/1/hw_counters/out_of_buffer", 200)
+    overrun.set("ports/1/counters/excessive_buffer_overrun_errors", 2)
+    narrow.set("device/current_link_width", 8)
+    for folder in ("counters", "hw_counters"):
+        unread.delete(f"ports/1/{folder}")
+    visit(browser, start_exporter(host))
+    rows = table(browser, "Ports")
+    assert [row["Port"] for row in rows] == [f"mlx5_{n}/1" for n in (2, 0, 1, 3, 4)]
+    assert moods(browser) == ["warning", "neutral", "neutral", "neutral", "good"]
+    assert "retries exceeded 90000" in rows[1]["Errors"] and "overrun" in rows[2]["Errors"]
+    assert [row["Errors"] for row in rows[3:]] == ["unknown", "none"]
+    assert "of which 1 to look at" in browser.page_source
 
 
 def test_hostile_device_text_stays_text(browser, host, start_exporter):
@@ -202,6 +270,9 @@ def test_both_name_what_closes_debugfs_and_the_fix(
         Hfi1Fault(Hfi1Debug(adapter))
         obstruct(fuse_host)
     visit(browser, start_exporter(fuse_host))
-    for text in (doctor(fuse_host), browser.find_element(By.TAG_NAME, "body").text):
+    page = browser.find_element(By.TAG_NAME, "body").text
+    assert "unavailable" not in page
+    browser.find_element(By.LINK_TEXT, "Every collector").click()
+    for text in (doctor(fuse_host), page + browser.find_element(By.TAG_NAME, "body").text):
         assert text.count(cause) == 1 and fix in text, text
         assert re.search(r"hfi1_0 +unavailable +.*hfi1_fault", text), text

@@ -7,6 +7,7 @@ import pytest
 from harness import run_exporter, wait_until
 from harness.recording import Recording
 from simulator.addresses import set_mtu
+from simulator.gpu_hosts import EDR
 
 FULL, ONE_LANE = "400 Gb/sec (4X NDR)", "100 Gb/sec (1X NDR)"
 LANES, LOSSES = "critical lanes_lost mlx5_2/1", "warning link_losses mlx5_1/1"
@@ -26,7 +27,8 @@ def sick(adapters):
 
 def test_the_first_line_is_the_verdict(sick, checker):
     result = checker.run()
-    verdict, lanes, losses = result.stdout.splitlines()
+    verdict, lanes, losses, note = result.stdout.splitlines()
+    assert "no history" in note
     assert verdict == "CRITICAL: mlx5_2/1 has 1 lane of 4 (+1 more)"
     assert "Reseat" in lanes and "mlx5_1/1 went down 200 times in 1 hour" in losses
     assert (result.returncode, result.stderr) == (1, "")
@@ -35,7 +37,7 @@ def test_the_first_line_is_the_verdict(sick, checker):
 def test_a_long_name_is_cut_and_stays_on_its_line(host, checker):
     host.add("mlx5", name="\x1b\n" + "é" * 100).port().set_link("init")
     host.add("mlx5").set("device/current_link_width", 1)
-    verdict, *findings = checker.run().stdout.splitlines()
+    verdict, *findings, _ = checker.run().stdout.splitlines()
     assert len(verdict) <= 80 and verdict.endswith("é... (+1 more)") and verdict.isprintable()
     assert len(findings) == 2
 
@@ -114,7 +116,7 @@ expect:
 
 
 def test_the_file_gives_one_group_or_a_list(host, adapters, checker, settings, tmp_path):
-    host.add("mlx5", name="storage", rate=ONE_LANE).set("board_id", "storage")
+    host.add("mlx5", name="storage", rate=EDR).set("board_id", "storage")
     host.adapters[-1].set("fw_ver", "1.10")
     assert checker.found(settings("expect: {ports: 6}")) == ["critical expect_ports"]
     assert checker.found(settings("expect: {ports: 6}"), "--expect.ports=5") != []
@@ -153,7 +155,7 @@ def test_the_file_gives_one_group_or_a_list(host, adapters, checker, settings, t
 def test_a_value_that_cannot_be_understood(checker, flag, words):
     result = checker.run(flag)
     assert (result.returncode, result.stdout) == (2, "")
-    assert flag.partition("=")[0] in result.stderr and words in result.stderr
+    assert flag[2:].partition("=")[0] in result.stderr and words in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -210,9 +212,15 @@ def test_the_log_tells_each_change_once(host, adapters, checker, start_exporter)
         assert [e["check"] for e in events(exporter, message)] == ["port_down"]
 
 
+def test_ports_of_unread_boards_are_not_compared(host, adapters, checker, start_exporter):
+    host.add("mlx5", rate=EDR).set("board_id", "storage")
+    assert not start_exporter(host, *checker.flags).scrape("collect[]=ports").has("rdma_finding")
+
+
 def test_a_partial_scrape_neither_invents_nor_ends_findings(host, sick, checker, start_exporter):
     exporter = start_exporter(host, "--log.format=json", "--expect.ports=4", *checker.flags)
-    assert not exporter.scrape("collect[]=pcie").has("rdma_findings")
+    first = exporter.scrape("collect[]=pcie")
+    assert not first.has("rdma_findings") and not first.has("rdma_finding")
     assert set(exporter.scrape("exclude[]=counters").by("check", "rdma_finding")) == {"lanes_lost"}
     for query in ("", "exclude[]=counters", "collect[]=device&collect[]=ports", "exclude[]=host"):
         assert len(exporter.scrape(query).select("rdma_finding")) == 2

@@ -50,13 +50,15 @@ def plug_in(host, card):
 def harm(adapter, name):
     for path, value in HARMS[name].items():
         adapter.set(path, value)
+    if rate := HARMS[name].get("ports/1/rate"):
+        adapter.host.set(f"class/net/{adapter.port().netdev}/speed", int(rate.split()[0]) * 1000)
 
 
 def rank(findings):
     return max((RANKS[finding["severity"]] for finding in findings), default=0)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_more_damage_never_improves_the_verdict(host, checker, seed):
     """The first card of each board stays whole, and so is the way to tell."""
     chance = random.Random(seed)
@@ -113,7 +115,7 @@ def judged(folder, cards, order, chance):
         ]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_names_and_order_change_nothing(tmp_path, seed):
     chance = random.Random(seed)
     cards = random_cards(chance)

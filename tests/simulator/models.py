@@ -12,7 +12,9 @@ class Model:
     name: str  # the kernel's default device name, with {} for its number
     pci_driver: str | None  # None for a software device
     pci_id: tuple[int, int] = (0, 0)
-    attachment: str = "function"  # or "sibling", "vf", "sf", "mdev" or "shared", which need a parent
+    attachment: str = (
+        "function"  # or "sibling", "vf", "sf", "mdev" or "shared", which need a parent
+    )
     identity: Mapping[str, str] = field(default_factory=dict)
     node_type: str = "1: CA"
     link_layer: str = "Ethernet"

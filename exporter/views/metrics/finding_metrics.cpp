@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exporter/health/verdict.h"
 #include "model/families/exporter.h"
 #include "model/families/port.h"
 
@@ -37,6 +38,8 @@ void add_finding_metrics(Look& look, const History* history) {
               finding.cause.empty() ? labels : labels.with("cause", finding.cause), 1);
   }
   for (const Severity severity : {Severity::kWarning, Severity::kCritical}) {
+    // A 0 would vouch for ports that nobody has looked at.
+    if (std::ranges::any_of(look.state.adapters, has_unread_ports)) break;
     batch.add(family::kFindings, {{"severity", name_of(severity)}},
               std::ranges::count(look.findings, severity, &Finding::severity));
   }

@@ -103,17 +103,17 @@ std::string bytes_of(const Port& port, const Family& family) {
 
 std::string last_change(const History& history, const JudgedPort& port) {
   const Event* last = nullptr;
+  double latest = 0;
   history.log.for_each_of(port.adapter.past->id, port->number, [&](const EventLog::Series& series) {
     const Event& event = series.events.back();
     const bool is_change = series.counter
                                ? is_loss(*series.counter) && event.mark != Event::Mark::kInherited
                                : has_word("port_down port_up link_changed", event.name);
     // A port's state tells more than the count that goes with it, and is read a moment earlier.
-    const double margin = series.counter ? -1 : 1;
-    if (is_change &&
-        (last == nullptr ||
-         event.before + (Counter::named(last->name) || series.counter ? margin : 0) > last->before))
-      last = &event;
+    const double time = event.before + (series.counter ? 0 : 1);
+    if (!is_change || time <= latest) return;
+    last = &event;
+    latest = time;
   });
   if (last == nullptr) return "";
   const std::string message = message_of(*last);
@@ -151,12 +151,11 @@ Overview::Row port_row(const Evidence& evidence, const JudgedPort& judged, const
   }
   const std::string number = std::to_string(port.number);
   const bool has_main_counters = !port.counts.empty();
-  Mood mood =
-      port.is_active() && has_main_counters && !has_counter_trouble(adapter) && errors.are_none()
-          ? Mood::kGood
-          : Mood::kNeutral;
-  if (port.is_inactive() && !judged.is_spare) mood = marks.of("", "", mood);
   auto [receiving, sending, lately, change] = recent_cells(evidence, judged, errors);
+  const bool is_clean = has_main_counters && !has_counter_trouble(adapter) && errors.are_none() &&
+                        (lately.empty() || lately == "none");
+  Mood mood = port.is_active() && is_clean ? Mood::kGood : Mood::kNeutral;
+  if (port.is_inactive() && !judged.is_spare) mood = marks.of("", "", mood);
   const std::string totals = errors.text([](const Count& sum) { return sum.value.real(); });
   const bool says_none = totals == "none" && (!is_known || !has_main_counters);
   return {marks.of(adapter.name, number, marks.of(adapter.name, "", mood)),

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -31,11 +32,11 @@ time { white-space: nowrap } .scroll { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid var(--line);
   white-space: nowrap; unicode-bidi: plaintext }
-.collectors td:last-child, .events td:not(:first-child) { white-space: normal }
-tr { background: var(--page) } summary { color: var(--dim); margin-top: 1.75rem; cursor: pointer }
+th, .collectors td:last-child, .events td:nth-child(2), [data-name^="Errors"],
+  [data-name="Last change"] { white-space: normal; vertical-align: bottom }
+td, td[data-name] { vertical-align: top } [data-name="Last change"] { min-width: 13rem }
+tr { background: var(--page) } tr.neutral { color: var(--text) } footer { margin-top: 1.75rem }
 .hardware tr > :first-child { position: sticky; left: 0; background: inherit }
-@media (max-width: 40rem) { body { padding: .5rem .6rem 2rem; font-size: 14px } th, td { padding: .3rem .4rem }
-  .events tr > :first-child { display: none } }
 td:first-child::before { content: "\25CB"; display: inline-block; width: 1.5em }
 .good td:first-child::before { content: "\25CF"; color: var(--good) }
 .bad td:first-child::before { content: "\25B2"; color: var(--bad) }
@@ -48,6 +49,15 @@ article { border-left: 3px solid var(--line); padding: .3rem .8rem; margin: .6re
   overflow-wrap: anywhere }
 article.bad { border-color: var(--bad) } article.warning { border-color: var(--warn) }
 article.neutral { color: var(--text) } p { margin: .2rem 0 }
+.events td:first-child::before { display: none }
+@media (max-width: 48rem) { body { padding: .5rem .6rem 2rem; font-size: 14px }
+  table, tbody { display: block } tr:first-child, td:empty, .events td:first-child { display: none }
+  tr { display: flex; flex-wrap: wrap; gap: 0 .9rem; padding: .4rem;
+    border-bottom: 1px solid var(--line) }
+  td { border: 0; padding: 0; white-space: normal; overflow-wrap: anywhere }
+  td:first-child { font-weight: 600 } .events td:last-child { color: var(--dim); width: 100% }
+  .hardware td:first-child { width: 100% }
+  .hardware td + td::before { content: attr(data-name) " "; color: var(--dim) } }
 </style>
 )";
 
@@ -76,13 +86,26 @@ std::string time_html(double time) {
 
 // A port's device and number are one name, which stays in view while its figures scroll.
 Overview::Table with_port_names(Overview::Table table) {
-  if (table.columns.at(1) != "Port") return table;
   table.columns.erase(table.columns.begin());
   for (Overview::Row& row : table.rows) {
     row.cells[1] = row.cells[0] + "/" + row.cells[1];
     row.cells.erase(row.cells.begin());
   }
   return table;
+}
+
+// Moves the columns from `first` on to a table of their own, so that each fits a laptop's screen.
+Overview::Table split_off(Overview::Table& table, std::string_view first, std::string_view title) {
+  const auto at = std::ranges::find(table.columns, first) - table.columns.begin();
+  Overview::Table rest = table;
+  rest.title = title;
+  const auto share = [&](auto& left, auto& right) {
+    left.erase(left.begin() + at, left.end());
+    right.erase(right.begin() + 1, right.begin() + at);
+  };
+  share(table.columns, rest.columns);
+  for (size_t i = 0; i < table.rows.size(); ++i) share(table.rows[i].cells, rest.rows[i].cells);
+  return rest;
 }
 
 std::string table_html(const Overview::Table& whole, std::string_view css_class) {
@@ -93,7 +116,8 @@ std::string table_html(const Overview::Table& whole, std::string_view css_class)
                   table.title, css_class, fmt::join(table.columns, "</th><th>"));
   for (const Overview::Row& row : table.rows) {
     html += fmt::format("<tr class=\"{}\">", class_of(row.mood));
-    for (const std::string& cell : row.cells) html += fmt::format("<td>{}</td>", escaped(cell));
+    for (size_t i = 0; i < row.cells.size(); ++i)
+      html += fmt::format("<td data-name=\"{}\">{}</td>", table.columns[i], escaped(row.cells[i]));
     html += "</tr>\n";
   }
   return html + "</table></div>\n";
@@ -128,7 +152,7 @@ std::string problems_html(const std::vector<Overview::ReadProblem>& problems) {
 }  // namespace
 
 std::string status_page(const Overview& overview, std::string_view telemetry_path,
-                        std::string_view version) {
+                        std::string_view version, bool is_of_collectors) {
   const double now = seconds_since_1970();
   const std::string host = escaped(overview.host_name);
   const Findings& findings = overview.findings;
@@ -140,15 +164,20 @@ std::string status_page(const Overview& overview, std::string_view telemetry_pat
       fmt::format("<p class=\"verdict {}\">{}</p>\n<p>{} <a href=\"{}\">Metrics</a></p>\n",
                   class_of(findings.empty() ? Overview::Mood::kGood : mood_of(findings.front())),
                   escaped(overview.verdict), escaped(overview.summary), escaped(telemetry_path));
-  html += findings_html(findings, now);
-  html += table_html(with_port_names(overview.hardware.front()), "hardware");
-  html += table_html(overview.events, "events") + table_html(overview.hardware.back(), "hardware");
+  // A folded part would close at each refresh, so the long list is a page of its own.
+  if (is_of_collectors) {
+    return html + table_html(overview.collectors, "collectors") +
+           "<footer><a href=\"?\">Ports and events</a></footer>\n</html>\n";
+  }
+  Overview::Table ports = with_port_names(overview.hardware.front());
+  const Overview::Table connections = split_off(ports, "Switch", "Connections");
+  html += findings_html(findings, now) + table_html(ports, "hardware");
+  html += table_html(overview.events, "events") + table_html(connections, "hardware");
+  html += table_html(overview.hardware.back(), "hardware");
   Overview::Table failing = overview.collectors;
   std::erase_if(failing.rows, [](const Overview::Row& row) { return !needs_attention(row.mood); });
   html += problems_html(overview.problems) + table_html(failing, "collectors");
-  html += fmt::format("<details><summary>Every collector</summary>\n{}</details>\n",
-                      table_html(overview.collectors, "collectors"));
-  return html + "</html>\n";
+  return html + "<footer><a href=\"?show=collectors\">Every collector</a></footer>\n</html>\n";
 }
 
 }  // namespace hca
