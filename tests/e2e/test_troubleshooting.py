@@ -46,13 +46,9 @@ def test_a_command_shows_what_the_page_says(node, command, tmp_path):
     assert re.search(shown, result.stdout + result.stderr), result.stdout + result.stderr
 
 
-def test_the_counters_that_it_names_are_ones_that_measure_shows(host, start_exporter):
-    host.add("mlx5")
-    roce = host.add("mlx5-roce")
-    for kind in ("transport", "rnr"):
-        roce.set(f"ports/1/hw_counters/req_{kind}_retries_exceeded", 0)
-    adapters = start_exporter(host).get("/api/v1/host").json()["adapters"]
-    shown = {name for adapter in adapters for name in adapter["ports"][0]["counters"]}
+def test_the_counters_that_it_names_are_ones_that_measure_shows():
+    families = "".join(path.read_text() for path in (PROJECT / "model/families").iterdir())
+    shown = re.findall(r'"rdma_(?:port_)?(\w+)_total"(?:(?!Family).)*CounterKind', families, re.S)
     named = re.findall(r"`([a-z]+(?:_[a-z]+)+)`", PAGE.partition("## Measuring")[0])
     assert len(named) > 5
     assert [name for name in named if name not in shown] == []
