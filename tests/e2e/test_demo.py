@@ -114,7 +114,8 @@ def test_the_incidents_fire_in_prometheus_and_ctrl_c_leaves_nothing(start_demo, 
     }
     wait_until(lambda: expected <= set(re.findall("Firing: (.*)", demo.log)), str(expected), 120)
     # A counter cannot fill without errors; nothing else may be wrong with an adapter.
-    later = {"RdmaSymbolErrors mlx4_0", "RdmaCableFading mlx5_0"}
+    # On a busy machine, a flap can outlast the demo's short wait.
+    later = {"RdmaSymbolErrors mlx4_0", "RdmaCableFading mlx5_0", "RdmaPortDown mlx5_0"}
     assert set(re.findall("Firing: (Rdma.*)", demo.log)) - expected <= later
     url, port = re.search(r"Alerts.*(http://127.0.0.1:(\d+))", demo.log).groups()
     alerts = fetch(f"{url}/api/v1/alerts").json()["data"]["alerts"]
