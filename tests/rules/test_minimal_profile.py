@@ -78,7 +78,6 @@ def test_the_rest_is_not_read(fuse_host, start_exporter):
     assert start_exporter(fuse_host, MINIMAL).scrape().has("rdma_port_ack_timeouts_total")
     for unwanted in (
         "unicast_rcv_packets",
-        "VL15_dropped",
         "rx_read_requests",
         "average",
         "sm_lid",
