@@ -28,10 +28,14 @@ struct Counter {
     return kind() == CounterKind::kError || kind() == CounterKind::kRetry;
   }
   bool operator==(const Counter&) const = default;
+  bool operator<(const Counter& other) const {
+    return family != other.family ? family->name < other.family->name : variant < other.variant;
+  }
 };
 
 struct Count : Counter {
   bool is_saturated = false;
+  bool is_doubted = false;  // in a known state: it has read 0 since, which may have been a failure
   Value value{};
   double read_at = 0;
 };

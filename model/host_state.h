@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/text.h"
@@ -91,6 +92,17 @@ struct Resource {
   Number used{}, limit{};
 };
 
+// A job, a pod, a unit or a process that holds verbs objects.
+struct User {
+  std::string kind;
+  std::string name{};  // empty for those that cannot be told apart
+
+  bool operator==(const User&) const = default;
+  bool operator<(const User& other) const {
+    return std::tie(kind, name) < std::tie(other.kind, other.name);
+  }
+};
+
 // A read that did not give all that it should.
 struct FailedRead {
   enum class Part { kListing, kState, kCounters, kOther };
@@ -110,17 +122,19 @@ struct FailedRead {
 
 struct Adapter {
   std::string name, driver, guid, system_guid, board_id, hca_type, firmware;
-  std::string pci_address, numa_node;
+  std::string pci_address, parent_pci_address, numa_node;
   Role role = Role::kPhysical;
   bool has_local_parent = false;  // a function on this host, which answers for the wire
   uint64_t registration = 0;      // changes when the driver registers the device anew
   double read_at = 0;
   std::optional<bool> has_verbs;
   bool has_fault_armed = false;
+  bool has_users_read = false;
   Pcie pcie;
   std::vector<std::string> gpus, reporters_in_error;
   std::vector<Sensor> sensors;
   std::vector<Resource> resources;
+  std::vector<User> users;  // without the kernel's own
   std::vector<Port> ports;  // by number
   Counts counts;
   std::vector<FailedRead> failures;

@@ -72,6 +72,7 @@ void device_info(Adapter& adapter, const Taken& info) {
   adapter.board_id = info.labels["board_id"];
   adapter.hca_type = info.labels["hca_type"];
   adapter.firmware = info.labels["firmware_version"];
+  adapter.parent_pci_address = info.labels["parent_pci_address"];
   adapter.numa_node = info.labels["numa_node"];
 }
 
@@ -83,6 +84,13 @@ void fault(Adapter& adapter, const Taken& armed) { adapter.has_fault_armed = arm
 
 void reporter(Adapter& adapter, const Taken& is_up) {
   if (is_up.value == 0) adapter.reporters_in_error.push_back(is_up.text("reporter"));
+}
+
+// Modules such as IPoIB are on every port, and would make every job's traffic shared.
+void user(Adapter& adapter, const Taken& held) {
+  User one{held.text("kind"), held.text("workload")};
+  if (one.kind != "kernel" && (adapter.users.empty() || adapter.users.back() != one))
+    adapter.users.push_back(std::move(one));
 }
 
 void bottleneck(Adapter& adapter, const Taken& info) {
@@ -182,6 +190,7 @@ const Place* place_of(const Family& family) {
       {&family::kDeviceVerbs, verbs},
       {&family::kDeviceFaultArmed, fault},
       {&family::kDeviceHealthUp, reporter},
+      {&family::kWorkloadResources, user},
       {&family::kDeviceResources, resource<&Resource::used>},
       {&family::kDeviceResourceLimit, resource<&Resource::limit>},
       {&family::kDeviceTemperature, sensor<&Sensor::celsius>},
@@ -247,7 +256,7 @@ void take_count(Adapter& adapter, const Family& family, const Labels& labels, In
   }
   if (!counter) return;
   Count* sum = family.labels == "device port" ? nullptr : count_of(*counts, *counter);
-  if (sum == nullptr) return counts->push_back({*counter, false, value, read_at});
+  if (sum == nullptr) return counts->push_back({*counter, false, false, value, read_at});
   sum->value = sum->value.whole() + value;
 }
 

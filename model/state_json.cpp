@@ -58,6 +58,8 @@ void members(auto& each, Resource& resource) {
   each("type", resource.name)("used", resource.used)("limit", resource.limit);
 }
 
+void members(auto& each, User& user) { each("kind", user.kind)("workload", user.name); }
+
 void members(auto& each, FailedRead& read) {
   constexpr auto kParts =
       std::to_array<std::string_view>({"listing", "state", "counters", "other"});
@@ -78,6 +80,8 @@ void members(auto& each, Adapter& adapter) {
   each("gpus", adapter.gpus)("reporters_in_error", adapter.reporters_in_error);
   each("sensors", adapter.sensors)("resources", adapter.resources)("ports", adapter.ports);
   each("counters", adapter.counts)("failed_reads", adapter.failures);
+  each("parent_pci_address", adapter.parent_pci_address);
+  each("workloads_read", adapter.has_users_read)("workloads", adapter.users);
   each("gone", adapter.is_gone).time("started", adapter.started_at);
 }
 
@@ -167,7 +171,7 @@ struct Parser {
     for (const auto& [name, entry] : json.get_ref<const Json::object_t&>()) {
       const auto counter = Counter::named(name);
       if (!counter) continue;
-      counts.push_back({*counter, entry.value("saturated", false),
+      counts.push_back({*counter, entry.value("saturated", false), false,
                         Integer{entry.at("value").get_ref<const Json::number_unsigned_t&>()},
                         entry.value("time", 0.0)});
     }

@@ -238,12 +238,15 @@ class AdapterStep {
         rise_of(last, increase.total, seconds, link_rate * (seconds + 1) * 2, restarted);
     increase.amount = rise.was_cleared && !increase.port ? 0 : rise.amount;
     increase.may_be_short = rise.may_be_short;
+    increase.apparent =
+        growth(last.is_doubted ? Value() : last.value, now.value).value_or(now.value).whole();
     // No traffic at all may be a driver's answer to a failed query, with the old count back next.
     const bool is_doubted =
         rise.was_cleared && increase.total == 0 && now.kind() == CounterKind::kTraffic;
     const Value value = is_doubted ? last.value : now.value;
     last = now;
     last.value = value;
+    last.is_doubted = is_doubted;
     return rise.was_cleared && now.is_event() && increase.port;
   }
 

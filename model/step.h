@@ -51,6 +51,7 @@ struct Increase : Occurrence {
   std::string wire;
   Integer amount = 0;
   Integer total = 0;
+  Integer apparent = 0;       // what Prometheus makes of the two readings, with nothing doubted
   bool is_first = false;      // it was never read before, so `total` is of unknown age
   bool spans_start = false;   // the host booted or the driver loaded meanwhile
   bool may_be_short = false;  // it fell or leapt, and where in doubt too little is counted

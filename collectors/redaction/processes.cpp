@@ -10,9 +10,10 @@ namespace {
 
 // The words by which a cgroup's path says what kind of thing it holds. All others are replaced.
 constexpr auto kCommonWords = std::to_array<std::string_view>(
-    {"besteffort", "burstable", "containerd", "cri", "crio", "docker", "job", "kubepods", "scope",
-     "service", "session", "slice", "slurm", "slurmstepd", "step", "system", "task", "uid",
-     "user"});
+    {"besteffort", "burstable", "containerd", "cri",   "crio",  "docker",     "job",
+     "jobid",      "jobs",      "kubepods",   "lsf",   "pbs",   "pbspro",     "torque",
+     "scope",      "service",   "session",    "slice", "slurm", "slurmstepd", "step",
+     "system",     "task",      "uid",        "user"});
 
 bool is_hex(std::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
@@ -38,7 +39,7 @@ void redact_cgroups(std::string& text, StandIns& stand_ins) {
     const size_t path = std::min(line.find('/'), line.size());
     result += line.substr(0, path);
     for (line.remove_prefix(path); !line.empty();) {
-      const size_t end = std::min(line.find_first_of("/-_.@:"), line.size());
+      const size_t end = std::min(line.find_first_of("/-_.@:[]"), line.size());
       result.append(redact_word(line.substr(0, end), stand_ins)).append(line.substr(end, 1));
       line.remove_prefix(std::min(end + 1, line.size()));
     }

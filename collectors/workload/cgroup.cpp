@@ -41,6 +41,29 @@ std::optional<Workload> slurm_job(const Path& path) {
   return std::nullopt;
 }
 
+bool starts_with_digit(std::string_view text) {
+  return !text.empty() && text[0] >= '0' && text[0] <= '9';
+}
+
+// /pbs_jobs.service/jobid/102.server, /pbspro/102[3].server or /torque/102.server
+std::optional<Workload> pbs_job(const Path& path) {
+  const auto is_top = [](std::string_view part) {
+    return is_listed("pbs_jobs* pbspro* torque", part);
+  };
+  const auto job = std::find_if(std::ranges::find_if(path, is_top), path.end(), starts_with_digit);
+  return job == path.end() ? std::nullopt : std::optional(named("pbs", *job));
+}
+
+// /lsf/<cluster>/job.<id>.<pid>.<time>, where the id of an array's element is 123[4].
+std::optional<Workload> lsf_job(const Path& path) {
+  for (auto part = std::ranges::find(path, "lsf"); part != path.end(); ++part) {
+    std::string_view rest = *part;
+    if (take_until(rest, '.') == "job" && starts_with_digit(rest))
+      return named("lsf", take_until(rest, '.'));
+  }
+  return std::nullopt;
+}
+
 // pod<uid>, or kubepods-burstable-pod<uid with underscores>.slice. From inside a cgroup namespace
 // the parents are only `..`, so they are not consulted.
 std::optional<Workload> pod(const Path& path) {
@@ -98,7 +121,7 @@ std::optional<Workload> parse_cgroups(std::string_view text) {
     if (slash != std::string_view::npos) paths.push_back(split(line.substr(slash), "/"));
   }
   std::ranges::reverse(paths);
-  for (const auto recognise : {slurm_job, pod, unit}) {
+  for (const auto recognise : {slurm_job, pbs_job, lsf_job, pod, unit}) {
     for (const Path& path : paths) {
       if (auto workload = recognise(path)) return workload;
     }

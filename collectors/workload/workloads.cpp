@@ -195,14 +195,19 @@ class WorkloadsReader : public Reader {
 }  // namespace
 
 Collector workloads_collector() {
-  return {.name = "workloads",
-          .help = "Verbs objects and registered memory by job, pod, unit or process name",
-          .enabled_by_default = false,
-          .min_interval = std::chrono::seconds(30),
-          .settings = {&kMaxWorkloads, &kMaxQps},
-          .families = {&family::kWorkloadResources, &family::kWorkloadRegisteredBytes},
-          .targets = every_adapter,
-          .make_reader = make_reader<WorkloadsReader>};
+  return {
+      .name = "workloads",
+      .help =
+          "Traffic, errors, verbs objects and registered memory by job, pod, unit or process name",
+      .enabled_by_default = false,
+      .min_interval = std::chrono::seconds(10),
+      .settings = {&kMaxWorkloads, &kMaxQps},
+      .families = {&family::kWorkloadResources, &family::kWorkloadRegisteredBytes,
+                   &family::kWorkloadReceiveBytes, &family::kWorkloadTransmitBytes,
+                   &family::kWorkloadReceivePackets, &family::kWorkloadTransmitPackets,
+                   &family::kWorkloadEvents},
+      .targets = every_adapter,
+      .make_reader = make_reader<WorkloadsReader>};
 }
 
 }  // namespace hca

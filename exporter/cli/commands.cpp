@@ -58,7 +58,7 @@ std::span<const Command> commands() {
                   "as Slurm host lists, URLs or paths of recordings, "
                   "it makes one timeline of them all, which opens with the likeliest causes.",
        .example = "events --since=03:00 --until=04:00",
-       .flags = {&kSince, &kUntil, &flag::kFormat, &flag::kReplay},
+       .flags = {&kSince, &kUntil, &kJob, &flag::kFormat, &flag::kReplay},
        .settings = "path.state remote.",
        .operands = "[HOST]...",
        .prepare = prepare_check,

@@ -57,16 +57,18 @@ ExitCode amend_and_report(Runtime& runtime, Amendment amendment) {
 ExitCode events(Runtime& runtime) {
   runtime.log.keep_only_errors();
   if (!runtime.operands.empty()) return events_of_hosts(runtime);
-  Inspector inspector(runtime);
+  Inspector inspector(runtime, Inspector::kWithWorkloads);
+  const std::string job = runtime.settings.text(kJob);
   HostState state = read_state(runtime);
   // With no adapter in sight, the folder may be a copy that someone wants to read.
   if (!state.adapters.empty() || runtime.settings.has(flag::kReplay)) inspector.judge(state);
   const Result<History>& history = inspector.stored();
-  const auto period =
-      parse_period(runtime.settings.text(kSince), runtime.settings.text(kUntil), state.time);
+  const auto period = parse_period(since_or_all(runtime.settings.text(kSince), job),
+                                   runtime.settings.text(kUntil), state.time);
   if (!period) return runtime.refuse(kBadSettings, {.message = "--" + period.error().message});
-  Timeline timeline = timeline_of(history ? &*history : nullptr,
-                                  history ? history->known.name : state.name, *period, state.time);
+  Timeline timeline =
+      timeline_of(history ? &*history : nullptr, history ? history->known.name : state.name,
+                  *period, state.time, job);
   if (!history) timeline.note = "There is no history: " + printable(history.error().message) + ".";
   return runtime.print(flag::wants_json(runtime.settings) ? json_text(timeline_json(timeline))
                                                           : timeline_text(timeline));

@@ -18,7 +18,7 @@ Result<History> recorded_history(const Settings& settings) {
   return std::move(parsed->history);
 }
 
-Inspector::Inspector(Runtime& runtime)
+Inspector::Inspector(Runtime& runtime, bool with_workloads)
     : runtime_(runtime),
       deadline_(Clock::now() + runtime.settings.duration(setting::kScrapeTimeout)) {
   const Settings& settings = runtime.settings;
@@ -28,8 +28,9 @@ Inspector::Inspector(Runtime& runtime)
     history_ = recorded_history(settings);
   } else {
     // The folder may be on a network that is down, and then this thread never ends.
-    std::packaged_task read(
-        [folder = setting::state_directory(settings)] { return read_history(folder); });
+    std::packaged_task read([with_workloads, folder = setting::state_directory(settings)] {
+      return read_history(folder, with_workloads);
+    });
     reading_ = read.get_future();
     std::thread(std::move(read)).detach();
   }

@@ -17,7 +17,8 @@ inline constexpr TextSetting kRecordedHistory{"recorded-history", "", ""};
 class Inspector {
  public:
   // It starts to read the history, beside whatever the caller reads next.
-  explicit Inspector(Runtime& runtime);
+  explicit Inspector(Runtime& runtime, bool with_workloads = false);
+  static constexpr bool kWithWorkloads = true;
 
   // Reads the adapters once, and judges them.
   Look look();

@@ -105,14 +105,14 @@ ExitCode record(Runtime& runtime) {
   Recording recording{.origin = origin(runtime.settings),
                       .settings = settings_to_record(runtime.settings, runtime.schema),
                       .answers = {}};
-  Inspector inspector(runtime);
+  Inspector inspector(runtime, Inspector::kWithWorkloads);
   recording.answers = read_once_through(dynamic_cast<RecordingKernel&>(*runtime.kernel), runtime,
                                         inspector, recording.settings);
   StandIns stand_ins;
   if (redacting) recording = redact(recording, runtime.settings.text(setting::kProcfs), stand_ins);
   if (inspector.history() != nullptr) {
     if (redacting) redact(*inspector.stored(), stand_ins);
-    recording.history = print_history(*inspector.history());
+    recording.history = print_history(*inspector.history()) + inspector.history()->stays.lines();
   }
   if (const auto saved = save(path, print_recording(recording)); !saved) {
     return runtime.refuse(kRunFailed, failure_in(clean_text(path), saved.error()).value());

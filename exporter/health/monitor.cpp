@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "exporter/sampling/state_of.h"
+#include "model/families/workload.h"
 #include "model/words.h"
 
 namespace hca {
@@ -57,6 +58,23 @@ void Monitor::mark_repaired(const std::string& device, std::span<const uint32_t>
   keeper_.sync(kDiskPatience);
 }
 
+// Only beside counters that are fresh, or the shares would stand still and then jump.
+void Monitor::add_shares(Look& look) {
+  static const Collector kSource{.name = "shares", .help = "Traffic and errors by workload"};
+  if (std::ranges::none_of(look.state.adapters, &Adapter::has_users_read)) return;
+  auto shares = std::make_shared<Report>();
+  shares->collector = &kSource;
+  std::map<std::string_view, unsigned> fresh_reports;
+  const Keeper::Held guard = keeper_.hold();
+  for (const auto& report : look.snapshot.reports()) {
+    const Collector& collector = *report->collector;
+    const bool counts = collector.reach == Reach::kCounters && report->timing == Timing::kOnTime;
+    if (!counts && std::ranges::count(collector.families, &family::kWorkloadEvents) == 0) continue;
+    if (++fresh_reports[report->device] == 2) attribution_.write(report->device, shares->batch);
+  }
+  look.snapshot.add(std::move(shares));
+}
+
 void Monitor::stop() {
   {
     const std::scoped_lock lock(mutex_);
@@ -84,7 +102,8 @@ Look Monitor::judge(Snapshot snapshot) {
     }
     look.findings = findings_of(look.state, look.history_age ? &*history : nullptr, policy_);
     if (is_believed) date_and_log(look.findings, *history, look.state.time);
-    has_news = history->unsaved.any();
+    has_news = history->has_unsaved();
+    attribution_.add(look.state);
   }
   if (has_news) keeper_.sync(kDiskPatience);
   return look;

@@ -4,6 +4,7 @@
 
 #include "exporter/health/judge.h"
 #include "exporter/health/look.h"
+#include "exporter/history/attribution.h"
 #include "exporter/history/keeper.h"
 #include "exporter/log/log.h"
 #include "exporter/sampling/engine.h"
@@ -24,6 +25,9 @@ class Monitor {
 
   // The errors of these ports, or of the whole device, count from now.
   void mark_repaired(const std::string& device, std::span<const uint32_t> ports, const Look& seen);
+
+  // Adds each workload's share of the traffic to a look whose scrape asked for both.
+  void add_shares(Look& look);
 
   // Cuts waiting looks short. Those say nothing of the host, and are not judged.
   void stop();
@@ -47,7 +51,9 @@ class Monitor {
   Clock::time_point last_whole_look_ = Clock::now();
   Periodic sync_pace_{Duration(20)};
 
-  std::map<std::string, Log::Fields> logged_;  // the standing findings, guarded as the history is
+  // These two are guarded as the history is.
+  std::map<std::string, Log::Fields> logged_;  // the standing findings
+  Attribution attribution_;
 };
 
 }  // namespace hca

@@ -61,7 +61,13 @@ std::string message_of(const Event& event) {
                               ? ""
                               : fmt::format(" ({}{})", event.count > 1 ? "the last: " : "",
                                             down_text(event.side, event.reason));
-  return printable(trim(fmt::format("{}{} {}{}", event.device, port, what_happened(event), why)));
+  std::vector<std::string> users;
+  for (const auto& [kind, name] : event.workloads)
+    users.push_back(fmt::format("{} {}", kind, name));
+  const std::string used_by =
+      users.empty() ? "" : fmt::format(" (used by {})", fmt::join(users, ", "));
+  return printable(
+      trim(fmt::format("{}{} {}{}", event.device, port, what_happened(event), why) + used_by));
 }
 
 void absorb(Event& earlier, const Event& later) {

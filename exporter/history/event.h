@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/counters.h"
+#include "model/host_state.h"
 
 namespace hca {
 
@@ -44,7 +44,8 @@ struct Event {
   Mark mark = Mark::kNone;
   // What changed. For a counter, its wire and its total afterwards.
   std::string from{}, to{};
-  std::string side{}, reason{};  // of a link loss, or the last of several. These are not stored
+  std::string side{}, reason{};   // of a link loss, or the last of several. These are not stored
+  std::vector<User> workloads{};  // that were on its adapter; only a timeline has them
 };
 
 // A sentence without its full stop, on one line: "mlx5_0/1 counted 3 link losses".

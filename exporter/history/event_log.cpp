@@ -93,14 +93,16 @@ void EventLog::for_each_time(const std::function<void(double&)>& visit) {
   }
 }
 
-std::vector<Event> EventLog::between(double since, double until) const {
+std::vector<Event> EventLog::between(double since, double until,
+                                     const std::function<bool(const Event&)>& wanted) const {
   // A counter that rises again within this time has not stopped.
   constexpr double kLongestPause = 120;
   std::multimap<double, Event> by_first_sight;
   for (const auto& [key, series] : series_) {
     std::vector<Event> pieces;
     std::ranges::copy_if(series.events, std::back_inserter(pieces), [&](const Event& event) {
-      return event.before >= since && event.after <= until && event.mark != Event::Mark::kInherited;
+      return event.before >= since && event.after <= until &&
+             event.mark != Event::Mark::kInherited && wanted(event);
     });
     for (Event& piece : pieces) {
       if (piece.mark != Event::Mark::kSettling) piece.mark = Event::Mark::kNone;

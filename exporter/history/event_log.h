@@ -43,7 +43,8 @@ class EventLog {
   }
 
   // The events that overlap that time, oldest first. A counter that kept rising is one event.
-  [[nodiscard]] std::vector<Event> between(double since, double until) const;
+  [[nodiscard]] std::vector<Event> between(double since, double until,
+                                           const std::function<bool(const Event&)>& wanted) const;
 
  private:
   // Whether the port or its adapter was repaired between the two.

@@ -169,6 +169,8 @@ class HistoryParser {
   void take(std::string_view line) {
     if (!line.starts_with('@')) return take_event(line);
     const std::string_view kind = take_until(line, '\t');
+    if (kind == "@workload")
+      return void(result_.bad_lines += result_.history.stays.take_line(line) ? 0 : 1);
     const auto id = kind == "@adapter" ? parse_decimal(take_until(line, '\t')) : 0;
     if (!id || !has_word("@host @adapter @findings", kind) || !line.starts_with('{') ||
         !line.ends_with('}')) {
@@ -252,7 +254,7 @@ class HistoryParser {
       Counts* counts = &adapter->counts;
       if (port != nullptr) counts = wire.empty() ? &port->counts : &named(port->wires, wire).counts;
       if (Count* count = count_of(*counts, *counter))
-        *count = {*counter, false, Integer{*value}, total.time};
+        *count = {*counter, false, false, Integer{*value}, total.time};
     }
     result_.history.known.adapters.push_back(std::move(*adapter));
     result_.history.pasts.push_back(std::move(past));
@@ -313,6 +315,10 @@ std::string print_history(const History& history) {
   for (const auto& [time, event] : by_time) text += event_line(*event);
   return text + host_line(history) + adapter_lines(history, [](uint64_t) { return true; }) +
          findings_line(history);
+}
+
+std::string print_stays(const Stays& stays) {
+  return fmt::format("{}{}\n{}", kHeading, kHistoryVersion, stays.lines());
 }
 
 std::string print_unsaved(const History& history) {

@@ -21,7 +21,9 @@ struct ParsedHistory {
 // It fails only for a later version.
 Result<ParsedHistory> parse_history(std::string_view text);
 
+// The workloads go to a file of their own, in the same format.
 std::string print_history(const History& history);
+std::string print_stays(const Stays& stays);
 
 // The lines that add `history.unsaved` to what was stored before.
 std::string print_unsaved(const History& history);

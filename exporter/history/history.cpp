@@ -53,6 +53,12 @@ void follow_clock(History& history, double step, const HostState& now) {
   };
   history.log.for_each_time(move);
   move(history.began_at);
+  for (auto* stays : {&history.stays.ended, &history.stays.lasting}) {
+    for (Stay& stay : *stays) {
+      move(stay.from);
+      move(stay.until);
+    }
+  }
   for (auto& [key, since] : history.findings_since) move(since);
   for (AdapterPast& past : history.pasts) {
     for (double* time :
@@ -65,6 +71,29 @@ void follow_clock(History& history, double step, const HostState& now) {
     }
   }
   history.unsaved.everything = true;
+}
+
+// A workload on a virtual function depends on the link of its parent.
+void follow_users(History& history, const HostState& now) {
+  if (history.stays.lasting.empty() && std::ranges::none_of(now.adapters, &Adapter::has_users_read))
+    return;
+  const auto pasts = history.pasts_of(now);
+  std::map<std::string_view, uint64_t> by_slot;
+  for (size_t i = 0; i < pasts.size(); ++i) {
+    if (pasts[i] != nullptr) by_slot[now.adapters[i].slot()] = pasts[i]->id;
+  }
+  std::map<uint64_t, std::set<User>> users;
+  for (const Adapter& adapter : now.adapters) {
+    const auto id =
+        by_slot.find(adapter.has_local_parent ? adapter.parent_pci_address : adapter.slot());
+    if (id == by_slot.end() || !adapter.has_users_read) continue;
+    std::set<User>& of_adapter = users[id->second];
+    for (const User& user : adapter.users) {
+      if (!user.name.empty()) of_adapter.insert({user.kind, stored_text(user.name)});
+    }
+  }
+  constexpr double kRounding = 0.002;
+  history.stays.observe(std::move(users), now.unix_time(now.listed_at) - kRounding, now.time);
 }
 
 double last_sign_of_life(const History& history) {
@@ -185,6 +214,7 @@ std::optional<Step> History::observe(const HostState& now) {
       unsaved.adapters.insert(pasts[place].id);
   }
   follow_signal(*this, *step, now);
+  follow_users(*this, now);
   return step;
 }
 

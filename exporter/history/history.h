@@ -8,6 +8,7 @@
 #include "base/result.h"
 #include "exporter/history/event_log.h"
 #include "exporter/history/signal.h"
+#include "exporter/history/stays.h"
 #include "model/step.h"
 
 // Every time here is in Unix seconds, and 0 is never.
@@ -74,6 +75,7 @@ struct History {
   // Calls for the host and every adapter to be stored with the time of their last reading.
   void checkpoint();
   void add(Event event);
+  [[nodiscard]] bool has_unsaved() const { return unsaved.any() || !stays.unsaved.empty(); }
   [[nodiscard]] bool has_begun() const { return began_at != 0; }
 
   double began_at = 0;
@@ -84,6 +86,7 @@ struct History {
   std::vector<AdapterPast> pasts;  // in the order of known.adapters
   uint64_t next_id = 1;
   EventLog log;
+  Stays stays;
   std::map<std::string, double> findings_since;
   Unsaved unsaved;
 };

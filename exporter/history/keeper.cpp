@@ -21,6 +21,7 @@ Keeper::Keeper(Options options, Log& log, History history)
     : options_(std::move(options)),
       log_(log),
       store_(options_.state_directory),
+      stays_store_(options_.state_directory, Store::File::kWorkloads),
       history_(std::move(history)) {
   if (options_.interval && !options_.state_directory.empty())
     thread_ = std::thread([this] { work(); });
@@ -69,7 +70,10 @@ bool Keeper::sync(Duration patience) {
 }
 
 bool Keeper::close(Duration patience) {
-  if (const Held history = hold(); history->known.is_live) history->checkpoint();
+  if (const Held history = hold(); history->known.is_live) {
+    history->checkpoint();
+    history->stays.end_all(history->known.time);
+  }
   return sync(patience);
 }
 
@@ -108,7 +112,7 @@ void Keeper::work() {
 }
 
 Result<void> Keeper::load_and_save() {
-  if (has_loaded_ && readable_ && !store_.has_changed() && !hold()->unsaved.any()) return {};
+  if (has_loaded_ && readable_ && !store_.has_changed() && !hold()->has_unsaved()) return {};
   // What cannot be written can still be read.
   const bool may_write = has_loaded_ || exists(store_.path());
   const auto lock = may_write ? store_.lock() : Fd();
@@ -128,15 +132,44 @@ Result<void> Keeper::load() {
   if (!is_first) loaded.is_watched = true;
   loaded.unsaved.everything = parsed->is_torn || parsed->bad_lines > 0;
   is_marked_ = false;
+  if (is_first && options_.interval) {
+    stays_readable_ = stays_store_.load().map([&](ParsedHistory stays) {
+      loaded.stays = std::move(stays.history.stays);
+      stays_are_damaged_ = stays.bad_lines > 0;
+      stays_need_replacing_ = stays.is_torn || stays_are_damaged_;
+    });
+  }
   const Held held = hold();
+  if (!is_first) loaded.stays = std::move(held->stays);
   *held = std::move(loaded);
   set_aside_as_ = parsed->bad_lines > 0 ? "damaged" : "";
   return {};
 }
 
+Result<void> Keeper::save_stays(bool is_whole) {
+  is_whole = is_whole && exists(stays_store_.path());
+  const bool is_stale =
+      stays_need_replacing_ || stays_store_.needs_replacing() || stays_store_.has_changed();
+  std::unique_lock lock(mutex_);
+  Stays& stays = history_.stays;
+  std::string text = std::exchange(stays.unsaved, "");
+  if (!options_.interval || (text.empty() && !is_whole && !stays_need_replacing_)) return {};
+  if (!stays_readable_) return failure_in(stays_store_.path(), stays_readable_.error());
+  is_whole = is_whole || is_stale;
+  if (is_whole) {
+    stays.thin(history_.known.time - history_.retention);
+    text = print_stays(stays);
+  }
+  lock.unlock();
+  if (stays_are_damaged_ && stays_store_.set_aside("damaged")) stays_are_damaged_ = false;
+  auto saved = is_whole ? stays_store_.replace(text) : stays_store_.append(text);
+  stays_need_replacing_ = !saved;
+  return saved;
+}
+
 Result<void> Keeper::save() {
   std::unique_lock lock(mutex_);
-  if (!history_.unsaved.any() || !history_.has_begun()) return {};
+  if (!history_.has_unsaved() || !history_.has_begun()) return {};
   const std::string_view why = std::exchange(set_aside_as_, "");
   const double now = history_.known.time;
   const bool is_whole = history_.unsaved.everything || !why.empty() || store_.needs_replacing() ||
@@ -157,6 +190,7 @@ Result<void> Keeper::save() {
   if (saved) saved = is_whole ? store_.replace(text) : store_.append(text);
   if (saved && has_looked && options_.interval && !std::exchange(is_marked_, true))
     store_.mark_watched();
+  if (saved) saved = save_stays(is_whole);
   if (saved) return saved;
   lock.lock();
   history_.unsaved.everything = true;
@@ -164,13 +198,17 @@ Result<void> Keeper::save() {
   return saved;
 }
 
-Result<History> read_history(const std::string& state_directory) {
+Result<History> read_history(const std::string& state_directory, bool with_workloads) {
   Store store(state_directory);
   auto parsed = store.load();
   if (!parsed) return failure_in(store.path(), parsed.error());
   if (!parsed->history.has_begun())
     return failure("no daemon has kept one in " + state_directory, ENOENT);
   trust_daemon(parsed->history, store);
+  auto stays =
+      with_workloads ? Store(state_directory, Store::File::kWorkloads).load() : ParsedHistory();
+  if (stays) parsed->history.stays = std::move(stays->history.stays);
+  parsed->history.stays.are_hidden = !stays;
   return std::move(parsed->history);
 }
 

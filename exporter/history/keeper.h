@@ -70,12 +70,15 @@ class Keeper {
   Result<void> load_and_save();
   Result<void> load();
   Result<void> save();
+  Result<void> save_stays(bool is_whole);
 
   const Options options_;
   Log& log_;
 
   // Only the thread uses these.
-  Store store_;
+  Store store_, stays_store_;
+  Result<void> stays_readable_;
+  bool stays_are_damaged_ = false, stays_need_replacing_ = false;
   Result<void> readable_;
   bool has_loaded_ = false;
   bool is_marked_ = false;
@@ -94,6 +97,6 @@ class Keeper {
 };
 
 // The stored history, for a command that only reads it. It fails with a reason fit for people.
-Result<History> read_history(const std::string& state_directory);
+Result<History> read_history(const std::string& state_directory, bool with_workloads);
 
 }  // namespace hca

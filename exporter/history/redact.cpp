@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/numbers.h"
+
 namespace hca {
 namespace {
 
@@ -45,6 +47,12 @@ void redact(History& history, StandIns& stand_ins) {
       for (const auto& [key, watts] : std::exchange(port.signal.first_light, {})) {
         port.signal.first_light[stand_ins.device_names(key)] = watts;
       }
+    }
+  }
+  for (auto* stays : {&history.stays.ended, &history.stays.lasting}) {
+    for (Stay& stay : *stays) {
+      std::string& name = stay.user.name;
+      name = parse_decimal(name) ? stand_ins.digits(name) : stand_ins.name(name, "name");
     }
   }
   const EventLog log = std::exchange(history.log, {});

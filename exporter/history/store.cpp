@@ -45,6 +45,11 @@ Result<void> make_folder(const std::string& path) {
 
 }  // namespace
 
+Store::Store(const std::string& state_directory, File file)
+    : folder_(state_directory + "/history"),
+      name_(file == File::kEvents ? "events.log" : "workloads.log"),
+      mode_(file == File::kEvents ? kPublicFile : kPrivateFile) {}
+
 Store::Stamp Store::stamp_now() const {
   struct stat file {};
   if (stat(path().c_str(), &file) != 0) return {};
@@ -95,7 +100,7 @@ bool Store::needs_replacing() const {
 }
 
 Result<void> Store::append(std::string_view lines) {
-  auto written = open_to_write("events.log", O_APPEND, kPublicFile).and_then([&](const Fd& fd) {
+  auto written = open_to_write(name_, O_APPEND, mode_).and_then([&](const Fd& fd) {
     return write_whole(fd.get(), lines);
   });
   stamp_ = stamp_now();
@@ -103,16 +108,15 @@ Result<void> Store::append(std::string_view lines) {
 }
 
 Result<void> Store::replace(std::string_view whole) {
-  const std::string draft = folder_ + "/events.new";
+  const std::string draft = folder_ + "/draft";
   unlink(draft.c_str());
-  auto written =
-      open_to_write("events.new", O_CREAT | O_EXCL, kPublicFile).and_then([&](const Fd& fd) {
-        return write_whole(fd.get(), whole).and_then([&]() -> Result<void> {
-          if (fsync(fd.get()) != 0 || rename(draft.c_str(), path().c_str()) != 0)
-            return system_failure(errno);
-          return {};
-        });
-      });
+  auto written = open_to_write("draft", O_CREAT | O_EXCL, mode_).and_then([&](const Fd& fd) {
+    return write_whole(fd.get(), whole).and_then([&]() -> Result<void> {
+      if (fsync(fd.get()) != 0 || rename(draft.c_str(), path().c_str()) != 0)
+        return system_failure(errno);
+      return {};
+    });
+  });
   if (written) {
     stamp_ = stamp_now();
     size_when_whole_ = whole.size();

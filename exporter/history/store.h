@@ -9,13 +9,16 @@
 
 namespace hca {
 
-// The history's folder. The daemon and the commands that change it take turns by its lock, and
-// whoever only reads it needs none. Any call may block for as long as the disk does.
+// One file in the history's folder. The daemon and the commands that change it take turns by its
+// lock, and whoever only reads it needs none. Any call may block for as long as the disk does.
 class Store {
  public:
-  explicit Store(const std::string& state_directory) : folder_(state_directory + "/history") {}
+  // Anyone may read the events, and only the daemon's user the workloads.
+  enum class File { kEvents, kWorkloads };
 
-  [[nodiscard]] std::string path() const { return folder_ + "/events.log"; }
+  explicit Store(const std::string& state_directory, File file = File::kEvents);
+
+  [[nodiscard]] std::string path() const { return folder_ + "/" + name_; }
 
   // No file is an empty history.
   Result<ParsedHistory> load();
@@ -45,6 +48,8 @@ class Store {
   [[nodiscard]] Result<Fd> open_to_write(const std::string& file, int flags, mode_t mode) const;
 
   std::string folder_;
+  std::string name_;
+  mode_t mode_;
   Stamp stamp_;
   size_t size_when_whole_ = 0;
   Fd watched_;

@@ -27,9 +27,46 @@ void add_reason(Event& loss, const EventLog& log) {
   }
 }
 
+std::vector<const Stay*> stays_in(const Stays& all, const Period& period, double now) {
+  std::vector<const Stay*> stays;
+  for (const auto* list : {&all.ended, &all.lasting}) {
+    for (const Stay& stay : *list) {
+      if (stay.from <= period.until + 1 && (stay.until == 0 ? now : stay.until) >= period.since)
+        stays.push_back(&stay);
+    }
+  }
+  return stays;
+}
+
+Period span_of(const std::vector<const Stay*>& stays, const Period& within, double now) {
+  Period span{within.until, within.since};
+  for (const Stay* stay : stays) {
+    span = {std::min(span.since, stay->from),
+            std::max(span.until, stay->until == 0 ? now : stay->until)};
+  }
+  return {std::max(span.since, within.since), std::min(span.until, within.until)};
+}
+
+// A counter that rose for days may have outlasted thousands of jobs, so only the latest are named.
+void add_workloads(Event& event, const std::vector<const Stay*>& stays) {
+  constexpr size_t kMostNamed = 16;
+  for (auto stay = stays.rbegin(); stay != stays.rend() && event.workloads.size() < kMostNamed;
+       ++stay) {
+    if ((*stay)->covers(event) && std::ranges::count(event.workloads, (*stay)->user) == 0)
+      event.workloads.push_back((*stay)->user);
+  }
+}
+
 }  // namespace
 
-Timeline timeline_of(const History* history, const std::string& host, Period period, double now) {
+Timeline timeline_of(const History* history, const std::string& host, Period period, double now,
+                     std::string_view job) {
+  const auto stays =
+      history != nullptr ? stays_in(history->stays, period, now) : std::vector<const Stay*>();
+  std::vector<const Stay*> of_job;
+  std::ranges::copy_if(stays, std::back_inserter(of_job),
+                       [&](const Stay* stay) { return stay->is_of(job); });
+  if (!of_job.empty()) period = span_of(of_job, period, now);
   Timeline timeline{host, now, period};
   const auto add_unseen = [&](double since, double until) {
     const Period part{std::max(since, period.since), std::min({until, period.until, now})};
@@ -40,13 +77,26 @@ Timeline timeline_of(const History* history, const std::string& host, Period per
     add_unseen(0, now);
     return timeline;
   }
+  if (!job.empty() && of_job.empty()) {
+    timeline.note =
+        history->stays.are_hidden
+            ? "Only the daemon's user and root may read which jobs ran."
+            : printable(fmt::format(
+                  "Job {} was not seen on this host, which needs the workloads collector.", job));
+    return timeline;
+  }
+  const auto is_wanted = [&](const Event& event) {
+    return job.empty() ||
+           std::ranges::any_of(of_job, [&](const Stay* stay) { return stay->covers(event); });
+  };
   const double oldest = now - history->retention;
   add_unseen(0, std::max(history->began_at, oldest));
   // What was seen at this very look can be dated a moment after it.
   const double until = period.until >= now ? HUGE_VAL : period.until;
-  for (Event& event : history->log.between(std::max(period.since, oldest), until)) {
+  for (Event& event : history->log.between(std::max(period.since, oldest), until, is_wanted)) {
     if (event.name == event::kDownReason) continue;
     add_reason(event, history->log);
+    add_workloads(event, stays);
     event.name == event::kUnwatched ? add_unseen(event.after, event.before)
                                     : timeline.events.push_back(std::move(event));
   }
@@ -72,6 +122,9 @@ Json timeline_json(const Timeline& timeline) {
                               {"message", message_of(event)}});
     if (!event.side.empty())
       json["events"].back().update({{"side", event.side}, {"reason", event.reason}});
+    for (const auto& [kind, name] : event.workloads) {
+      json["events"].back()["workloads"].push_back({{"kind", kind}, {"workload", name}});
+    }
     if (event.mark == Event::Mark::kSettling) json["events"].back()["while_starting"] = true;
   }
   for (const auto& [after, before] : timeline.unseen) {

@@ -19,8 +19,14 @@ struct Timeline {
   std::string note{};            // why there is no history, if there is none
 };
 
-// `history` may be null.
-Timeline timeline_of(const History* history, const std::string& host, Period period, double now);
+// `history` may be null. With `job`, it has what happened to that job's adapters while it ran.
+Timeline timeline_of(const History* history, const std::string& host, Period period, double now,
+                     std::string_view job = "");
+
+// A job is looked for in the whole history, unless the user says since when.
+inline std::string_view since_or_all(std::string_view since, std::string_view job) {
+  return since.empty() && !job.empty() ? "0" : since;
+}
 
 Json timeline_json(const Timeline& timeline);
 

@@ -8,6 +8,7 @@
 #include "model/families/host.h"
 #include "model/families/port.h"
 #include "model/families/port_counters.h"
+#include "model/families/workload.h"
 #include "model/samples.h"
 
 namespace hca {
@@ -70,6 +71,10 @@ void note_failures(const Report& report, Adapter& adapter) {
   // A slow read that failed may only have run out of time.
   if (report.timing == Timing::kSlow && report.outcome != Outcome::kOk) return;
   if (auto cause = failure_of(report, adapter)) add(How::kFailed, std::move(*cause));
+  if (report.timing == Timing::kOnTime && report.outcome == Outcome::kOk &&
+      part_of(report) == Part::kOther && gives(report, family::kWorkloadResources)) {
+    adapter.has_users_read = true;
+  }
   if (report.outcome == Outcome::kOk && report.batch.problems().empty() &&
       part_of(report) == Part::kOther && gives(report, family::kPortRoceGidIndex)) {
     for (Port& port : adapter.ports) port.has_gid_table = true;

@@ -51,6 +51,7 @@ Response ScrapeRoutes::metrics(const Request& request) {
   Look seen = look(request, *selection);
   Snapshot& scrape = seen.snapshot;
   parts_.amend(scrape, since != query.end());
+  if (since == query.end()) parts_.monitor.add_shares(seen);
   add_finding_metrics(seen, &*parts_.monitor.keeper().hold());
 
   const Format format = choose_format(request.header("Accept"));
@@ -85,14 +86,14 @@ Response ScrapeRoutes::events(const Request& request) {
   std::map<std::string, std::string> query;
   for (auto& [name, value] : request.query()) query[name] = std::move(value);
   const auto period_at = [&](double now) {
-    return parse_period(query["since"], query["until"], now);
+    return parse_period(since_or_all(query["since"], query["job"]), query["until"], now);
   };
   if (const auto period = period_at(seconds_since_1970()); !period)
     return {400, period.error().message + "\n"};
   const Look seen = look(request);
   const Timeline timeline =
       timeline_of(seen.history_age ? &*parts_.monitor.keeper().hold() : nullptr, seen.state.name,
-                  period_at(seen.state.time).value_or(Period{}), seen.state.time);
+                  period_at(seen.state.time).value_or(Period{}), seen.state.time, query["job"]);
   return {200, json_line(timeline_json(timeline)) + "\n", "application/json"};
 }
 

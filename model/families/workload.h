@@ -17,4 +17,21 @@ inline constexpr Family kWorkloadRegisteredBytes{
     "rdma_workload_registered_bytes", Type::kGauge, "device kind workload",
     "Total length of a workload's memory regions. They may overlap, and need not be pinned."};
 
+// The shares of a port's counters, which add up to the port's own increase.
+inline constexpr std::string_view kOfShare = "device port kind workload";
+inline constexpr Family kWorkloadReceiveBytes{
+    "rdma_workload_receive_bytes_total", Type::kCounter, kOfShare,
+    "Bytes that the port received while this was its only user. The rest has the kind shared, none "
+    "or unknown."};
+inline constexpr Family kWorkloadTransmitBytes{"rdma_workload_transmit_bytes_total", Type::kCounter,
+                                               kOfShare, "The same for bytes sent."};
+inline constexpr Family kWorkloadReceivePackets{"rdma_workload_receive_packets_total",
+                                                Type::kCounter, kOfShare,
+                                                "The same for packets received."};
+inline constexpr Family kWorkloadTransmitPackets{
+    "rdma_workload_transmit_packets_total", Type::kCounter, kOfShare, "The same for packets sent."};
+inline constexpr Family kWorkloadEvents{
+    "rdma_workload_events_total", Type::kCounter, "device port kind workload event",
+    "The same for each error and retry counter that has moved, by its name in `events`."};
+
 }  // namespace hca::family

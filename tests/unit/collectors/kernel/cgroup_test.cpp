@@ -35,6 +35,16 @@ TEST(Cgroup, SlurmJobsNamedBySluid) {
   EXPECT_EQ(named_by("0::/batch/sEKNKTV3WPV500"), "none");
 }
 
+TEST(Cgroup, PbsAndLsfJobs) {
+  EXPECT_EQ(named_by("0::/pbs_jobs.service/jobid/102.server\n"), "pbs 102.server");
+  EXPECT_EQ(named_by("4:cpuset:/pbspro/102[3].server\n1:name=systemd:/system.slice/pbs.service\n"), "pbs 102[3].server");
+  EXPECT_EQ(named_by("4:cpuset:/torque/77.head.example\n"), "pbs 77.head.example");
+  EXPECT_EQ(named_by("0::/lsf/cluster1/job.4711.20133.1700000000\n"), "lsf 4711");
+  EXPECT_EQ(named_by("0::/lsf/cluster1/job.4711[4].20133.1700000000\n"), "lsf 4711[4]");
+  EXPECT_EQ(named_by("0::/system.slice/pbs.service\n"), "unit pbs.service");
+  EXPECT_EQ(named_by("0::/batch/job.4711.1\n"), "none");
+}
+
 TEST(Cgroup, Pods) {
   const std::string dashed = "0f3c5b1e-7a42-4d0b-9c57-2e6f8a1d4b93";
   const std::string slice = "kubepods-burstable-pod0f3c5b1e_7a42_4d0b_9c57_2e6f8a1d4b93.slice";

@@ -30,7 +30,9 @@ class BaselinesTest : public ::testing::Test {
 
   std::optional<double> since(const Snapshot& now) {
     baselines_.observe(now);
-    return baselines_.since(now).value(kBytes.name);
+    const Snapshot grown = baselines_.since(now);
+    const auto samples = grown.reports().front()->batch.samples();
+    return samples.empty() ? std::nullopt : std::optional(samples.front().value.real());
   }
 
   Collector collector_{.name = "c", .help = ""};
