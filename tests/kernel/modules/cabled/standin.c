@@ -2,12 +2,17 @@
  * optional counter. Writing to the bus device's `say` logs that line as its driver would. */
 #include "standin.h"
 
+#include <linux/pci.h>
+
 #include "adapter.h"
 
 static char* driver_name = "cabled";
 module_param(driver_name, charp, 0);
 static bool infiniband;
 module_param(infiniband, bool, 0);
+static bool on_pci;
+module_param(on_pci, bool, 0);
+MODULE_PARM_DESC(on_pci, "Y puts the RDMA device under the PCI host bridge");
 
 static const struct rdma_stat_desc counters[] = {
     {.name = "rx_write_requests"},
@@ -32,7 +37,11 @@ static int switch_counter(struct ib_device* ib, u32 port, unsigned int index, bo
   return 0;
 }
 
+/* Only a device that has this may move to another network namespace. */
+static void let_go(struct ib_ucontext* context) {}
+
 static const struct ib_device_ops counter_ops = {
+    .disassociate_ucontext = let_go,
     .alloc_hw_port_stats = make_counters,
     .get_hw_stats = read_counters,
     .modify_hw_stat = switch_counter,
@@ -45,12 +54,23 @@ static ssize_t say_store(struct device* bus, struct device_attribute* attribute,
 }
 static DEVICE_ATTR_WO(say);
 
+static struct device* pci_function;
+
+static int claim(struct pci_dev* function, const struct pci_device_id* id) {
+  pci_function = &function->dev;
+  return 0;
+}
+
+static const struct pci_device_id bridges[] = {{PCI_DEVICE_CLASS(PCI_CLASS_BRIDGE_HOST << 8, ~0)}, {}};
+static struct pci_driver claimer = {.name = "cabled", .id_table = bridges, .probe = claim};
+
 static int probe(struct platform_device* slot) {
   struct adapter* adapter;
 
   if (infiniband) {
     adapter = adapter_add(&slot->dev, NULL);
     if (!adapter) return -ENOMEM;
+    if (pci_function) adapter->ib.dev.parent = pci_function;
     ib_set_device_ops(&adapter->ib, &counter_ops);
     if (ib_register_device(&adapter->ib, "cabled%d", NULL)) return -ENODEV;
   }
@@ -71,10 +91,14 @@ static struct platform_driver driver = {
 static int __init load(void) {
   rdma_device = false; /* probe registers it, once it has its counters */
   driver.driver.name = driver_name;
+  if (on_pci && pci_register_driver(&claimer)) return -ENODEV;
   return adapters_plug(&driver);
 }
 
-static void __exit unload(void) { adapters_unplug(&driver); }
+static void __exit unload(void) {
+  adapters_unplug(&driver);
+  if (on_pci) pci_unregister_driver(&claimer);
+}
 
 module_init(load);
 module_exit(unload);
