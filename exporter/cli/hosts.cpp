@@ -45,14 +45,14 @@ Json recorded_state(const Look& look, const History* /*history*/) {
   return json;
 }
 
-Json recorded_events(const Look& look, const History* history) {
+Json recorded_events(std::string_view job, const Look& look, const History* history) {
   return timeline_json(
-      timeline_of(history, look.state.name, {0, look.state.time}, look.state.time));
+      timeline_of(history, look.state.name, {0, look.state.time}, look.state.time, job));
 }
 
 // What the recorded host's daemon would have answered.
 remote::Reply replay(const Runtime& runtime, const remote::NamedHost& host,
-                     Json (*answer)(const Look&, const History*)) {
+                     const std::function<Json(const Look&, const History*)>& answer) {
   Settings settings = runtime.settings;
   settings.set(flag::kReplay.name, host.node);
   auto kernel = open_kernel(settings, runtime.schema);
@@ -123,26 +123,37 @@ ExitCode events_of_hosts(Runtime& runtime) {
   constexpr size_t kLeastEventsOfHost = 20;
   const auto fleet = fleet_of(runtime);
   if (!fleet) return runtime.refuse(kBadSettings, fleet.error());
+  const std::string job = runtime.settings.text(kJob);
   std::vector<remote::HostEvents> hosts(fleet->hosts.size());
   std::map<size_t, remote::Reply> recorded;
   for (size_t place = 0; place < hosts.size(); ++place) {
     if (fleet->hosts[place].is_recording())
-      recorded.emplace(place, replay(runtime, fleet->hosts[place], recorded_events));
+      recorded.emplace(place,
+                       replay(runtime, fleet->hosts[place], std::bind_front(recorded_events, job)));
   }
-  const auto period = parse_period(runtime.settings.text(kSince), runtime.settings.text(kUntil),
-                                   present_of(recorded, hosts.size()));
+  const auto period =
+      parse_period(since_or_all(runtime.settings.text(kSince), job), runtime.settings.text(kUntil),
+                   present_of(recorded, hosts.size()));
   if (!period) return runtime.refuse(kBadSettings, {.message = "--" + period.error().message});
-  const remote::EventQuery query{*period};
+  const remote::EventQuery query{*period, job};
+  std::optional<Period> of_job;
   const size_t most_events = std::max(kLeastEventsOfHost, kMostEventsInAll / hosts.size());
   const auto take = [&](size_t place, const remote::Reply& reply) {
     hosts[place] =
         remote::events_in(fleet->hosts[place], reply, query, runtime.policy, most_events);
+    if (job.empty() || !hosts[place].why_unseen.empty()) return;
+    // Each host answers for the time that the job spent on it.
+    const double ahead = hosts[place].clock_ahead;
+    const Period stay{remote::number_in(*reply.json, "since") - ahead,
+                      remote::number_in(*reply.json, "until") - ahead};
+    const Period known = of_job.value_or(stay);
+    of_job = {std::min(known.since, stay.since), std::max(known.until, stay.until)};
   };
   for (const auto& [place, reply] : recorded) take(place, reply);
   const auto asked = remote::ask_hosts(
       fleet->hosts, fleet->access, [&] { return query.path(seconds_since_1970()); }, take);
   if (!asked) return runtime.refuse(kBadSettings, asked.error());
-  const remote::Story story = remote::story_of(hosts, *period);
+  const remote::Story story = remote::story_of(hosts, of_job.value_or(*period));
   return runtime.print(flag::wants_json(runtime.settings) ? remote::story_json(story)
                                                           : remote::story_text(story));
 }

@@ -99,6 +99,8 @@ std::string EventQuery::path(double now) const {
   std::string text = fmt::format("/api/v1/events?since={:.0f}s", ago(period.since) + kMargin);
   if (ago(period.until) > kMargin)
     text += fmt::format("&until={:.0f}s", ago(period.until) - kClockTolerance - 1);
+  if (!job.empty()) text += "&job=";
+  for (const char byte : job) text += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
   return text;
 }
 
@@ -111,7 +113,9 @@ HostEvents events_in(const NamedHost& host, const Reply& reply, const EventQuery
   if (listed == json.end() || !listed->is_array() || time < 0 || time > kLatestTime) {
     return {&host, unreadable("it is not hca-exporter's JSON").value().message};
   }
-  if (json.contains("note")) return {&host, "keeps no history"};
+  if (json.contains("note")) {
+    return {&host, query.job.empty() ? "keeps no history" : "has no record of that job"};
+  }
   HostEvents kept{.named = &host, .clock_ahead = time > 0 ? clock_error(reply, time) : 0};
   take_events(json, query.period, policy, kept);
   take_unseen(reply, query.period, kept);

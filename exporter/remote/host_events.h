@@ -14,6 +14,7 @@ namespace hca::remote {
 
 struct EventQuery {
   Period period{};
+  std::string job{};
 
   // For a request that starts at `now`.
   [[nodiscard]] std::string path(double now) const;

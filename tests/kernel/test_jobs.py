@@ -39,6 +39,11 @@ def test_each_job_gets_its_packets_and_its_events(guest, spare):
             daemon.scrape()
             guest.run("ip link set veth0 down")
             wait_until(lambda: daemon.scrape().value("rdma_port_up", device="rxe1") == 0)
+        of_hosts = guest.run("hca-exporter events --job=102.server --format=json 127.0.0.1")
+        [fall] = [
+            event for event in json.loads(of_hosts)["events"] if event["event"] == "port_down"
+        ]
+        assert fall["workloads"] == [{"kind": "pbs", "workload": "102.server"}]
 
     def events(job, user=""):
         command = f"{user} hca-exporter events --format=json --scrape.timeout=2m {STATE}"

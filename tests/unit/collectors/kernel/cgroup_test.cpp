@@ -37,7 +37,8 @@ TEST(Cgroup, SlurmJobsNamedBySluid) {
 
 TEST(Cgroup, PbsAndLsfJobs) {
   EXPECT_EQ(named_by("0::/pbs_jobs.service/jobid/102.server\n"), "pbs 102.server");
-  EXPECT_EQ(named_by("4:cpuset:/pbspro/102[3].server\n1:name=systemd:/system.slice/pbs.service\n"), "pbs 102[3].server");
+  EXPECT_EQ(named_by("4:cpuset:/pbspro/102[3].server\n1:name=systemd:/system.slice/pbs.service\n"),
+            "pbs 102[3].server");
   EXPECT_EQ(named_by("4:cpuset:/torque/77.head.example\n"), "pbs 77.head.example");
   EXPECT_EQ(named_by("0::/lsf/cluster1/job.4711.20133.1700000000\n"), "lsf 4711");
   EXPECT_EQ(named_by("0::/lsf/cluster1/job.4711[4].20133.1700000000\n"), "lsf 4711[4]");
