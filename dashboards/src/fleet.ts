@@ -41,6 +41,8 @@ const perBit = (metric: string): string =>
   `${perSecond(metric)} / (${perSecond("rdma_port_phy_received_bits_total")} > 0)`;
 const noisiest = `topk(20, ${perBit("rdma_port_phy_raw_errors_total")})`;
 
+const ofWorkloads = (what: string): string => `rdma_workload_${what}_total{workload!="", ${scope}}`;
+
 const count = (series: string): string => `count(${series})`;
 const countPorts = (series: string): string => count(`group by (${port.join(", ")}) (${series})`);
 
@@ -205,6 +207,35 @@ export const fleet = board({
         },
         worst: { highest: "Utilisation" },
         link,
+      }),
+    ],
+    "Jobs and pods": [
+      table({
+        title: "Busiest workloads",
+        help: "The 20 that sent most over five minutes, on ports that they had to themselves. Needs --collector.workloads.",
+        labels: ["workload", "kind"],
+        values: {
+          Sent: {
+            expr: `topk(20, 8 * sum by (kind, workload) (rate(${ofWorkloads("transmit_bytes")}[5m])))`,
+            unit: units.BitsPerSecondSI,
+          },
+        },
+        worst: { highest: "Sent" },
+        link: drillDown("rdma-workload", "kind", "workload"),
+      }),
+      table({
+        title: "Workloads with errors",
+        help: "The 50 highest counts of errors and retries, among workloads that ran in the last ten minutes. Needs --collector.workloads.",
+        labels: ["workload", "kind", "event"],
+        values: {
+          Count: {
+            expr: `topk(50, sum by (kind, workload, event) (${ofWorkloads("events")} > 0))`,
+            unit: units.Short,
+          },
+        },
+        worst: { highest: "Count" },
+        link: drillDown("rdma-workload", "kind", "workload"),
+        noneIf: ofWorkloads("transmit_bytes"),
       }),
     ],
     Adapters: [

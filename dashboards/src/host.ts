@@ -372,7 +372,24 @@ const signal = [
   }),
 ];
 
+const user = `${port} {{kind}} {{workload}}`;
+
 const use = [
+  graph({
+    title: "Traffic by workload",
+    help: "A port's traffic goes to its only user, or else to shared or none. Needs --collector.workloads.",
+    unit: units.BitsPerSecondSI,
+    lines: {
+      [`${user} received`]: `8 * ${rate(ofPort("rdma_workload_receive_bytes_total"))}`,
+      [`${user} sent`]: `8 * ${rate(ofPort("rdma_workload_transmit_bytes_total"))}`,
+    },
+  }),
+  graph({
+    title: "Errors by workload",
+    help: "Errors and retries, shared out as the traffic is. Needs --collector.workloads.",
+    unit: units.CountsPerSecond,
+    lines: rates(user, { "{{event}}": "rdma_workload_events_total" }),
+  }),
   graph({
     title: "Verbs objects",
     help: "Live objects as a share of the adapter's limit.",

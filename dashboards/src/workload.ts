@@ -62,6 +62,10 @@ function summary(...labels: string[]): Parameters<typeof table>[0]["values"] {
 }
 
 const shared = "The counters are the whole adapter's, and include whatever else used it meanwhile.";
+const alone = "It counts only while this was the port's only user.";
+const own = (what: string): string => `rdma_workload_${what}_total{${picked}, ${scope}}`;
+// These start from zero with the workload, and increase() would miss what came before the first scrape.
+const ownTotal = (what: string): string => `max_over_time(${own(what)}[$__range])`;
 const worstPorts = (series: string): string => `topk(10, ${series})`;
 
 export const workload = board({
@@ -112,15 +116,13 @@ export const workload = board({
       noneIf: judged,
     }),
     table({
-      title: "Which errors",
-      help: `The error counters that rose during the run. ${shared}`,
-      labels: ["instance", "device", "port", "counter"],
-      values: {
-        Errors: { expr: `sum without (interface, direction) (${errors})`, unit: units.Short },
-      },
-      worst: { highest: "Errors" },
+      title: "Its own errors",
+      help: `Errors and retries since it began, or since the exporter last started. ${alone}`,
+      labels: ["instance", "device", "port", "event"],
+      values: { Count: { expr: `topk(200, ${ownTotal("events")} > 0)`, unit: units.Short } },
+      worst: { highest: "Count" },
       link,
-      noneIf: counted,
+      noneIf: ownTotal("transmit_packets"),
     }),
     table({
       title: "Hosts, worst first",
@@ -132,12 +134,12 @@ export const workload = board({
       link,
     }),
     graph({
-      title: "Traffic of its adapters",
-      help: `All of them together. ${shared}`,
+      title: "Its own traffic",
+      help: `On all its ports together. ${alone}`,
       unit: units.BitsPerSecondSI,
       lines: {
-        received: `8 * sum(${rateWhileUsed(received)})`,
-        sent: `8 * sum(${rateWhileUsed(sent)})`,
+        received: `8 * sum(${rate(own("receive_bytes"))})`,
+        sent: `8 * sum(${rate(own("transmit_bytes"))})`,
       },
     }),
     graph({
@@ -163,10 +165,30 @@ export const workload = board({
         link,
       }),
       graph({
+        title: "Traffic of its adapters",
+        help: `All of them together. ${shared}`,
+        unit: units.BitsPerSecondSI,
+        lines: {
+          received: `8 * sum(${rateWhileUsed(received)})`,
+          sent: `8 * sum(${rateWhileUsed(sent)})`,
+        },
+      }),
+      graph({
         title: "Slowest hosts' adapters",
         help: `The ten hosts that sent least at each moment. ${shared}`,
         unit: units.BitsPerSecondSI,
         lines: { "{{instance}}": `bottomk(10, 8 * sum by (instance) (${rateWhileUsed(sent)}))` },
+      }),
+      table({
+        title: "Errors of its adapters",
+        help: `The error counters that rose during the run. ${shared}`,
+        labels: ["instance", "device", "port", "counter"],
+        values: {
+          Errors: { expr: `sum without (interface, direction) (${errors})`, unit: units.Short },
+        },
+        worst: { highest: "Errors" },
+        link,
+        noneIf: counted,
       }),
       graph({
         title: "Congestion",

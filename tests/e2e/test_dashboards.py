@@ -208,7 +208,7 @@ def test_a_healthy_fleet_says_so(host, start_exporter, start_prometheus, tmp_pat
     assert shown["fleet: Errors in the last hour"] == [{"Errors": "None"}]
     assert rows(shown["fleet: Recent events"], "event") == [("exporter started",)]
     # Their collectors are off, so nothing is known of them.
-    assert shown["fleet: Troubled ports by switch"] == shown["workload: Which errors"] == "No data"
+    assert shown["fleet: Troubled ports by switch"] == shown["workload: Its own errors"] == "No data"
 
 
 def test_no_panel_reassures_without_data(start_prometheus, tmp_path):
