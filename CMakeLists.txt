@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hca-exporter VERSION 0.2.0 LANGUAGES C CXX)
+project(hca-exporter VERSION 0.3.0 LANGUAGES C CXX)
 
 option(HCA_TESTS "Build the unit tests, test tools and benchmarks" OFF)
 option(HCA_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)

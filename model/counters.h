@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/family.h"
+#include "model/families/family.h"
 #include "model/value.h"
 
 namespace hca {

@@ -33,6 +33,8 @@ struct Wire {
   std::string name;
   std::optional<bool> is_up{}, is_aggregated{};
   Counts counts{};
+
+  [[nodiscard]] bool is_idle() const { return is_up == false || is_aggregated == false; }
 };
 
 // What a plug-in module measures, and its own limits for that.

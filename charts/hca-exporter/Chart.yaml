@@ -2,5 +2,5 @@ apiVersion: v2
 name: hca-exporter
 description: Prometheus exporter for InfiniBand, RoCE, Omni-Path and EFA adapters
 type: application
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0

@@ -10,7 +10,7 @@
 
 #include "base/duration.h"
 #include "collectors/kernel/problem.h"
-#include "model/family.h"
+#include "model/families/family.h"
 #include "model/labels.h"
 #include "model/value.h"
 

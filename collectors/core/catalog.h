@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "model/family.h"
+#include "model/families/family.h"
 
 namespace hca {
 

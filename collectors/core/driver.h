@@ -10,7 +10,7 @@
 
 #include "base/result.h"
 #include "base/text.h"
-#include "model/family.h"
+#include "model/families/family.h"
 #include "model/role.h"
 
 namespace hca {

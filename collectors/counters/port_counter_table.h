@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "model/family.h"
+#include "model/families/family.h"
 
 namespace hca {
 

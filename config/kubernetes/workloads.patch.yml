@@ -28,7 +28,7 @@ spec:
       - operator: Exists
       containers:
         - name: hca-exporter
-          image: hca-exporter:0.2.0
+          image: hca-exporter:0.3.0
           args:
             - --web.listen-address=:9791
             - --path.debugfs=/host/debugfs

@@ -58,8 +58,8 @@ groups:
           runbook_url: '{{ range query "rdma:runbook" }}{{ .Labels.url }}{{ end }}#rdmaportstuckininit'
       - alert: RdmaBondMemberDown
         expr: |
-          rdma_ethernet_up == 0 and on (instance, device, port) rdma_finding{check="bond_member_down"}
-          or on (instance, device, port) group without (check, severity) (rdma_finding{check="bond_member_down"})
+          rdma_ethernet_up == 0 and on (instance, device, port) rdma_finding{check="bond_member_down", cause=""}
+          or on (instance, device, port) group without (check, severity) (rdma_finding{check="bond_member_down", cause=""})
         for: 10m
         keep_firing_for: 5m
         labels: {severity: warning}

@@ -16,15 +16,14 @@ bool is_narrower(const Link& link, const Link& best) {
   return is_below(link.lanes, best.lanes) && !(best.rate && link.rate >= best.rate);
 }
 
-bool is_idle(const Wire& wire) { return wire.is_up == false || wire.is_aggregated == false; }
+bool has_lost_a_wire(const JudgedPort& port) {
+  const size_t working = std::ranges::count(port->wires, false, &Wire::is_idle);
+  return port.past->most_wires > 1 && working < port.past->most_wires;
+}
 
 // A bond that has lost a member is slower, and still works.
 const Link* former_link(const JudgedPort& port) {
-  if (!port.was_active()) return nullptr;
-  const bool has_whole_bond =
-      port.past->most_wires < 2 ||
-      (port->wires.size() >= port.past->most_wires && std::ranges::none_of(port->wires, is_idle));
-  return has_whole_bond ? &port.past->best : nullptr;
+  return port.was_active() && !has_lost_a_wire(port) ? &port.past->best : nullptr;
 }
 
 // The site has said that this rate is right, so it may differ from that of like ports.
@@ -102,7 +101,8 @@ void bond_member_down(const Evidence& evidence, Found& found) {
     if (!port->is_active() || port->wires.empty()) continue;
     for (const Wire& wire : port->wires) {
       if (wire.is_up == false && port->wires.size() > 1) {
-        found.add(port, fmt::format("has its bond member {} down", wire.name));
+        found.add(port, fmt::format("has its bond member {} down", wire.name)).cause =
+            port.past != nullptr && !has_lost_a_wire(port) ? "never_up" : "";
       } else if (wire.is_aggregated == false) {
         found.add(port,
                   fmt::format("has its bond member {} outside the active aggregator", wire.name));

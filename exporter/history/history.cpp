@@ -24,7 +24,8 @@ constexpr Followed kRemembered{[](const Adapter& adapter) { return adapter.has_o
 
 bool learn(PortPast& past, const Port& port) {
   const auto before = std::pair(past.best, past.most_wires);
-  past.most_wires = std::max(past.most_wires, port.wires.size());
+  past.most_wires =
+      std::max<size_t>(past.most_wires, std::ranges::count(port.wires, false, &Wire::is_idle));
   if (port.is_active() && (!past.best.state || std::tie(port.rate, port.lanes) >
                                                    std::tie(past.best.rate, past.best.lanes))) {
     past.best = static_cast<const Link&>(port);

@@ -18,8 +18,8 @@ inline constexpr double kHour = 3600;
 inline constexpr double kDay = 24 * kHour;
 
 struct PortPast {
-  Link best;  // it has a state if the port was ever active
-  size_t most_wires = 0;
+  Link best;              // it has a state if the port was ever active
+  size_t most_wires = 0;  // that were up at once
   double repaired_at = 0;
   double last_down_at = 0;
   SignalPast signal;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/families/family.h"
 #include "model/families/port.h"
-#include "model/family.h"
 
 namespace hca::family {
 
@@ -48,7 +48,8 @@ inline constexpr Family kFinding{
     "rdma_finding", Type::kGauge, "check severity device port cause",
     "1 while a finding stands. The cause of link_errors is "
     "symbol_errors, fec_failures or receive_errors. That of lanes_lost "
-    "is one_lane if the link has one and was never seen wider.",
+    "is one_lane if the link has one and was never seen wider, and that of bond_member_down is "
+    "never_up for a member that was never seen up.",
     Profile::kMinimal};
 inline constexpr Family kHistoryAge{
     "hca_exporter_history_age_seconds", Type::kGauge, "",

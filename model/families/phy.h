@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/family.h"
+#include "model/families/family.h"
 
 // What an adapter's firmware knows of the signal on a port's cable.
 namespace hca::family {

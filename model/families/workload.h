@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/family.h"
+#include "model/families/family.h"
 
 namespace hca::family {
 
@@ -24,7 +24,8 @@ inline constexpr Family kWorkloadReceiveBytes{
     "Bytes that the port received while this was its only user. The rest has the kind shared, none "
     "or unknown."};
 inline constexpr Family kWorkloadTransmitBytes{"rdma_workload_transmit_bytes_total", Type::kCounter,
-                                               kOfShare, "The same for bytes sent."};
+                                               kOfShare, "The same for bytes sent.",
+                                               Profile::kMinimal};
 inline constexpr Family kWorkloadReceivePackets{"rdma_workload_receive_packets_total",
                                                 Type::kCounter, kOfShare,
                                                 "The same for packets received."};
@@ -32,6 +33,7 @@ inline constexpr Family kWorkloadTransmitPackets{
     "rdma_workload_transmit_packets_total", Type::kCounter, kOfShare, "The same for packets sent."};
 inline constexpr Family kWorkloadEvents{
     "rdma_workload_events_total", Type::kCounter, "device port kind workload event",
-    "The same for each error and retry counter that has moved, by its name in `events`."};
+    "The same for each error and retry counter that has moved, by its name in `events`.",
+    Profile::kMinimal};
 
 }  // namespace hca::family

@@ -74,6 +74,18 @@ def record_live_host(host, adapters, path):
     return recording.save()
 
 
+def errors_of_the_job(folder):
+    """A recording's counters stand still, so a rule stands in for the errors that its job meets."""
+    rule = {
+        "record": "rdma_workload_events_total",
+        "expr": 'rdma_workload_transmit_bytes_total{kind="slurm"} + time()',
+        "labels": {"event": "retries_exceeded"},
+    }
+    path = folder / "errors-of-the-job.yml"
+    path.write_text(json.dumps({"groups": [{"name": "job", "rules": [rule]}]}))
+    return path
+
+
 def queries(dashboard):
     """Each query's name, text, and the labels that it is shown with."""
     for panel, target in targets(dashboard):
@@ -135,7 +147,7 @@ def test_a_sick_fleet_fills_every_panel(
             replayed.address: {**node, "job": "replayed"},
             doomed.address: {"instance": "switched-off"},
         },
-        rule_files=[hurried_rules(tmp_path)],
+        rule_files=[hurried_rules(tmp_path), errors_of_the_job(tmp_path)],
         job={"job_name": "fabric", "metric_relabel_configs": [KEEP]},
     )
 
@@ -208,7 +220,9 @@ def test_a_healthy_fleet_says_so(host, start_exporter, start_prometheus, tmp_pat
     assert shown["fleet: Errors in the last hour"] == [{"Errors": "None"}]
     assert rows(shown["fleet: Recent events"], "event") == [("exporter started",)]
     # Their collectors are off, so nothing is known of them.
-    assert shown["fleet: Troubled ports by switch"] == shown["workload: Its own errors"] == "No data"
+    assert (
+        shown["fleet: Troubled ports by switch"] == shown["workload: Its own errors"] == "No data"
+    )
 
 
 def test_no_panel_reassures_without_data(start_prometheus, tmp_path):

@@ -67,6 +67,26 @@ def test_a_pcie_link_is_critical_once_it_no_longer_carries_its_port(node):
     assert node.found() == ["critical pcie_downgraded mlx5_0"]
 
 
+def test_a_bond_member_that_was_never_up_is_told_from_one_that_was_lost(host, node):
+    bond = host.add("mlx5-bond")
+    second = bond.bond_member.directory("net/second")
+    second.fill({"operstate": "down", "speed": -1})
+    second.link("device", bond.bond_member)
+    host.root.link("class/net/second", second)
+    host.root.get(f"class/net/{bond.port().netdev}").link("lower_second", second)
+
+    def cause():
+        [finding] = node.look().select("rdma_finding", check="bond_member_down", severity="warning")
+        return finding.labels.get("cause")
+
+    node.start()
+    assert cause() == "never_up"
+    second.set("operstate", "up")
+    assert not node.look().has("rdma_finding", check="bond_member_down")
+    second.set("operstate", "down")
+    assert cause() is None
+
+
 def test_link_losses_count_by_the_hour_and_the_day_whoever_clears_them(node):
     adapter = node.host.adapters[0]
     node.start()
