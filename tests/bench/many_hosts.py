@@ -1,5 +1,6 @@
 """What `check HOST...` and `events HOST...` cost as the hosts grow in number."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -26,8 +27,10 @@ def real_replies(folder: Path) -> dict[str, bytes]:
             for adapter in adapters:
                 count(adapter, "ack_timeouts", 100)
             adapters[0].port().set_link("down")
-            routes = {"check": "/api/v1/host", "events": "/api/v1/events"}
-            return {command: daemon.get(route).body for command, route in routes.items()}
+            events = daemon.get("/api/v1/events").json()
+            # A reply that is served again later would seem to come from a slow clock.
+            del events["time"]
+            return {"check": daemon.get("/api/v1/host").body, "events": json.dumps(events).encode()}
 
 
 def cost_of(*arguments: str) -> tuple[float, float, float, str]:
@@ -51,8 +54,10 @@ def hosts() -> None:
                 stand_ins.answers = dict.fromkeys(names, response(body))
                 everyone = f"gpu[00000-{size - 1:05}]:{stand_ins.port}"
                 seconds, cpu, memory, output = cost_of(command, everyone, stand_ins.flag())
-                opening = f"CRITICAL: {size} of {size}" if command == "check" else "Likeliest"
-                assert output.startswith(opening) and "does not answer" not in output, output[:999]
+                if command == "check":
+                    assert output.startswith(f"CRITICAL: {size} of {size} hosts unfit\n")
+                else:
+                    assert output.count(" ack_timeouts ") == size * PORTS
                 figures = f"{len(body) / 1024:.0f} | {seconds:.2f} | {cpu:.2f} | {memory:.0f}"
                 print(f"| `{command}`, {size:,} | {figures} |")
     print()

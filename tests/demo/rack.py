@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import subprocess
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -52,6 +53,9 @@ class Rack:
                     break
 
     def stage_faults(self) -> None:
+        # The timeline then shows the faults as later than the start of every history.
+        self._look()
+        time.sleep(2)
         self._look()
         culprit = self._hosts["gpu03"].adapters[2]
         count(culprit, "symbol_errors", 4100)
