@@ -36,6 +36,9 @@ void WatchedKernel::serve(KernelRequest request) {
       });
     }
   };
+  // Nearly every request is this one, and a visit costs a jump through a table.
+  if (auto* const* read = std::get_if<KernelCall<request::ReadOnce>*>(&request))
+    return watch(*read);
   std::visit(watch, request);
 }
 

@@ -112,7 +112,10 @@ Result<void> request::Write::live(LiveKernel& /*kernel*/) const {
 }
 
 void LiveKernel::serve(KernelRequest request) {
-  std::visit([this](auto* call) { call->result = call->asked.live(*this); }, request);
+  const auto run = [this](auto* call) { call->result = call->asked.live(*this); };
+  // Nearly every request is this one, and a visit costs a jump through a table.
+  if (auto* const* read = std::get_if<KernelCall<request::ReadOnce>*>(&request)) return run(*read);
+  std::visit(run, request);
 }
 
 Result<void> LiveKernel::expect_own_sysfs() {

@@ -15,7 +15,7 @@ class FakeKernel : public LiveKernel {
   FakeKernel() : LiveKernel("") {}
 
   void serve(KernelRequest request) override {
-    if (!std::visit([this](auto* call) { return take_over(*call); }, request))
+    if (!std::visit([this](auto* call) { return this->take_over(*call); }, request))
       LiveKernel::serve(request);
   }
 
