@@ -64,7 +64,8 @@ set_source_files_properties(exporter/cli/version.cpp PROPERTIES
 
 # Code takes memory whether or not it runs, so an optimised build keeps it small, except for what
 # runs for every series.
-file(GLOB hot_sources CONFIGURE_DEPENDS base/*.cpp model/*.cpp collectors/core/*.cpp
+file(GLOB hot_sources CONFIGURE_DEPENDS base/numbers.cpp base/text.cpp
+     model/labels.cpp model/samples.cpp model/step.cpp collectors/core/*.cpp
      collectors/counters/counter*.cpp
      collectors/kernel/watched_kernel.cpp
      collectors/kernel/live/files.cpp exporter/views/metrics/writer.cpp exporter/history/history.cpp

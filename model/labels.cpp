@@ -55,10 +55,10 @@ template <class Visit>
 void Labels::for_each(Visit visit) const {
   const std::string_view all = text();
   const char* unescaped = all.data() + all.size();
+  const bool is_plain = all.empty() || *unescaped == '\0';
   for (size_t at = 0; at < all.size();) {
-    size_t start = at;
-    while (all[start] != '"') ++start;
-    size_t end = ++start;
+    const size_t start = all.find('"', at) + 1;
+    size_t end = is_plain ? all.find('"', start) : start;
     bool has_escapes = false;
     for (; all[end] != '"'; ++end) {
       if (all[end] != '\\') continue;

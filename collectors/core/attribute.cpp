@@ -1,6 +1,7 @@
 #include "collectors/core/attribute.h"
 
 #include <cerrno>
+#include <utility>
 
 #include "base/text.h"
 #include "collectors/kernel/kernel.h"
@@ -8,21 +9,28 @@
 namespace hca {
 
 SysfsDirectory::SysfsDirectory(std::string path, const ReaderContext& context)
-    : state_(std::make_shared<State>(State{std::move(path), context})) {
-  if (auto fd = context.kernel.open_directory(state_->path); fd && *fd) {
-    state_->held = context.descriptors.hold(*fd, DescriptorBudget::Kind::kDirectory);
+    : state_(std::make_shared<State>(std::move(path), context)) {
+  auto fd = context.kernel.open_directory(state_->path);
+  if (fd && *fd && context.descriptors.take(DescriptorBudget::Kind::kDirectory)) {
+    state_->fd = std::move(*fd);
   }
 }
 
-Result<std::string_view> SysfsDirectory::read(const std::string& name, std::span<char> buffer,
-                                              DescriptorBudget::Held* held) const {
-  Fd opened;
-  Fd* const kept = held != nullptr && held->fd ? &held->fd : &opened;
-  auto text =
-      state_->context.kernel.read_once({state_->path, name, &state_->held.fd, kept}, buffer);
-  if (held != nullptr && opened)
-    *held = state_->context.descriptors.hold(opened, DescriptorBudget::Kind::kFile);
-  return text;
+SysfsDirectory::State::~State() {
+  if (fd) context.descriptors.give_back(DescriptorBudget::Kind::kDirectory);
+}
+
+Attribute& Attribute::operator=(Attribute&& other) noexcept {
+  std::swap(directory_, other.directory_);
+  std::swap(held_, other.held_);
+  name_ = other.name_;
+  backoff_ = std::move(other.backoff_);
+  use_ = other.use_;
+  return *this;
+}
+
+void Attribute::close() {
+  if (std::exchange(held_, {})) context().descriptors.give_back(DescriptorBudget::Kind::kFile);
 }
 
 std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, Batch& batch) {
@@ -39,11 +47,16 @@ std::optional<std::string> Attribute::text(Batch& batch) {
 
 std::optional<std::string_view> Attribute::fetch(Batch& batch, Page& page) {
   if (backoff_.skip(batch)) return std::nullopt;
-  const auto text = directory_.read(*name_, page, use_ == Use::kOften ? &held_ : nullptr);
+  Fd opened;
+  const auto text = context().kernel.read_once(
+      {directory_.path(), *name_, &directory_.state_->fd, held_ ? &held_ : &opened}, page);
+  if (opened && use_ == Use::kOften && context().descriptors.take(DescriptorBudget::Kind::kFile)) {
+    held_ = std::move(opened);
+  }
   if (text) return trim(*text);
   if (is_shortage(text.error().code)) return std::nullopt;  // not the file's fault
   // The descriptor of a removed file is dead for good, even if the file comes back.
-  held_ = {};
+  close();
   if (text.error().code == ENOENT) {
     backoff_.succeeded();
   } else {

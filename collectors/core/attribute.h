@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/fd.h"
 #include "base/numbers.h"
 #include "collectors/core/backoff.h"
 #include "collectors/core/catalog.h"
@@ -21,17 +22,18 @@ class SysfsDirectory {
   SysfsDirectory(std::string path, const ReaderContext& context);
 
   [[nodiscard]] const std::string& path() const { return state_->path; }
-  [[nodiscard]] Catalog& catalog() const { return state_->context.catalog; }
-
-  // Reads one of its files. With `held`, the file stays open there if the budget allows.
-  Result<std::string_view> read(const std::string& name, std::span<char> buffer,
-                                DescriptorBudget::Held* held) const;
 
  private:
+  friend class Attribute;
+
   struct State {
+    State(std::string its_path, const ReaderContext& its_context)
+        : path(std::move(its_path)), context(its_context) {}
+    ~State();
+
     std::string path;
     ReaderContext context;
-    DescriptorBudget::Held held{};
+    Fd fd;
   };
 
   std::shared_ptr<State> state_;
@@ -45,13 +47,16 @@ std::vector<DirectoryEntry> entries_of(Kernel& kernel, const std::string& path, 
 // Not for debugfs, where an open file pins the driver's module.
 class Attribute {
  public:
-  enum class Use {
+  enum class Use : uint8_t {
     kOften,   // keeps its descriptor, if the budget allows
     kSeldom,  // opened at each read
   };
 
   Attribute(SysfsDirectory directory, std::string_view name, Use use = Use::kOften)
-      : directory_(std::move(directory)), name_(&directory_.catalog().keep(name)), use_(use) {}
+      : directory_(std::move(directory)), name_(&context().catalog.keep(name)), use_(use) {}
+  Attribute(Attribute&&) noexcept = default;
+  Attribute& operator=(Attribute&& other) noexcept;
+  ~Attribute() { close(); }
 
   // `parse` turns the trimmed text into a Result<T>; this returns an optional<T>.
   template <class Parse>
@@ -86,12 +91,14 @@ class Attribute {
  private:
   using Page = std::array<char, 4096>;
 
+  [[nodiscard]] const ReaderContext& context() const { return directory_.state_->context; }
   std::optional<std::string_view> fetch(Batch& batch, Page& page);
+  void close();
 
   SysfsDirectory directory_;
   const std::string* name_;
-  DescriptorBudget::Held held_;
   Backoff backoff_;
+  Fd held_;  // counts against the budget
   Use use_;
 };
 

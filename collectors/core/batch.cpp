@@ -3,20 +3,13 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
-#include <ctime>
+
+#include "base/rough_time.h"
 
 namespace hca {
 namespace {
 
 constexpr Duration kTimePrecision(10);
-
-// The same clock as Clock, a few milliseconds behind, at a fifth of the cost.
-Clock::time_point rough_time() {
-  timespec now{};
-  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return Clock::time_point(std::chrono::seconds(now.tv_sec) +
-                           std::chrono::nanoseconds(now.tv_nsec));
-}
 
 }  // namespace
 
@@ -27,8 +20,9 @@ void Batch::begin(Clock::time_point now, const FamilyFilter* wanted) {
 
 void Batch::add(const Family& family, const Labels& labels, Value value) {
   if (rough_time() >= next_mark_) {
-    marks_.push_back({Clock::now(), static_cast<uint32_t>(samples_.size())});
-    next_mark_ = marks_.back().time + kTimePrecision;
+    const auto now = Clock::now();
+    rare_.made().marks.push_back({now, static_cast<uint32_t>(samples_.size())});
+    next_mark_ = now + kTimePrecision;
   }
   samples_.push_back({value, &family, labels});
 }
@@ -38,22 +32,25 @@ void Batch::add(const Sample& sample, Clock::time_point read) { add_marked(sampl
 void Batch::repeat(const Sample& sample, Clock::time_point read) { add_marked(sample, read, true); }
 
 void Batch::add_marked(const Sample& sample, Clock::time_point read, bool is_repeated) {
-  const Mark last = marks_.empty() ? Mark() : marks_.back();
+  const Mark last = rare().marks.empty() ? Mark() : rare().marks.back();
   if (last.time != read || last.is_repeated != is_repeated) {
-    marks_.push_back({read, static_cast<uint32_t>(samples_.size()), is_repeated});
+    rare_.made().marks.push_back({read, static_cast<uint32_t>(samples_.size()), is_repeated});
     next_mark_ = {};
   }
   samples_.push_back(sample);
 }
 
 Batch::Mark Batch::mark_of(const Sample& sample) const {
-  const auto after = std::ranges::upper_bound(marks_, &sample - samples_.data(), {}, &Mark::first);
-  return after == marks_.begin() ? Mark() : *std::prev(after);
+  if (!rare_) return {};
+  const auto after =
+      std::ranges::upper_bound(rare_->marks, &sample - samples_.data(), {}, &Mark::first);
+  return after == rare_->marks.begin() ? Mark() : *std::prev(after);
 }
 
 void Batch::read_error(Problem problem) {
-  error_counts_.resize(kReasons.size());
-  ++error_counts_.at(static_cast<size_t>(problem.reason));
+  ErrorCounts& counts = rare_.made().error_counts;
+  counts.resize(kReasons.size());
+  ++counts.at(static_cast<size_t>(problem.reason));
   standing_error(std::move(problem));
 }
 
@@ -70,8 +67,8 @@ void Batch::note(Problem problem) {
   const auto same = [&](const Problem& known) {
     return known.reason == problem.reason && known.subject == problem.subject;
   };
-  if (problems_.size() < kMaxProblems && std::ranges::none_of(problems_, same)) {
-    problems_.push_back(std::move(problem));
+  if (problems().size() < kMaxProblems && std::ranges::none_of(problems(), same)) {
+    rare_.made().problems.push_back(std::move(problem));
   }
 }
 
@@ -94,7 +91,9 @@ void Batch::drop_duplicates() {
     while (table[slot] != nullptr && differs(table[slot])) slot = (slot + 1) & (table.size() - 1);
     if (table[slot] != nullptr) {
       read_error(std::string(sample.family->name), {EEXIST, "the same series came twice"});
-      for (Mark& mark : marks_) mark.first -= mark.first > kept - samples_.begin() ? 1 : 0;
+      for (Mark& mark : rare_.made().marks) {
+        mark.first -= mark.first > kept - samples_.begin() ? 1 : 0;
+      }
       continue;
     }
     if (&*kept != &sample) *kept = std::move(sample);

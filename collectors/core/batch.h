@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/boxed.h"
 #include "base/duration.h"
 #include "collectors/kernel/problem.h"
 #include "model/families/family.h"
@@ -100,11 +101,11 @@ class Batch {
     return mark_of(sample).time;
   }
   [[nodiscard]] bool is_repeated(const Sample& sample) const { return mark_of(sample).is_repeated; }
-  [[nodiscard]] std::span<const Problem> problems() const { return problems_; }
+  [[nodiscard]] std::span<const Problem> problems() const { return rare().problems; }
   [[nodiscard]] uint64_t errors(Reason reason) const {
-    return error_counts_.empty() ? 0 : error_counts_.at(static_cast<size_t>(reason));
+    return error_counts().empty() ? 0 : error_counts().at(static_cast<size_t>(reason));
   }
-  [[nodiscard]] const ErrorCounts& error_counts() const { return error_counts_; }
+  [[nodiscard]] const ErrorCounts& error_counts() const { return rare().error_counts; }
 
  private:
   // Dates the samples from `first` up to the next mark. A quick read needs none.
@@ -114,15 +115,24 @@ class Batch {
     bool is_repeated = false;
   };
 
+  // What a quick read of a healthy source has none of.
+  struct Rare {
+    std::vector<Mark> marks;
+    std::vector<Problem> problems;
+    ErrorCounts error_counts;
+  };
+
+  [[nodiscard]] const Rare& rare() const {
+    static const Rare kNone;
+    return rare_ ? *rare_ : kNone;
+  }
   [[nodiscard]] Mark mark_of(const Sample& sample) const;
   void add_marked(const Sample& sample, Clock::time_point read, bool is_repeated);
 
   std::vector<Sample> samples_;
-  std::vector<Mark> marks_;
+  Boxed<Rare> rare_;
   Clock::time_point next_mark_ = Clock::time_point::max();
   const FamilyFilter* wanted_ = nullptr;
-  std::vector<Problem> problems_;
-  ErrorCounts error_counts_{};
   Outcome outcome_ = Outcome::kOk;
   Reason failure_reason_ = Reason::kIo;
   bool has_errors_ = false;

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/boxed.h"
 #include "base/duration.h"
 #include "base/periodic.h"
 #include "base/settings.h"
@@ -27,7 +28,7 @@ struct Target {
   std::shared_ptr<const Device> adapter{};  // null for the host and for an unmapped directory
   std::string path{};                       // for the reader's use
   uint64_t version = 0;                     // for the collector's use, typically an inode
-  std::optional<Problem> obstacle{};        // if set, it is the result and no reader is made
+  Boxed<Problem> obstacle{};                // if set, it is the result and no reader is made
 
   bool operator==(const Target&) const = default;
 };

@@ -20,14 +20,14 @@ DescriptorBudget::DescriptorBudget(size_t max_files)
     : max_files_(std::min(max_files, spare_descriptors() / 3 * 2)),
       max_directories_(std::min(max_files, spare_descriptors() - max_files_)) {}
 
-DescriptorBudget::Held DescriptorBudget::hold(Fd& fd, Kind kind) {
+bool DescriptorBudget::take(Kind kind) {
   auto& count = kind == Kind::kFile ? files_ : directories_;
   const size_t limit = kind == Kind::kFile ? max_files_ : max_directories_;
   size_t held = count.load();
   while (held < limit) {
-    if (count.compare_exchange_weak(held, held + 1)) return {std::move(fd), {&count, {}}};
+    if (count.compare_exchange_weak(held, held + 1)) return true;
   }
-  return {};
+  return false;
 }
 
 }  // namespace hca

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -9,14 +10,14 @@
 namespace hca {
 
 // What became of one read of one target.
-enum class Outcome {
+enum class Outcome : uint8_t {
   kOk,
   kFailed,       // hca_exporter_collector_success 0
   kUnavailable,  // hca_exporter_collector_unavailable 1
   kAbsent,       // neither: this driver, kernel or tree has no such source
 };
 
-enum class Reason {
+enum class Reason : uint8_t {
   kNotFound,
   kDenied,
   kInvalid,

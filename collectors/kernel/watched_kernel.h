@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "base/duration.h"
+#include "base/rough_time.h"
 #include "collectors/kernel/kernel.h"
 
 namespace hca {
@@ -27,7 +27,7 @@ class WatchedKernel : public Kernel {
   void serve(KernelRequest request) override;
 
  private:
-  void note_call() { last_call_.store(Clock::now(), std::memory_order_relaxed); }
+  void note_call() { last_call_.store(rough_time(), std::memory_order_relaxed); }
   void note_failure(int code);
 
   Kernel& inner_;

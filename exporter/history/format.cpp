@@ -267,13 +267,11 @@ class HistoryParser {
 };
 
 template <class Wanted>
-std::string adapter_lines(const History& history, Wanted wanted) {
-  std::string text;
+void add_adapter_lines(const History& history, Wanted wanted, std::string& text) {
   for (size_t place = 0; place < history.pasts.size(); ++place) {
     const AdapterPast& past = history.pasts[place];
     if (wanted(past.id)) text += adapter_line(history.known.adapters[place], past, history.known);
   }
-  return text;
 }
 
 }  // namespace
@@ -313,8 +311,14 @@ std::string print_history(const History& history) {
   }
   std::string text = fmt::format("{}{}\n", kHeading, kHistoryVersion);
   for (const auto& [time, event] : by_time) text += event_line(*event);
-  return text + host_line(history) + adapter_lines(history, [](uint64_t) { return true; }) +
-         findings_line(history);
+  // Room that is not written to takes no memory, while each regrowth would copy the whole.
+  constexpr size_t kRoomForAnAdapter = 4096;
+  text.reserve(text.size() + (history.pasts.size() + 1) * kRoomForAnAdapter);
+  text += host_line(history);
+  add_adapter_lines(
+      history, [](uint64_t) { return true; }, text);
+  text += findings_line(history);
+  return text;
 }
 
 std::string print_stays(const Stays& stays) {
@@ -326,7 +330,8 @@ std::string print_unsaved(const History& history) {
   // The events go first, so that a write that is cut short repeats a change and does not lose it.
   std::string text;
   for (const Event& event : unsaved.events) text += event_line(event);
-  text += adapter_lines(history, [&](uint64_t id) { return unsaved.adapters.contains(id); });
+  add_adapter_lines(
+      history, [&](uint64_t id) { return unsaved.adapters.contains(id); }, text);
   if (unsaved.host) text += host_line(history);
   return unsaved.findings ? text + findings_line(history) : text;
 }

@@ -17,6 +17,14 @@
 int hca_poll_until_deadline(struct pollfd* sockets, nfds_t count, int milliseconds);
 #define poll hca_poll_until_deadline
 
+#include "last_first.h"
+#define pthread_cond_t struct last_first
+#define pthread_cond_init(waiters, attributes) last_first_init(waiters)
+#define pthread_cond_destroy(waiters) 0
+#define pthread_cond_wait last_first_wait
+#define pthread_cond_signal last_first_signal
+#define pthread_cond_broadcast last_first_broadcast
+
 #include <civetweb.c>
 
 // Tells the client that the reply is complete, and returns the socket, which can still be read.

@@ -16,6 +16,9 @@ constexpr Duration kHeld(200);
 constexpr Clock::duration kFirstPause = Duration(2);
 constexpr Clock::duration kLongestPause = Duration(20);
 
+// The page adds a few reports of its own.
+constexpr size_t kRoomForMore = 4;
+
 // The last report that is of any use to this request, however old. Null if there is none.
 const std::shared_ptr<const Report>& last_of(const Task& task, const Scheduler::Request& request) {
   static const std::shared_ptr<const Report> kNone;
@@ -76,7 +79,7 @@ Snapshot::Reports Scheduler::collect(Lock& lock, const Tasks& tasks, const Reque
     changed.wait_until(lock, std::min(now + pause, request.deadline));
   }
   Snapshot::Reports reports;
-  reports.reserve(tasks.size());
+  reports.reserve(tasks.size() + kRoomForMore);
   for (const auto& task : tasks) reports.push_back(answer(*task, request));
   return reports;
 }
@@ -146,11 +149,14 @@ void Scheduler::work() {
 
 std::shared_ptr<Task> Scheduler::start_next() {
   while (!line_.empty()) {
-    const std::shared_ptr<Card> card = std::move(line_.front());
-    line_.pop_front();
-    card->is_in_line = false;
-    if (auto task = card->start_next()) {
-      put_in_line(card);
+    std::shared_ptr<Task> task = line_.front()->start_next();
+    // A lone worker stays with its card, whose data is then in the processor's cache.
+    if (!task || !running_.empty()) {
+      line_.front()->is_in_line = task != nullptr;
+      if (task) line_.push_back(line_.front());
+      line_.pop_front();
+    }
+    if (task) {
       task->started = last_start_ = Clock::now();
       task->source.kernel().start(task->started);
       return running_.emplace_back(std::move(task));

@@ -28,6 +28,7 @@ class Cost:
     cpu: float
     megabytes: float
     series: int
+    threads: int
 
 
 @contextlib.contextmanager
@@ -52,6 +53,11 @@ def table(head: Sequence[str], *rows: Sequence[str]) -> None:
     print(flush=True)
 
 
+def cost_of(server: Server, cpu: float) -> Cost:
+    megabytes, series = contenders.peak_megabytes(server), contenders.series(server)
+    return Cost(cpu, megabytes, series, contenders.most_threads(server))
+
+
 def measure_cost(ports: int) -> tuple[Cost, Cost, float]:
     scrapes = max(2, 1600 // ports)
     with plain_host(ports) as host, contenders.node_exporter(host.sysfs) as theirs:
@@ -63,11 +69,7 @@ def measure_cost(ports: int) -> tuple[Cost, Cost, float]:
                 lambda: contenders.cpu_a_scrape(theirs, scrapes),
                 lambda: contenders.floor(files, how, scrapes),
             )
-            return (
-                Cost(our_cpu, contenders.peak_megabytes(ours), contenders.series(ours)),
-                Cost(their_cpu, contenders.peak_megabytes(theirs), contenders.series(theirs)),
-                floor,
-            )
+            return cost_of(ours, our_cpu), cost_of(theirs, their_cpu), floor
 
 
 def cost(sizes: Sequence[int] = (8, 128, 1280)) -> None:
@@ -87,6 +89,7 @@ def cost(sizes: Sequence[int] = (8, 128, 1280)) -> None:
         row("Peak resident MiB: ours", lambda a, b, _: f"{a.megabytes:.1f}"),
         row("node_exporter's", lambda a, b, _: f"{b.megabytes:.1f}"),
         row("ours to node_exporter's", lambda a, b, _: f"{a.megabytes / b.megabytes:.2f}"),
+        row("Our threads", lambda a, b, _: f"{a.threads}"),
     )
     small, large = results[-2][0], results[-1][0]
     print(

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import Exporter, fetch, free_port, require_tool, run, usage
@@ -31,11 +32,12 @@ def _log_file() -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def ours(sysfs: Path, *flags: str) -> Iterator[Server]:
+def ours(sysfs: Path, *flags: str, state: Path | None = None) -> Iterator[Server]:
     usual = [f"--path.sysfs={sysfs}", "--scrape.min-interval=0s", "--scrape.timeout=10s"]
-    with _log_file() as log, Exporter([*usual, *flags], log) as server:
-        _warm_up(server)
-        yield server
+    with _log_file() as log:
+        with Exporter([*usual, f"--path.state={state or log.parent}", *flags], log) as server:
+            _warm_up(server)
+            yield server
 
 
 @contextlib.contextmanager
@@ -79,6 +81,17 @@ def seconds_a_scrape(server: Server) -> float:
 
 def peak_megabytes(server: Server) -> float:
     return usage.status(server.process.pid, "VmHWM") / 1024
+
+
+def most_threads(server: Server) -> int:
+    """The most that were seen during a few scrapes."""
+    most = usage.threads(server.process.pid)
+    with ThreadPoolExecutor(1) as client:
+        scrapes = client.submit(_warm_up, server)
+        while not scrapes.done():
+            most = max(most, usage.threads(server.process.pid))
+            time.sleep(0.002)
+    return most
 
 
 def files_read(server: Server, under: Path) -> list[str]:
