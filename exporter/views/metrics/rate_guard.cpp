@@ -27,7 +27,14 @@ void RateGuard::begin(Clock::time_point asked) {
   if (!first_page_) first_page_ = asked;
   const auto is_over = [&](const auto& record) { return record.matters_until < asked; };
   std::erase_if(pasts_, [&](const auto& entry) { return is_over(entry.second); });
-  for (auto& [source, past] : pasts_) std::erase_if(past.late, is_over);
+  for (auto& [source, past] : pasts_) {
+    // Such a page can now clash only with a later lag, and no worse than one that was on time.
+    for (const LatePage& page : past.late) {
+      if (!is_over(page)) continue;
+      for (Clock::time_point& time : past.on_time) time = std::max(time, page.asked);
+    }
+    std::erase_if(past.late, is_over);
+  }
 }
 
 std::optional<Batch> RateGuard::trim(const Report& report) {
