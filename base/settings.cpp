@@ -1,5 +1,7 @@
 #include "base/settings.h"
 
+#include <algorithm>
+
 #include "base/numbers.h"
 #include "base/text.h"
 
@@ -7,6 +9,12 @@ namespace hca {
 
 void Settings::set(std::string_view name, std::string value) {
   values_.insert_or_assign(std::string(name), std::move(value));
+}
+
+bool Settings::has_in_any_group(const Setting& setting) const {
+  return std::ranges::any_of(values_, [&](const auto& given) {
+    return !given.second.empty() && given.first.substr(0, given.first.find('[')) == setting.name;
+  });
 }
 
 std::string Settings::text(const Setting& setting) const {

@@ -61,6 +61,8 @@ class Settings {
   void set(std::string_view name, std::string value);
 
   [[nodiscard]] bool has(const Setting& setting) const { return values_.contains(setting.name); }
+  // Whether it has a value, also in an entry of a list of sections, where its name ends in [N].
+  [[nodiscard]] bool has_in_any_group(const Setting& setting) const;
   [[nodiscard]] std::string text(const Setting& setting) const;
   [[nodiscard]] bool enabled(const SwitchSetting& setting) const;
   [[nodiscard]] Duration duration(const DurationSetting& setting) const;

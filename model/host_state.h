@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "model/counters.h"
 #include "model/role.h"
+#include "model/seldom.h"
 
 // One host at one moment, as plain data that owns its values. What is unknown is empty. Each
 // `read_at` is in seconds on HostState::clock.
@@ -55,6 +56,23 @@ struct Peer {
   std::string name, guid, port;
 };
 
+// How a wire treats each priority. The lists read like "3,4" or "none".
+struct Priorities {
+  std::string name;
+  std::string pfc{}, trust{}, ecn{};
+};
+
+struct ArpConflict {
+  std::string interface, answers_for;
+};
+
+struct PortSetup {
+  std::vector<std::string> pkeys;  // as in 0x8001
+  Number pkey_count;               // if the whole table was read
+  std::vector<Priorities> priorities;
+  std::vector<ArpConflict> arp_conflicts;
+};
+
 struct Port : Link {
   uint32_t number = 0;
   double read_at = 0;
@@ -68,6 +86,7 @@ struct Port : Link {
   std::vector<Cable> cables;
   std::string signal_status, down_side, down_reason;  // as firmware tells them
   double down_read_at = 0;
+  Seldom<PortSetup> setup;
   Counts counts;
 
   // InfiniBand and Omni-Path have a subnet manager, and links that train lane by lane.
@@ -122,6 +141,16 @@ struct FailedRead {
   std::string cause{};
 };
 
+// A switch port that sends traffic between an adapter and its GPU through the CPU.
+struct Redirect {
+  std::string bridge, needed_for;
+};
+
+struct AdapterSetup {
+  Number max_read_request;
+  std::vector<Redirect> redirects;
+};
+
 struct Adapter {
   std::string name, driver, guid, system_guid, board_id, hca_type, firmware;
   std::string pci_address, parent_pci_address, numa_node;
@@ -133,6 +162,7 @@ struct Adapter {
   bool has_fault_armed = false;
   bool has_users_read = false;
   Pcie pcie;
+  Seldom<AdapterSetup> setup;
   std::vector<std::string> gpus, reporters_in_error;
   std::vector<Sensor> sensors;
   std::vector<Resource> resources;
@@ -184,6 +214,8 @@ struct HostState {
   bool is_live = false;  // `clock` is this process's own, and not restored from JSON
   double listed_at = 0;
   Number uptime;
+  std::string gpu_driver;  // or "none"
+  std::optional<bool> may_have_peermem, may_have_dmabuf;
   std::vector<Adapter> adapters;      // those that pass the device filter
   std::vector<std::string> excluded;  // the slots of those that do not
   std::vector<IdleCard> idle_cards;

@@ -12,6 +12,7 @@
 #include "model/families/phy.h"
 #include "model/families/port.h"
 #include "model/families/port_counters.h"
+#include "model/families/setup.h"
 #include "model/families/workload.h"
 
 namespace hca {
@@ -180,6 +181,43 @@ void limit(Port& port, const Taken& taken) {
   }
 }
 
+void gpu_driver(HostState& host, const Taken& info) { host.gpu_driver = info.labels["driver"]; }
+
+void gpu_memory(HostState& host, const Taken& possible) {
+  (possible.labels["route"] == "dmabuf" ? host.may_have_dmabuf : host.may_have_peermem) =
+      possible.value > 0;
+}
+
+void read_request(Adapter& adapter, const Taken& bytes) {
+  adapter.setup.edit().max_read_request = bytes.value;
+}
+
+void redirect(Adapter& adapter, const Taken& info) {
+  adapter.setup.edit().redirects.push_back({info.text("bridge"), info.text("needed_for")});
+}
+
+void pkey(Port& port, const Taken& info) { port.setup.edit().pkeys.push_back(info.text("pkey")); }
+void pkey_count(Port& port, const Taken& count) { port.setup.edit().pkey_count = count.value; }
+
+Priorities& priorities_of(Port& port, const Taken& info) {
+  return named(port.setup.edit().priorities, info.labels["interface"]);
+}
+
+void pfc(Port& port, const Taken& info) {
+  priorities_of(port, info).pfc = info.labels["priorities"];
+}
+void trust(Port& port, const Taken& info) {
+  priorities_of(port, info).trust = info.labels["trust"];
+}
+
+void ecn(Port& port, const Taken& info) {
+  priorities_of(port, info).ecn = "np=" + info.text("notifies") + " rp=" + info.text("reacts");
+}
+
+void arp_conflict(Port& port, const Taken& info) {
+  port.setup.edit().arp_conflicts.push_back({info.text("interface"), info.text("answers_for")});
+}
+
 const Place* place_of(const Family& family) {
   static const std::unordered_map<const Family*, Place> kPlaces{
       {&family::kHostInfo, host_info},
@@ -219,6 +257,16 @@ const Place* place_of(const Family& family) {
       {&family::kPortCountersSaturated, saturated},
       {&family::kEthernetUp, of_wire<&Wire::is_up>},
       {&family::kEthernetAggregated, of_wire<&Wire::is_aggregated>},
+      {&family::kHostGpuDriverInfo, gpu_driver},
+      {&family::kGpuMemoryRoute, gpu_memory},
+      {&family::kPcieMaxReadRequest, read_request},
+      {&family::kPcieGpuRedirectInfo, redirect},
+      {&family::kPortPkeyInfo, pkey},
+      {&family::kPortPkeys, pkey_count},
+      {&family::kEthernetPfcInfo, pfc},
+      {&family::kEthernetTrustInfo, trust},
+      {&family::kEthernetEcnInfo, ecn},
+      {&family::kPortArpConflictInfo, arp_conflict},
       {&family::kTransceiverInfo, cable_info},
       {&family::kTransceiverReceivePower, level},
       {&family::kTransceiverTransmitPower, level},

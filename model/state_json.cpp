@@ -29,6 +29,27 @@ void members(auto& each, Peer& peer) {
   each("name", peer.name)("guid", peer.guid)("port", peer.port);
 }
 
+void members(auto& each, Priorities& wire) {
+  each("interface", wire.name)("pfc", wire.pfc)("trust", wire.trust)("ecn", wire.ecn);
+}
+
+void members(auto& each, ArpConflict& conflict) {
+  each("interface", conflict.interface)("answers_for", conflict.answers_for);
+}
+
+void members(auto& each, PortSetup& setup) {
+  each("pkeys", setup.pkeys)("pkey_count", setup.pkey_count)("priorities", setup.priorities);
+  each("arp_conflicts", setup.arp_conflicts);
+}
+
+void members(auto& each, Redirect& redirect) {
+  each("bridge", redirect.bridge)("needed_for", redirect.needed_for);
+}
+
+void members(auto& each, AdapterSetup& setup) {
+  each("max_read_request_bytes", setup.max_read_request)("redirects", setup.redirects);
+}
+
 void members(auto& each, Port& port) {
   each("port", port.number)("state", port.state)("physical_state", port.physical_state);
   each("rate_bytes_per_second", port.rate)("lanes", port.lanes).time("time", port.read_at);
@@ -40,6 +61,7 @@ void members(auto& each, Port& port) {
   each("cables", port.cables)("counters", port.counts);
   each("signal_status", port.signal_status)("last_down_side", port.down_side);
   each("last_down_reason", port.down_reason);
+  each("setup", port.setup);
 }
 
 void members(auto& each, Pcie& pcie) {
@@ -79,7 +101,7 @@ void members(auto& each, Adapter& adapter) {
   each("verbs", adapter.has_verbs)("fault_armed", adapter.has_fault_armed)("pcie", adapter.pcie);
   each("gpus", adapter.gpus)("reporters_in_error", adapter.reporters_in_error);
   each("sensors", adapter.sensors)("resources", adapter.resources)("ports", adapter.ports);
-  each("counters", adapter.counts)("failed_reads", adapter.failures);
+  each("counters", adapter.counts)("failed_reads", adapter.failures)("setup", adapter.setup);
   each("parent_pci_address", adapter.parent_pci_address);
   each("workloads_read", adapter.has_users_read)("workloads", adapter.users);
   each("gone", adapter.is_gone).time("started", adapter.started_at);
@@ -94,6 +116,8 @@ void members(auto& each, HostState& host) {
   each("time", host.time)("host", host.name)("boot_id", host.boot_id);
   each("uptime_seconds", host.uptime)("adapters", host.adapters)("excluded", host.excluded);
   each("cards_without_device", host.idle_cards)("failed_reads", host.failures);
+  each("gpu_driver", host.gpu_driver)("peermem_possible", host.may_have_peermem);
+  each("dmabuf_possible", host.may_have_dmabuf);
 }
 
 struct Printer {
@@ -138,6 +162,10 @@ struct Printer {
     return json;
   }
   template <class T>
+  Json print(Seldom<T>& part) {
+    return part ? print(part.edit()) : Json();
+  }
+  template <class T>
   Json print(T& part) {
     Json json = Json::object();
     Printer printer{json, host};
@@ -166,6 +194,10 @@ struct Parser {
   template <class T>
   static void parse(const Json& json, std::optional<T>& value) {
     value = json.get<T>();
+  }
+  template <class T>
+  static void parse(const Json& json, Seldom<T>& part) {
+    parse(json, part.edit());
   }
   static void parse(const Json& json, Counts& counts) {
     for (const auto& [name, entry] : json.get_ref<const Json::object_t&>()) {

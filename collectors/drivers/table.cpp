@@ -42,11 +42,12 @@ const Driver kUnknownDriver{.borrows_from = kDrivers};
 DriverTable driver_table() { return {kDrivers, &kUnknownDriver}; }
 
 std::vector<Collector> all_collectors() {
-  std::vector collectors{device_collector(),       ports_collector(),     counters_collector(),
-                         host_collector(),         pcie_collector(),      resources_collector(),
-                         temperature_collector(),  ethernet_collector(),  workloads_collector(),
-                         gpus_collector(),         addresses_collector(), devlink_collector(),
-                         transceivers_collector(), neighbors_collector(), kernel_log_collector()};
+  std::vector collectors{device_collector(),      ports_collector(),        counters_collector(),
+                         host_collector(),        pcie_collector(),         resources_collector(),
+                         temperature_collector(), ethernet_collector(),     workloads_collector(),
+                         gpus_collector(),        addresses_collector(),    devlink_collector(),
+                         setup_collector(),       transceivers_collector(), neighbors_collector(),
+                         kernel_log_collector()};
   for (const Driver* driver : kDrivers) {
     for (const auto make : driver->collectors) collectors.push_back(make());
   }

@@ -106,6 +106,16 @@ struct ReadAll {
   Result<std::string> live(LiveKernel& kernel) const;
 };
 
+// One read of at most `size` bytes, for a file of which each byte costs time.
+struct ReadPart {
+  const std::string& path;
+  size_t offset, size;
+  Question question() const {
+    return {path, "read", std::to_string(size) + " at " + std::to_string(offset)};
+  }
+  Result<std::string> live(LiveKernel& kernel) const;
+};
+
 struct OpenDirectory {
   const std::string& path;
   Question question() const { return {path, "open_directory"}; }
@@ -217,9 +227,9 @@ template <class... Kinds>
 using KernelCallOf = std::variant<KernelCall<Kinds>*...>;
 
 using KernelRequest =
-    KernelCallOf<request::ReadOnce, request::ReadAll, request::OpenDirectory, request::List,
-                 request::Status, request::LinkTarget, request::RealPath, request::FileSystem,
-                 request::Netlink, request::Ethtool, request::VerbsLimits, request::Log,
-                 request::PortRegister, request::Write, request::Leased, Mad>;
+    KernelCallOf<request::ReadOnce, request::ReadAll, request::ReadPart, request::OpenDirectory,
+                 request::List, request::Status, request::LinkTarget, request::RealPath,
+                 request::FileSystem, request::Netlink, request::Ethtool, request::VerbsLimits,
+                 request::Log, request::PortRegister, request::Write, request::Leased, Mad>;
 
 }  // namespace hca

@@ -1,4 +1,6 @@
 // The `gpus` collector: which GPUs are nearest to each adapter in the PCI tree.
+#include "collectors/pcie/gpus.h"
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -75,7 +77,9 @@ std::string uuid_in(std::string_view information) {
 class GpusReader : public Reader {
  public:
   void read(const Reading& reading, Batch& batch) override {
-    const std::map<std::string, Place> gpus = find_gpus(reading, batch);
+    std::map<std::string, Place> gpus;
+    for (const std::string& path : gpu_paths(reading, batch))
+      gpus.emplace(base_name(path), place_of(reading.kernel, path));
     for (const auto& device : reading.host.devices) {
       if (gpus.empty() || !is_own_card(*device) || device->pci_path.empty()) continue;
       const Place adapter = place_of(reading.kernel, device->pci_path);
@@ -101,21 +105,6 @@ class GpusReader : public Reader {
     int reads = 0;
   };
 
-  static std::map<std::string, Place> find_gpus(const Reading& reading, Batch& batch) {
-    const std::string bus = reading.host.paths.sysfs + "/bus/pci/devices/";
-    std::set<std::string_view> adapters;
-    for (const auto& device : reading.host.devices) adapters.insert(device->pci_address);
-    std::map<std::string, Place> gpus;
-    for (const DirectoryEntry& function : entries_of(reading.kernel, bus, batch)) {
-      if (adapters.contains(function.name) || !is_gpu(reading.kernel, bus + function.name))
-        continue;
-      if (const auto path = reading.kernel.real_path(bus + function.name)) {
-        gpus.emplace(function.name, place_of(reading.kernel, *path));
-      }
-    }
-    return gpus;
-  }
-
   // Reading this file wakes the GPU, so an answer is kept, and a blank one is soon accepted.
   std::string uuid(const Reading& reading, const std::string& address, Batch& batch) {
     constexpr int kMostReads = 3;
@@ -139,6 +128,18 @@ class GpusReader : public Reader {
 };
 
 }  // namespace
+
+std::vector<std::string> gpu_paths(const Reading& reading, Batch& batch) {
+  const std::string bus = reading.host.paths.sysfs + "/bus/pci/devices/";
+  std::set<std::string_view> adapters;
+  for (const auto& device : reading.host.devices) adapters.insert(device->pci_address);
+  std::vector<std::string> paths;
+  for (const DirectoryEntry& function : entries_of(reading.kernel, bus, batch)) {
+    if (adapters.contains(function.name) || !is_gpu(reading.kernel, bus + function.name)) continue;
+    if (const auto path = reading.kernel.real_path(bus + function.name)) paths.push_back(*path);
+  }
+  return paths;
+}
 
 Collector gpus_collector() {
   return {.name = "gpus",

@@ -53,8 +53,11 @@ constexpr auto kRules = std::to_array<Rule>({
     {"read", "/proc/[0-9]*/comm", redact_process_name},
     {"read", "/proc/[0-9]*/status", redact_process_status},
     {"read", "/proc/driver/nvidia/gpus/*", redact_gpu_information},
+    {"read", "/proc/driver/nvidia/version", redact_gpu_driver},
+    {"read", "/proc/cpuinfo", redact_processor},
     {"read open_directory list status link real_path file_system leased ethtool verbs_limits", "*",
      keep},
+    {"netlink", "0", redact_route_netlink},      // NETLINK_ROUTE
     {"netlink", "20", redact_rdma_netlink},      // NETLINK_RDMA
     {"netlink", "16", keep, "", redact_module},  // NETLINK_GENERIC
     {"mad", "*", keep, "performance"},

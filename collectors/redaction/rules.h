@@ -29,6 +29,13 @@ void redact_node_description(std::string& reply, StandIns& stand_ins);
 // NVIDIA's file about a GPU, of which only the UUID's line is kept.
 void redact_gpu_information(std::string& text, StandIns& stand_ins);
 
+// A datagram of the network stack. It keeps flow control, and which interfaces share a subnet.
+void redact_route_netlink(std::string& datagram, StandIns& stand_ins);
+
+// These keep only whether the host is a guest, and whether NVIDIA's driver is the open one.
+void redact_processor(std::string& text, StandIns& stand_ins);
+void redact_gpu_driver(std::string& text, StandIns& stand_ins);
+
 // A record of the kernel log, of which only the device and the event's fixed words are kept.
 void redact_log_record(std::string& record, StandIns& stand_ins);
 

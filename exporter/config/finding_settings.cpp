@@ -45,6 +45,27 @@ Result<double> parse_pcie_width(std::string_view text) {
   return parse_one_of("1 2 4 8 12 16 32", "a number of PCIe lanes", text);
 }
 
+// In transfers a second. A bare 5 is 5 GT/s, but is refused, since it may be meant as a generation.
+Result<double> parse_pcie_speed(std::string_view text) {
+  constexpr auto kGenerations = std::to_array({2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0});
+  std::string typed = lower_case(text);
+  std::erase(typed, ' ');
+  for (size_t i = 0; i < kGenerations.size() && typed != "5"; ++i) {
+    const std::string spellings = fmt::format(
+        "gen{0} {1} {1:.1f} {1}gt/s {1:.1f}gt/s {1:.1f}gt/spcie {1}gt", i + 1, kGenerations.at(i));
+    if (has_word(spellings, typed)) return kGenerations.at(i) * 1e9;
+  }
+  return failure("expected a PCIe speed such as 32GT/s, or a generation such as gen5");
+}
+
+Result<double> parse_share(std::string_view text) {
+  const bool is_percent = text.ends_with('%');
+  if (is_percent) text.remove_suffix(1);
+  const double share = parse_real(text).value_or(0) / (is_percent ? 100 : 1);
+  if (share > 0 && share <= 1) return share;
+  return failure("expected a share such as 0.9 or 90%");
+}
+
 Result<double> parse_mtu(std::string_view text) {
   return parse_one_of("256 512 1024 2048 4096 8192 10240",
                       "an RDMA MTU, as ibv_devinfo shows it, and not the interface's", text);
@@ -105,6 +126,8 @@ Result<void> check_firmware(std::string_view text) {
 }
 
 Result<void> check_rate(std::string_view text) { return empty_or(parse_expected_rate, text); }
+Result<void> check_pcie_speed(std::string_view text) { return empty_or(parse_pcie_speed, text); }
+Result<void> check_share(std::string_view text) { return empty_or(parse_share, text); }
 Result<void> check_mtu(std::string_view text) { return empty_or(parse_mtu, text); }
 Result<void> check_pcie_width(std::string_view text) { return empty_or(parse_pcie_width, text); }
 Result<void> check_gid_index(std::string_view text) { return empty_or(parse_gid_index, text); }

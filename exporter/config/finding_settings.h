@@ -3,12 +3,15 @@
 #include <array>
 
 #include "base/settings.h"
+#include "collectors/host/setup.h"
 
 // What counts as a finding. docs/findings.md says where each default comes from.
 namespace hca::setting {
 
 Result<double> parse_expected_rate(std::string_view text);
 Result<double> parse_pcie_width(std::string_view text);
+Result<double> parse_pcie_speed(std::string_view text);
+Result<double> parse_share(std::string_view text);
 Result<double> parse_mtu(std::string_view text);
 Result<double> parse_gid_index(std::string_view text);
 Result<double> parse_positive(std::string_view text);
@@ -19,6 +22,8 @@ Result<void> check_devices(std::string_view text);
 Result<void> check_firmware(std::string_view text);
 Result<void> check_rate(std::string_view text);
 Result<void> check_pcie_width(std::string_view text);
+Result<void> check_pcie_speed(std::string_view text);
+Result<void> check_share(std::string_view text);
 Result<void> check_mtu(std::string_view text);
 Result<void> check_gid_index(std::string_view text);
 Result<void> check_positive(std::string_view text);
@@ -105,13 +110,58 @@ inline constexpr TextSetting kExpectGidIndex{
     "Expect each active RoCE port's RoCE v2 GID, IPv4 or IPv6, at this index", check_gid_index};
 inline constexpr SwitchSetting kExpectInterfaceUp{
     "expect.interface-up", "false", "Expect each active port's network interface to be up"};
+inline constexpr TextSetting kExpectPcieSpeed{
+    "expect.pcie-speed", "", "Expect at least this PCIe speed, such as 32GT/s or gen5",
+    check_pcie_speed};
+using setup::kExpectPkey;
+inline constexpr ListSetting kExpectPfcPriority{
+    "expect.pfc-priority", "",
+    "Expect priority flow control on these priorities of each active Ethernet port",
+    "0 1 2 3 4 5 6 7"};
+inline constexpr SwitchSetting kExpectGpudirect{
+    "expect.gpudirect", "false",
+    "Expect a GPU driver, a route to GPU memory, and no needless PCIe redirection"};
+inline constexpr SwitchSetting kExpectConnected{
+    "expect.connected", "false", "For `probe`: expect every port to reach the others"};
+inline constexpr TextSetting kExpectBandwidth{
+    "expect.bandwidth", "",
+    "For `probe --bandwidth`: expect at least this share of each link's rate, such as 0.9 or 90%",
+    check_share};
 
-inline constexpr auto kOfFindings = std::to_array<const Setting*>(
-    {&kFailOn,          &kIgnore,        &kBootLinkLosses,   &kLinkLosses,       &kLinkRecoveries,
-     &kSymbolErrors,    &kReceiveErrors, &kHourlyRecoveries, &kDiscards,         &kRetriesExceeded,
-     &kPcieCorrectable, &kBelowCritical, &kWithoutLimit,     &kResourcePercent,  &kRawRatio,
-     &kEffectiveRatio,  &kSymbolRatio,   &kLaneFactor,       &kLaneFloor,        &kLightFade,
-     &kExpectDevices,   &kExpectModel,   &kExpectPorts,      &kExpectRate,       &kExpectFirmware,
-     &kExpectPcieWidth, &kExpectMtu,     &kExpectGidIndex,   &kExpectInterfaceUp});
+inline constexpr auto kOfFindings = std::to_array<const Setting*>({&kFailOn,
+                                                                   &kIgnore,
+                                                                   &kBootLinkLosses,
+                                                                   &kLinkLosses,
+                                                                   &kLinkRecoveries,
+                                                                   &kSymbolErrors,
+                                                                   &kReceiveErrors,
+                                                                   &kHourlyRecoveries,
+                                                                   &kDiscards,
+                                                                   &kRetriesExceeded,
+                                                                   &kPcieCorrectable,
+                                                                   &kBelowCritical,
+                                                                   &kWithoutLimit,
+                                                                   &kResourcePercent,
+                                                                   &kRawRatio,
+                                                                   &kEffectiveRatio,
+                                                                   &kSymbolRatio,
+                                                                   &kLaneFactor,
+                                                                   &kLaneFloor,
+                                                                   &kLightFade,
+                                                                   &kExpectDevices,
+                                                                   &kExpectModel,
+                                                                   &kExpectPorts,
+                                                                   &kExpectRate,
+                                                                   &kExpectFirmware,
+                                                                   &kExpectPcieWidth,
+                                                                   &kExpectMtu,
+                                                                   &kExpectGidIndex,
+                                                                   &kExpectInterfaceUp,
+                                                                   &kExpectPcieSpeed,
+                                                                   &kExpectPkey,
+                                                                   &kExpectPfcPriority,
+                                                                   &kExpectGpudirect,
+                                                                   &kExpectConnected,
+                                                                   &kExpectBandwidth});
 
 }  // namespace hca::setting

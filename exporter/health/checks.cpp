@@ -20,6 +20,16 @@ constexpr std::string_view kMendAddress =
     "Check the interface's addresses. To move a GID back, stop the jobs, then take the interface "
     "down and up.";
 
+constexpr std::string_view kMendPartition =
+    "Add the port's GUID to the partition in the subnet manager.";
+constexpr std::string_view kMendPriorities =
+    "Apply the site's QoS settings to this interface again, and check its switch port's.";
+constexpr std::string_view kMendReach =
+    "Check its cable, and its switch port's VLAN, partition and access lists.";
+constexpr std::string_view kMendSpeed =
+    "Run hca-exporter check for its PCIe link, and look for rate limits and congestion at its "
+    "switch port.";
+
 constexpr auto kChecks = std::to_array<Check>({
     {"drill", kCritical, find::drill, "A fault was injected as a drill",
      "Nothing is broken. It ends with its lease, or with DELETE /admin/fault."},
@@ -82,6 +92,18 @@ constexpr auto kChecks = std::to_array<Check>({
      "On RoCE, correct the interface's MTU. On InfiniBand, the subnet manager sets it."},
     {"expect_gid_index", kCritical, find::expect_gid_index,
      "An active port has no RoCE v2 GID, IPv4 or IPv6, at `expect.gid-index`", kMendAddress},
+    {"expect_pcie_speed", kCritical, find::expect_pcie_speed,
+     "A PCIe link is slower than `expect.pcie-speed`",
+     "Check the slot's speed in the BIOS, and reseat the card and its riser."},
+    {"expect_pkey", kCritical, find::expect_pkey, "An active port lacks a key in `expect.pkey`",
+     kMendPartition},
+    {"expect_pfc_priority", kCritical, find::expect_pfc_priority,
+     "An active port has no priority flow control on a priority in `expect.pfc-priority`",
+     kMendPriorities},
+    {"expect_gpudirect", kCritical, find::expect_gpudirect,
+     "With `expect.gpudirect`, no GPU driver is loaded, or `acs_redirect` or `no_gpu_memory` "
+     "applies",
+     "Load the GPU driver and nvidia_peermem, and turn ACS off on the PCIe switches."},
     {"no_adapters", kWarning, find::no_adapters, "The host has no RDMA device",
      "Look for the adapters with lspci, and for their errors in dmesg.",
      "expect_ports expect_devices"},
@@ -95,13 +117,13 @@ constexpr auto kChecks = std::to_array<Check>({
     {"pcie_downgraded", kWarning, find::pcie_downgraded,
      "A PCIe link is narrower than the card's best, or slower and too slow for its ports. "
      "A lesser slot that can carry the ports is fine",
-     kMendPcie, "expect_pcie_width",
+     kMendPcie, "expect_pcie_width expect_pcie_speed",
      "it is below what both its ends allow and carries under half of its ports' rate; or it was "
      "better, and no longer carries them"},
     {"pcie_path_degraded", kWarning, find::pcie_path_degraded,
      "The path from an adapter to the CPU carries less than its links could",
      "Find the bridges above the card with lspci -t, and compare their LnkSta and LnkCap.",
-     "expect_pcie_width pcie_downgraded", "as for pcie_downgraded"},
+     "expect_pcie_width expect_pcie_speed pcie_downgraded", "as for pcie_downgraded"},
     {"pcie_errors", kWarning, find::pcie_errors,
      "In the last hour, the PCIe path had an uncorrectable error or too many correctable ones",
      kMendSlot},
@@ -151,6 +173,30 @@ constexpr auto kChecks = std::to_array<Check>({
      "expect_gid_index"},
     {"mtu_differs", kWarning, find::mtu_differs, "An active port's RDMA MTU is below a like port's",
      "Correct the interface's MTU.", "expect_mtu"},
+    {"no_pkey", kWarning, find::no_pkey, "An active port has no valid partition key",
+     kMendPartition, "expect_pkey"},
+    {"arp_conflict", kWarning, find::arp_conflict,
+     "Two RoCE interfaces in one subnet answer ARP for each other",
+     "Set arp_ignore to 1 or 2, or peers may send to the wrong port."},
+    {"acs_redirect", kWarning, find::acs_redirect,
+     "A PCIe switch redirects traffic between an adapter and its GPU, and no guest, ATS or Data "
+     "Direct calls for it",
+     "Turn ACS off in the BIOS, or with the boot option pci=disable_acs_redir. The IOMMU must then "
+     "be off or in passthrough.",
+     "expect_gpudirect"},
+    {"no_gpu_memory", kWarning, find::no_gpu_memory,
+     "NVIDIA's driver is loaded, and both peer memory and DMA-BUF are ruled out",
+     "Run modprobe nvidia_peermem, or install the open GPU driver.", "expect_gpudirect"},
+    {"read_request_differs", kWarning, find::read_request_differs,
+     "An adapter's PCIe MaxReadReq is not that of like adapters",
+     "Find out why the host's tuning missed this card."},
+    {"pfc_differs", kWarning, find::pfc_differs,
+     "An active port has priority flow control on other priorities than like ports",
+     kMendPriorities, "expect_pfc_priority"},
+    {"trust_differs", kWarning, find::trust_differs,
+     "An active port trusts DSCP and like ports PCP, or the reverse", kMendPriorities},
+    {"ecn_differs", kWarning, find::ecn_differs,
+     "An active port has ECN on other priorities than like ports", kMendPriorities},
     {"counters_unreadable", kWarning, find::counters_unreadable,
      "Counters cannot be read. A few that firmware refuses for good do not count",
      "Run hca-exporter doctor, which names the files, and read dmesg.",
@@ -164,6 +210,32 @@ constexpr auto kChecks = std::to_array<Check>({
     {"firmware_differs", kWarning, find::firmware_differs,
      "An adapter's firmware is not that of the others with its `board_id`",
      "Flash the same version. A card that was flashed needs a reset to run it."},
+    {"probe_loopback", kCritical, nullptr, "In `probe`, an active port cannot write to itself",
+     "Look for firmware, DMAR or IOMMU errors in dmesg, and reset the adapter."},
+    {"probe_mtu", kCritical, nullptr,
+     "In `probe`, a port passes small datagrams and loses all full-size ones",
+     "Raise the MTU of its switch port, or lower the interface's."},
+    {"probe_class", kCritical, nullptr,
+     "In `probe`, a port passes the default class, and nothing of the chosen traffic class or "
+     "service level",
+     "Compare its switch port's QoS map and access lists with the others'."},
+    {"expect_connected", kCritical, nullptr,
+     "In `probe` with `expect.connected`, a port does not reach the others of its group",
+     kMendReach, "probe_loopback"},
+    {"expect_bandwidth", kCritical, nullptr,
+     "In `probe --bandwidth`, a port carries less of its rate than `expect.bandwidth`", kMendSpeed},
+    {"probe_loss", kWarning, nullptr, "In `probe`, a port loses 1% of its datagrams or more",
+     "Run hca-exporter check for link errors, and read its switch port's discards."},
+    {"probe_unreachable", kWarning, nullptr,
+     "In `probe`, a port reaches nothing, while its like ports reach each other", kMendReach,
+     "expect_connected"},
+    {"probe_slow", kWarning, nullptr,
+     "In `probe --bandwidth`, a port carries under 80% of what a like port does, or a software "
+     "device under half",
+     kMendSpeed, "expect_bandwidth", "its writes fail"},
+    {"probe_incomplete", kWarning, nullptr,
+     "`probe` could not try an active port, found none, or stopped early",
+     "Give it what it lacks, or more time with --timeout, and run it again.", "expect_connected"},
 });
 
 }  // namespace

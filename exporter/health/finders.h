@@ -25,6 +25,10 @@ Finder bit_error_ratio, lane_worse, light_faded;
 Finder pcie_downgraded, pcie_path_degraded;
 // find_adapters.cpp
 Finder overheated, running_hot, fault_without_lease, drill, firmware_differs, resources_near_limit;
+// find_setup.cpp
+Finder acs_redirect, no_gpu_memory, arp_conflict, no_pkey, read_request_differs, pfc_differs,
+    trust_differs, ecn_differs, expect_pkey, expect_gpudirect, expect_pfc_priority,
+    expect_pcie_speed;
 // find_unexpected.cpp
 Finder expect_devices, expect_ports, expect_rate, expect_firmware, expect_pcie_width, expect_mtu,
     expect_gid_index, expect_interface_up;

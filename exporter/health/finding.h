@@ -23,10 +23,10 @@ class Found;
 
 // One row of the table in checks.cpp.
 struct Check {
-  std::string_view name;  // the `check` label
-  Severity severity;      // the least that it gives
-  void (*find)(const Evidence& evidence, Found& found);
-  std::string_view finds;  // for the reference page
+  std::string_view name;                                 // the `check` label
+  Severity severity;                                     // the least that it gives
+  void (*find)(const Evidence& evidence, Found& found);  // null for those of `probe`
+  std::string_view finds;                                // for the reference page
   std::string_view fix;
   // The checks that tell the same fault better. Where one of them stands for the same port or
   // adapter, and is at least as serious, this one is left out.

@@ -55,7 +55,7 @@ Findings findings_of(const HostState& host, const History* history, const Policy
   Findings found;
   for (const Check& check : checks()) {
     Found of_check(check, found);
-    check.find(evidence, of_check);
+    if (check.find != nullptr) check.find(evidence, of_check);
   }
   Findings findings = sift(std::move(found), policy);
   if (history == nullptr) return findings;

@@ -6,6 +6,7 @@
 #include "exporter/config/finding_settings.h"
 #include "exporter/config/groups.h"
 #include "exporter/health/checks.h"
+#include "model/pkey.h"
 
 namespace hca {
 namespace {
@@ -15,6 +16,9 @@ Expectation expectation_from(const Settings& group) {
     const auto parsed = parse(group.text(setting));
     return parsed ? Number(*parsed) : std::nullopt;
   };
+  std::vector<uint16_t> pkeys;
+  for (const std::string& key : group.list(setting::kExpectPkey))
+    pkeys.push_back(parse_pkey(key).value_or(0));
   const std::string devices = group.text(setting::kExpectDevices);
   const std::string model = group.text(setting::kExpectModel);
   return {std::string(trim(devices + (model.empty() ? "" : " model " + model))),
@@ -26,7 +30,13 @@ Expectation expectation_from(const Settings& group) {
           number(setting::kExpectPcieWidth, setting::parse_pcie_width),
           number(setting::kExpectMtu, setting::parse_mtu),
           number(setting::kExpectGidIndex, setting::parse_gid_index),
-          group.enabled(setting::kExpectInterfaceUp)};
+          group.enabled(setting::kExpectInterfaceUp),
+          number(setting::kExpectPcieSpeed, setting::parse_pcie_speed),
+          pkeys,
+          group.list(setting::kExpectPfcPriority),
+          group.enabled(setting::kExpectGpudirect),
+          group.enabled(setting::kExpectConnected),
+          number(setting::kExpectBandwidth, setting::parse_share)};
 }
 
 }  // namespace

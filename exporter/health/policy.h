@@ -23,6 +23,11 @@ struct Expectation {
   std::vector<std::string> firmware;
   Number pcie_lanes, mtu, gid_index;
   bool interface_up = false;
+  Number pcie_speed;  // transfers a second
+  std::vector<uint16_t> pkeys;
+  std::vector<std::string> pfc_priorities;
+  bool gpudirect = false, connected = false;
+  Number bandwidth;  // a share of the link's rate
 
   [[nodiscard]] bool covers(const Adapter& adapter) const;
 };

@@ -56,6 +56,12 @@ std::string finding_line(const Finding& finding) {
                      finding.fix);
 }
 
+std::string verdict_text(const HostState& host, const Findings& findings) {
+  std::string text = verdict_line(host, findings) + "\n";
+  for (const Finding& finding : findings) text += finding_line(finding) + "\n";
+  return text;
+}
+
 Json verdict_json(const Findings& findings) {
   auto list = Json::array();
   for (const Finding& finding : findings) {

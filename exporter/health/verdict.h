@@ -18,6 +18,9 @@ std::string verdict_line(const HostState& host, const Findings& findings);
 // "critical lanes_lost: mlx5_2/1 has 1 lane of 4. Reseat both ends of the cable."
 std::string finding_line(const Finding& finding);
 
+// The verdict, and a line for each finding.
+std::string verdict_text(const HostState& host, const Findings& findings);
+
 // The members "status" and "findings".
 Json verdict_json(const Findings& findings);
 

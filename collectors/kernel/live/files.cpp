@@ -53,6 +53,15 @@ Result<std::string> request::ReadAll::live(LiveKernel& /*kernel*/) const {
   return hca::read_all(path, limit, static_cast<off_t>(offset));
 }
 
+Result<std::string> request::ReadPart::live(LiveKernel& /*kernel*/) const {
+  return open_file(path).and_then([&](const Fd& file) -> Result<std::string> {
+    std::string bytes(size, '\0');
+    const ssize_t given = ::pread(file.get(), bytes.data(), size, static_cast<off_t>(offset));
+    if (given < 0) return system_failure(errno);
+    return bytes.substr(0, given);
+  });
+}
+
 Result<Fd> request::OpenDirectory::live(LiveKernel& /*kernel*/) const {
   Fd fd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!fd) return system_failure(errno);

@@ -1,6 +1,3 @@
-#include <dlfcn.h>
-#include <infiniband/verbs.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -8,6 +5,7 @@
 #include <span>
 
 #include "collectors/kernel/live/live_kernel.h"
+#include "collectors/kernel/live/verbs_library.h"
 
 namespace hca {
 namespace {
@@ -20,25 +18,7 @@ constexpr auto kLimits = std::to_array<std::pair<std::string_view, int ibv_devic
     {"srq", &ibv_device_attr::max_srq},
 });
 
-// The host's libibverbs, which is the one that matches its providers. Some hosts have none, so it
-// is loaded and not linked. It stays loaded, since its providers cannot be unloaded.
-struct Verbs {
-  template <class Function>
-  Function* find(const char* name) const {
-    return library == nullptr ? nullptr : reinterpret_cast<Function*>(::dlsym(library, name));
-  }
-
-  void* library = ::dlopen("libibverbs.so.1", RTLD_NOW);
-  decltype(&ibv_get_device_list) list = find<decltype(ibv_get_device_list)>("ibv_get_device_list");
-  void (*free_list)(ibv_device**) = find<void(ibv_device**)>("ibv_free_device_list");
-  ibv_context* (*open)(ibv_device*) = find<ibv_context*(ibv_device*)>("ibv_open_device");
-  int (*close)(ibv_context*) = find<int(ibv_context*)>("ibv_close_device");
-  decltype(&ibv_query_device) query = find<decltype(ibv_query_device)>("ibv_query_device");
-  // Null before rdma-core 30.
-  int (*index)(ibv_device*) = find<int(ibv_device*)>("ibv_get_device_index");
-};
-
-Result<ObjectCounts> limits_of(const Verbs& verbs, ibv_device* device) {
+Result<ObjectCounts> limits_of(const VerbsLibrary& verbs, ibv_device* device) {
   const std::unique_ptr<ibv_context, decltype(verbs.close)> context(verbs.open(device),
                                                                     verbs.close);
   if (!context) return failure_in("opening its verbs device", system_failure(errno).value());
@@ -57,8 +37,8 @@ Result<ObjectCounts> limits_of(const Verbs& verbs, ibv_device* device) {
 // The context is closed before this returns, since an open one blocks the driver's removal.
 Result<ObjectCounts> request::VerbsLimits::live(LiveKernel& kernel) const {
   if (auto own = kernel.expect_own_sysfs(); !own) return failure(own.error());
-  const Verbs verbs;
-  if (verbs.library == nullptr) return failure(::dlerror(), ENOENT);
+  const VerbsLibrary verbs;
+  if (auto loaded = verbs.loaded(); !loaded) return failure(loaded.error());
   int count = 0;
   const std::unique_ptr<ibv_device*, decltype(verbs.free_list)> listed(verbs.list(&count),
                                                                        verbs.free_list);

@@ -16,7 +16,7 @@ inline constexpr int kRecordingVersion = 2;
 inline constexpr size_t kMaxRecordingBytes = size_t{64} << 20;
 
 // What each call is "of", and its "request" and "reply":
-//   read            a path; `from 10` if there is an offset; the contents
+//   read            a path; `from 10` or `4 at 52` for a part; the contents
 //   list            a path; for each entry `file`, `directory` or `link`, the inode and the name
 //   status          a path; `file` or `directory`, the inode, the links and the last change
 //   link, real_path, file_system, open_directory
