@@ -15,9 +15,8 @@ namespace hca {
 namespace {
 
 std::string check_text(const Look& look, const std::string& note) {
-  std::string text = verdict_line(look.state, look.findings) + "\n";
-  for (const Finding& finding : look.findings) text += finding_line(finding) + "\n";
-  return note.empty() ? text : text + note + "\n";
+  const std::string text = verdict_text(look.state, look.findings);
+  return text + (note.empty() ? "" : note + "\n");
 }
 
 std::string check_json(const Look& look, const std::string& note) {
@@ -33,6 +32,11 @@ void prepare_check(Settings& settings, const std::vector<std::string>& /*operand
   settings.set(setting::kMaxOpenFiles.name, "0");
 }
 
+bool fails_check(const Findings& findings, const Settings& settings) {
+  return !findings.empty() && (findings.front().severity == Severity::kCritical ||
+                               settings.text(setting::kFailOn) == name_of(Severity::kWarning));
+}
+
 ExitCode check(Runtime& runtime) {
   // A scheduler may take the first line of both outputs together for the reason.
   if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();
@@ -42,10 +46,7 @@ ExitCode check(Runtime& runtime) {
   const Findings& findings = look.findings;
   const ExitCode printed = runtime.print(
       (flag::wants_json(runtime.settings) ? check_json : check_text)(look, inspector.note()));
-  const bool fails =
-      !findings.empty() && (findings.front().severity == Severity::kCritical ||
-                            runtime.settings.text(setting::kFailOn) == name_of(Severity::kWarning));
-  return fails ? kRunFailed : printed;
+  return fails_check(findings, runtime.settings) ? kRunFailed : printed;
 }
 
 ExitCode doctor(Runtime& runtime) {

@@ -8,6 +8,7 @@
 #include "exporter/cli/hosts.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/cli/measure.h"
+#include "exporter/cli/probe.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/cli/serve.h"
 #include "exporter/cli/show.h"
@@ -91,6 +92,18 @@ std::span<const Command> commands() {
        .settings = "path.state",
        .operands = "DEVICE[/PORT]...",
        .run = accept},
+      {.name = "probe",
+       .summary = "Send packets through each port, and say where they are lost",
+       .details = "Writes from each active port to itself, then sends small and full-size "
+                  "datagrams between this host's ports. It needs libibverbs, but no root. Its "
+                  "first line, JSON and exit status are those of check.",
+       .example = "probe --traffic-class=106 --expect.connected",
+       .flags = probe_flags(),
+       .settings = "device. check.fail-on check.ignore expect.devices expect.model "
+                   "expect.connected expect.bandwidth",
+       .lifetime = Lifetime::kOpenEnded,
+       .prepare = prepare_probe,
+       .run = probe_host},
       {.name = "top",
        .summary = "Watch each port's traffic, errors and congestion",
        .details = "Shows each port's state and traffic, the errors, retries and congestion since "

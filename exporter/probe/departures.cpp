@@ -1,0 +1,67 @@
+#include "exporter/probe/departures.h"
+
+#include "base/numbers.h"
+#include "model/families/port_counters.h"
+#include "model/step.h"
+
+namespace hca::probe {
+namespace {
+
+// Some drivers refresh their counters only once a second.
+constexpr Duration kLongestLag(1200), kBetweenLooks(200);
+
+std::optional<Value> packets_sent(const HostState& state, const JudgedPort& wanted) {
+  const auto adapter = std::ranges::find(state.adapters, wanted.adapter->name, &Adapter::name);
+  const Port* port = adapter == state.adapters.end() ? nullptr : port_of(*adapter, wanted->number);
+  const Count* count =
+      port == nullptr ? nullptr : count_of(port->counts, {&family::kPortTransmitPackets});
+  // A 32-bit counter stops at its ceiling.
+  if (count == nullptr || count->is_saturated || count->value.whole() == UINT32_MAX)
+    return std::nullopt;
+  return count->value;
+}
+
+}  // namespace
+
+Departures::Counted Departures::counts(const ProbeResults& results) const {
+  std::optional<HostState> state;
+  Counted counted;
+  for (const ProbedPort& port : results.ports) {
+    const JudgedPort& judged = *port.judged;
+    if (judged.adapter->role != Role::kSoftware) {
+      if (!state) state = plan_.read_counters();
+      counted.push_back(packets_sent(*state, judged));
+      continue;
+    }
+    // A software device also counts what the kernel turns back, but its interface does not.
+    const std::string path =
+        plan_.host.paths.sysfs + "/class/net/" + judged->interface + "/statistics/tx_packets";
+    const auto packets = plan_.kernel.read_text(path).and_then(parse_decimal);
+    counted.push_back(packets ? std::optional(Value(Integer{*packets})) : std::nullopt);
+  }
+  return counted;
+}
+
+void Departures::confirm(ProbeResults& results) const {
+  std::vector<Integer> arrived(results.ports.size());
+  for (const Path& path : results.paths) arrived[path.from] += path.received();
+  const auto last_look = std::min(Clock::now() + kLongestLag, plan_.deadline - kBetweenLooks);
+  const auto has_kept_them = [](const ProbedPort& port) { return port.has_sent == false; };
+  while (true) {
+    const Counted after = counts(results);
+    for (size_t i = 0; i < arrived.size(); ++i) {
+      const auto grown = before_[i] && after[i] ? growth(*before_[i], *after[i]) : std::nullopt;
+      if (grown && arrived[i] > 0) results.ports[i].has_sent = grown->whole() >= arrived[i];
+    }
+    if (std::ranges::none_of(results.ports, has_kept_them) || Clock::now() >= last_look) break;
+    std::this_thread::sleep_for(kBetweenLooks);
+  }
+  for (Path& path : results.paths) {
+    if (!path.carries() || !has_kept_them(results.ports[path.from])) continue;
+    path = {.from = path.from,
+            .to = path.to,
+            .untried = "by the counters, the datagrams never left the host"};
+  }
+}
+
+}  // namespace hca::probe

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+
+#include "exporter/probe/gids.h"
+#include "exporter/probe/verbs.h"
+
+namespace hca::probe {
+
+// How the packets are marked. Without a choice, each is what a job would usually take.
+struct Choices {
+  std::optional<uint8_t> gid_index;
+  std::optional<uint16_t> pkey;
+  uint8_t service_level = 0, traffic_class = 0;
+
+  [[nodiscard]] bool has_class() const { return service_level != 0 || traffic_class != 0; }
+};
+
+// Registered memory, whose pages are on the NUMA node of the thread that made it.
+struct Region {
+  std::shared_ptr<char> pages;
+  Owned<ibv_mr> registration;
+
+  [[nodiscard]] std::span<char> bytes() const { return {pages.get(), registration->length}; }
+  [[nodiscard]] ibv_sge piece(size_t offset, uint32_t size) const {
+    return {reinterpret_cast<uintptr_t>(pages.get() + offset), size, registration->lkey};
+  }
+};
+
+// An open port. It must outlive whatever is made with it.
+struct Endpoint {
+  struct Place {
+    ibv_device* device;
+    uint8_t port;
+    std::string protocol;
+    std::string path;  // the port's, in sysfs
+  };
+
+  // The error has the code ENOENT if the port lacks an address or a key that it needs.
+  static Result<std::shared_ptr<const Endpoint>> open(const Verbs& verbs, Kernel& kernel,
+                                                      Place place, const Choices& choices);
+
+  [[nodiscard]] Result<Region> region(size_t size, int access) const;
+  [[nodiscard]] Result<Owned<ibv_cq>> completion_queue(int entries) const;
+  [[nodiscard]] Result<Owned<ibv_qp>> queue_pair(ibv_qp_type type, ibv_cq* completions,
+                                                 uint32_t sends, uint32_t receives) const;
+  // Sets the state that `attributes` name, and those of them that are in `mask`.
+  [[nodiscard]] Result<void> move(ibv_qp* pair, ibv_qp_attr attributes, int mask) const;
+
+  [[nodiscard]] uint32_t mtu_bytes() const { return 128U << state.active_mtu; }
+
+  const Verbs& verbs;
+  Place place;
+  Choices choices;
+  Owned<ibv_context> context{};
+  Owned<ibv_pd> domain{};
+  ibv_port_attr state{};
+  uint16_t pkey_index = 0;
+  Gid gid{};        // the chosen one, or else the best
+  RoceGids roce{};  // empty if one was chosen
+};
+
+}  // namespace hca::probe

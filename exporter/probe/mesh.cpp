@@ -1,0 +1,203 @@
+#include "exporter/probe/mesh.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hca::probe {
+namespace {
+
+constexpr uint32_t kFlows = 4;
+// Of each size. A few for each path show whether anything is wrong, and then more show how much.
+constexpr uint32_t kFewestRounds = 16, kMostRounds = 100;
+constexpr auto kKinds = std::to_array({&Path::small, &Path::full, &Path::plain});
+
+// Waiting is counted in ticks, so that a host that is too busy to run us does not look lossy.
+constexpr std::chrono::microseconds kTick(500);
+constexpr int kTicksForRound = 2, kTicksForSending = 100, kTicksForStragglers = 400;
+
+constexpr std::string_view kNoTime = "the time ran out";
+
+uint32_t size_of(const Path& path, Tally Path::*kind) {
+  return kind == &Path::full ? path.full_bytes : kSmallBytes;
+}
+
+void note_unresolved(Path& path, const Route& route, const Error& error) {
+  const bool is_unanswered = error.code == ETIMEDOUT || error.code == EHOSTUNREACH;
+  path.is_apart = is_unanswered && route.expects_answer;
+  path.untried = error.message;
+  if (!is_unanswered) return;
+  path.untried = "the " + path.via + " address does not answer";
+  if (!path.is_apart) path.untried += ", as is usual within one host unless accept_local is set";
+}
+
+}  // namespace
+
+Mesh::Mesh(std::vector<std::shared_ptr<Station>> stations, ProbeResults& results,
+           Clock::time_point deadline)
+    : stations_(std::move(stations)), results_(results), deadline_(deadline) {}
+
+void Mesh::add_path(Kernel& kernel, size_t from, size_t to) {
+  if (from == to || !stations_[from] || !stations_[to]) return;
+  const Endpoint& source = *stations_[from]->port();
+  const Endpoint& target = *stations_[to]->port();
+  if (source.place.protocol != target.place.protocol) return;
+  Path& path =
+      results_.paths.emplace_back(Path{from, to, std::min(source.mtu_bytes(), target.mtu_bytes())});
+  Way& way = ways_.emplace_back();
+  if (const auto route = route_between(kernel, source, target)) {
+    way.route = *route;
+    path.via = route->via;
+    path.untried = kNoTime;
+  } else {
+    path.untried = route.error().message;
+    path.is_apart = route.error().code == EHOSTUNREACH;
+  }
+}
+
+Result<Mesh::Handles> Mesh::make_handles(const std::shared_ptr<const Endpoint>& port,
+                                         const Route& route) {
+  Handles handles{port};
+  for (uint32_t flow = 0; flow < kFlows + (port->choices.has_class() ? 1 : 0); ++flow) {
+    ibv_ah_attr address = route.flow(flow);
+    if (flow == kFlows) address.sl = address.grh.traffic_class = 0;
+    ibv_ah* handle = port->verbs.create_ah(port->domain.get(), &address);
+    if (handle == nullptr) return verbs_failure("finding the address");
+    (flow == kFlows ? handles.plain : handles.flows.emplace_back()) = {handle,
+                                                                       port->verbs.destroy_ah};
+  }
+  return handles;
+}
+
+// The kernel waits a second for each address that does not answer, so all are asked for at once.
+void Mesh::try_addresses(Crew& crew, const std::function<bool(const Path&)>& wanted) {
+  std::vector<size_t> asked;
+  std::vector<std::function<Result<Handles>()>> jobs;
+  for (size_t i = 0; i < ways_.size(); ++i) {
+    const Path& path = results_.paths[i];
+    if (!ways_[i].route || ways_[i].handles || !wanted(path)) continue;
+    asked.push_back(i);
+    jobs.emplace_back([port = stations_[path.from]->port(), route = *ways_[i].route] {
+      return make_handles(port, route);
+    });
+  }
+  // The paths that have their address still get time to be tried.
+  auto answers = crew.run(std::move(jobs), deadline_ - time_until(deadline_) / 3);
+  for (size_t i = 0; i < asked.size(); ++i) {
+    Path& path = results_.paths[asked[i]];
+    Way& way = ways_[asked[i]];
+    if (!answers[i]) continue;
+    if (!*answers[i]) {
+      note_unresolved(path, *way.route, answers[i]->error());
+      continue;
+    }
+    way.handles = std::move(**answers[i]);
+    path.untried = kNoTime;
+    path.is_apart = false;
+  }
+}
+
+void Mesh::resolve(Kernel& kernel, Crew& crew) {
+  for (size_t from = 0; from < stations_.size(); ++from) {
+    for (size_t to = 0; to < stations_.size(); ++to) add_path(kernel, from, to);
+  }
+  try_addresses(crew, [](const Path& /*path*/) { return true; });
+  // A lossy port loses these questions too. A third is asked only where a way is known to exist.
+  try_addresses(crew, [](const Path& path) { return path.is_apart; });
+  std::vector<std::pair<size_t, size_t>> links;
+  for (size_t i = 0; i < ways_.size(); ++i) {
+    if (ways_[i].handles) links.emplace_back(results_.paths[i].from, results_.paths[i].to);
+  }
+  const std::vector<size_t> island = islands(stations_.size(), links);
+  try_addresses(crew, [&](const Path& path) {
+    return path.is_apart && island[path.from] == island[path.to];
+  });
+}
+
+void Mesh::send_one(size_t index, Kind kind) {
+  Path& path = results_.paths[index];
+  const Handles& handles = *ways_[index].handles;
+  Tally& tally = path.*kind;
+  ibv_ah* way = (kind == &Path::plain ? handles.plain : handles.flows[tally.sent % kFlows]).get();
+  const auto tag = static_cast<uint32_t>(index * kKinds.size() +
+                                         (std::ranges::find(kKinds, kind) - kKinds.begin()));
+  if (!stations_[path.from]->send(way, *stations_[path.to], size_of(path, kind), tag)) return;
+  ++tally.sent;
+  ++missing_;
+  path.untried.clear();
+}
+
+bool Mesh::poll_all() {
+  bool has_moved = false;
+  for (size_t at = 0; at < stations_.size(); ++at) {
+    const auto take = [&](uint32_t tag, uint32_t bytes) {
+      if (tag / kKinds.size() >= results_.paths.size()) return;
+      Path& path = results_.paths[tag / kKinds.size()];
+      const Kind kind = kKinds.at(tag % kKinds.size());
+      if (path.to != at || bytes != size_of(path, kind) || (path.*kind).lost() == 0) return;
+      ++(path.*kind).received;
+      --missing_;
+    };
+    if (stations_[at] && stations_[at]->poll(take)) has_moved = true;
+  }
+  return has_moved;
+}
+
+// Polls until `is_done`, or until nothing has happened for that many ticks.
+void Mesh::await(int quiet_ticks, const std::function<bool()>& is_done) {
+  for (int quiet = 0; quiet <= quiet_ticks && Clock::now() < deadline_; ++quiet) {
+    if (poll_all()) quiet = 0;
+    if (is_done()) return;
+    if (quiet > 0) std::this_thread::sleep_for(kTick);
+  }
+}
+
+// Nothing slows a sender of datagrams, so each round is taken in before the next one starts.
+void Mesh::send_rounds(uint32_t rounds, std::initializer_list<Kind> kinds,
+                       const std::function<bool(const Path&)>& wanted) {
+  std::vector<size_t> chosen;
+  for (size_t i = 0; i < ways_.size(); ++i) {
+    if (ways_[i].handles && wanted(results_.paths[i])) chosen.push_back(i);
+  }
+  if (chosen.empty()) return;
+  const auto is_sending = [](const auto& station) { return station && station->is_sending(); };
+  const auto have_all_left = [&] { return std::ranges::none_of(stations_, is_sending); };
+  const auto have_all_arrived = [&] { return missing_ == 0; };
+  const auto last_round = deadline_ - 2 * kTicksForStragglers * kTick;
+  bool is_stalled = false;  // a port that is held back for good is waited for only once
+  for (uint32_t round = 0; round < rounds && Clock::now() < last_round; ++round) {
+    for (const size_t index : chosen) {
+      for (const Kind kind : kinds) send_one(index, kind);
+    }
+    if (!is_stalled) await(kTicksForSending, have_all_left);
+    is_stalled = !have_all_left();
+    await(kTicksForRound, have_all_arrived);
+  }
+  await(kTicksForStragglers, have_all_arrived);
+}
+
+void Mesh::exchange() {
+  const auto peers = static_cast<uint32_t>(
+      std::max<ptrdiff_t>(std::ranges::count_if(results_.ports, &ProbedPort::has_passed) - 1, 1));
+  const uint32_t rounds = std::max(kFewestRounds, kMostRounds / peers);
+  send_rounds(rounds, {&Path::small, &Path::full}, [](const Path& /*path*/) { return true; });
+  const auto is_joined = [&](const Path& path) { return results_.is_joined(path); };
+  const auto has_loss = [&](const Path& path) {
+    return path.carries() && path.fitting().lost() > 0;
+  };
+  if (std::ranges::any_of(results_.paths, has_loss))
+    send_rounds(kMostRounds - rounds, {&Path::small, &Path::full}, is_joined);
+  // This tells a class that the network drops from ports that it does not join.
+  send_rounds(kFewestRounds, {&Path::plain}, [&](const Path& path) {
+    return path.small.sent > 0 && !path.carries() &&
+           stations_[path.from]->port()->choices.has_class();
+  });
+  const bool is_late = Clock::now() >= deadline_ && missing_ > 0;
+  for (Path& path : results_.paths) {
+    // What is missing may still have been on its way.
+    if (is_late && path.small.lost() + path.full.lost() > 0)
+      path = {.from = path.from, .to = path.to, .untried = std::string(kNoTime)};
+    if (path.untried == kNoTime) results_.unfinished = kNoTime;
+  }
+}
+
+}  // namespace hca::probe

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exporter/health/evidence.h"
+
+// What a probe saw, as plain data. Ports are known by their place in ProbeResults::ports.
+namespace hca::probe {
+
+inline constexpr uint32_t kSmallBytes = 64;
+
+struct ProbedPort {
+  enum class Loopback {
+    kPassed,
+    kFailed,
+    kUnable,   // something that the probe needs is missing, which says nothing of the adapter
+    kSkipped,  // the port is not active, or not of a kind that can be probed
+  };
+
+  const JudgedPort* judged;
+  Loopback loopback = Loopback::kSkipped;
+  std::string why{};               // it goes on from the port's name
+  std::optional<bool> has_sent{};  // by its counters, the datagrams that arrived had left it
+
+  [[nodiscard]] bool has_passed() const { return loopback == Loopback::kPassed; }
+  [[nodiscard]] std::string name() const {
+    return judged->adapter->name + "/" + std::to_string(judged->port->number);
+  }
+};
+
+struct Tally {
+  uint32_t sent = 0, received = 0;
+
+  [[nodiscard]] uint32_t lost() const { return sent - received; }
+};
+
+// One direction between two ports.
+struct Path {
+  size_t from, to;
+  uint32_t full_bytes = 0;
+  std::string via{};  // the kind of address
+  Tally small{}, full{};
+  Tally plain{};          // in the default class, if another was chosen and nothing arrived
+  std::string untried{};  // why nothing was sent, or why what was sent proves nothing
+  bool is_apart = false;  // that reason shows that the network does not join the two
+
+  [[nodiscard]] uint32_t received() const { return small.received + full.received; }
+  [[nodiscard]] bool carries() const { return received() > 0; }
+  [[nodiscard]] bool is_silent() const {
+    return is_apart || (small.sent > 0 && !carries() && plain.received == 0);
+  }
+  // With fewer small ones, heavy loss could look the same by chance.
+  [[nodiscard]] bool drops_full_size() const {
+    return small.received >= 10 && full.sent > 0 && full.received == 0;
+  }
+  [[nodiscard]] bool drops_class() const { return !carries() && plain.received > 0; }
+  // Without the datagrams that were too large for it.
+  [[nodiscard]] Tally fitting() const {
+    return drops_full_size() ? small : Tally{small.sent + full.sent, received()};
+  }
+};
+
+// Timed writes. Those of a port that reaches no other go to itself.
+struct Transfer {
+  size_t from, to;
+  double bytes_per_second = 0;
+  std::string error{};
+};
+
+struct ProbeResults {
+  std::vector<ProbedPort> ports{};
+  std::vector<Path> paths{};  // by `from` and `to`; each has its reverse
+  std::vector<Transfer> transfers{};
+  std::string unfinished{};  // why it stopped early
+
+  // Null unless both ports have one protocol and passed their loopback.
+  [[nodiscard]] const Path* path(size_t from, size_t to) const {
+    const auto ends = [](const Path& one) { return std::pair(one.from, one.to); };
+    const auto found = std::ranges::lower_bound(paths, std::pair(from, to), {}, ends);
+    return found != paths.end() && ends(*found) == std::pair(from, to) ? &*found : nullptr;
+  }
+  [[nodiscard]] const Path& reverse(const Path& of) const { return *path(of.to, of.from); }
+  [[nodiscard]] bool is_joined(const Path& one) const {
+    return one.carries() || reverse(one).carries();
+  }
+};
+
+// For each of `count` ports, the lowest one that `links` join it to, directly or not.
+inline std::vector<size_t> islands(size_t count,
+                                   const std::vector<std::pair<size_t, size_t>>& links) {
+  std::vector<size_t> island(count);
+  for (size_t port = 0; port < count; ++port) island[port] = port;
+  for (const auto& [a, b] : links) {
+    const size_t low = std::min(island[a], island[b]);
+    const size_t high = std::max(island[a], island[b]);
+    std::ranges::replace(island, high, low);
+  }
+  return island;
+}
+
+}  // namespace hca::probe

@@ -1,0 +1,176 @@
+#include "exporter/probe/run.h"
+
+#include <fmt/format.h>
+#include <linux/magic.h>
+
+#include <random>
+
+#include "base/text.h"
+#include "exporter/probe/bandwidth.h"
+#include "exporter/probe/departures.h"
+#include "exporter/probe/mesh.h"
+#include "exporter/probe/writes.h"
+#include "model/words.h"
+
+namespace hca::probe {
+namespace {
+
+using Loopback = ProbedPort::Loopback;
+using Opened = Result<std::shared_ptr<Station>>;
+
+// An adapter that was given less time than this may only be slow.
+constexpr Duration kProofOfHang(4000);
+
+// Empty for a port that is to be probed.
+std::string why_skipped(const Port& port) {
+  if (port.is_inactive()) return "is " + state_name(port.state);
+  if (!port.is_active() || has_word("ib opa roce efa", port.protocol)) return "";
+  return "speaks " + (port.protocol.empty() ? "an unknown protocol" : port.protocol) +
+         ", which has no plain verbs datagrams";
+}
+
+// EFA has no reliable connections in plain verbs.
+Result<void> send_to_itself(Station& station, Clock::time_point deadline) {
+  const Endpoint& port = *station.port();
+  ibv_ah_attr address = route_to_itself(port).address;
+  const Owned<ibv_ah> way(port.verbs.create_ah(port.domain.get(), &address), port.verbs.destroy_ah);
+  if (!way) return verbs_failure("finding its own address");
+  bool has_arrived = false;
+  for (int tries = 0; tries < 100 && !has_arrived; ++tries) {
+    if (Clock::now() > deadline) return failure("no datagram arrived", ETIME);
+    station.send(way.get(), station, port.mtu_bytes(), UINT32_MAX);
+    std::this_thread::sleep_for(Duration(10));
+    station.poll([&](uint32_t /*tag*/, uint32_t /*bytes*/) { has_arrived = true; });
+  }
+  if (has_arrived) return {};
+  return failure("no datagram arrived");
+}
+
+Opened open_and_loop(const Plan& plan, const Endpoint::Place& place, uint32_t key,
+                     Clock::time_point deadline) {
+  const auto port = Endpoint::open(plan.verbs, plan.kernel, place, plan.choices);
+  if (!port) return failure(port.error());
+  if (place.protocol != "efa")
+    return write_to_itself(**port, deadline).and_then([&] { return Station::open(*port, key); });
+  auto station = Station::open(*port, key);
+  if (!station) return station;
+  return send_to_itself(**station, deadline).and_then([&] { return station; });
+}
+
+void note_failure(ProbedPort& port, const Error& error, bool had_time) {
+  const bool is_unable = error.code == ENOENT || error.code == EOPNOTSUPP || is_of_caller(error) ||
+                         (error.code == ETIME && !had_time);
+  port.loopback = is_unable ? Loopback::kUnable : Loopback::kFailed;
+  port.why = (is_unable ? "cannot be probed: " : "fails its loopback: ") + error.message;
+  if (error.code == ENOMEM || error.code == EPERM)
+    port.why += "; raise the limit on locked memory, ulimit -l";
+}
+
+Result<Endpoint::Place> place_of(const Plan& plan, std::span<ibv_device*> devices,
+                                 const JudgedPort& port) {
+  if (!port->state) return failure("it does not give its state", ENOENT);
+  const std::string& name = port.adapter->name;
+  const auto device =
+      std::ranges::find_if(devices, [&](ibv_device* one) { return name == one->name; });
+  if (device == devices.end()) {
+    return failure(
+        "libibverbs does not list it; install its provider, from the package ibverbs-providers "
+        "(libibverbs on RHEL), and see that it has a node in /dev/infiniband",
+        ENOENT);
+  }
+  if (plan.kernel.file_system_magic(plan.host.paths.sysfs) != SYSFS_MAGIC) {
+    return failure("path.sysfs is not a live sysfs mount", ENOENT);
+  }
+  return Endpoint::Place{
+      *device, static_cast<uint8_t>(port->number), port->protocol,
+      fmt::format("{}/class/infiniband/{}/ports/{}", plan.host.paths.sysfs, name, port->number)};
+}
+
+// Each port has a thread, so that one that hangs costs only itself.
+std::vector<std::shared_ptr<Station>> open_ports(const Plan& plan, ProbeResults& results) {
+  int count = 0;
+  ibv_device** first = plan.verbs.list(&count);
+  const std::shared_ptr<ibv_device*> listed(first,
+                                            [free = plan.verbs.free_list](ibv_device** list) {
+                                              if (list != nullptr) free(list);
+                                            });
+  // A key with its top bit set needs privilege. A random one keeps two probes apart.
+  const uint32_t key = std::random_device()() >> 1U;
+  const Duration patience = time_until(plan.deadline) / 2;
+  const auto deadline = Clock::now() + std::min(patience, 3 * kProofOfHang);
+  std::vector<size_t> tried;
+  std::vector<std::function<Opened()>> jobs;
+  for (size_t i = 0; i < results.ports.size(); ++i) {
+    if (!results.ports[i].why.empty()) continue;
+    const auto place = place_of(plan, {first, first != nullptr ? static_cast<size_t>(count) : 0},
+                                *results.ports[i].judged);
+    tried.push_back(i);
+    jobs.emplace_back([&plan, listed, place, key, deadline] {
+      return place.and_then(
+          [&](const Endpoint::Place& at) { return open_and_loop(plan, at, key, deadline); });
+    });
+  }
+  const auto outcomes = plan.crew.run(std::move(jobs), deadline + patience / 10);
+  std::vector<std::shared_ptr<Station>> stations(results.ports.size());
+  for (size_t i = 0; i < tried.size(); ++i) {
+    const Opened opened = outcomes[i].value_or(failure("it did not answer in time", ETIME));
+    results.ports[tried[i]].loopback = Loopback::kPassed;
+    stations[tried[i]] = opened.value_or(nullptr);
+    if (!opened) note_failure(results.ports[tried[i]], opened.error(), patience >= kProofOfHang);
+  }
+  return stations;
+}
+
+Result<void> check_allowed(const Plan& plan, const ProbeResults& results) {
+  size_t count = 0;
+  for (const ProbedPort& port : results.ports) count += port.why.empty() ? 1 : 0;
+  if (count > kMostPorts) {
+    return failure(fmt::format(
+        "{} ports are active, and at most {} can be probed; choose some with --device.include",
+        count, kMostPorts));
+  }
+  for (const ProbedPort& port : results.ports) {
+    if (!plan.wants_bandwidth || !port.why.empty()) continue;
+    const auto idle = check_idle(plan.kernel, plan.host, *port.judged->adapter.adapter, 0);
+    // Where the kernel cannot say, the reason comes out later, and still before any timed write.
+    if (!idle && idle.error().code == EBUSY)
+      return failure_in("--bandwidth is refused", idle.error());
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<ProbeResults> run_probe(const Plan& plan) {
+  ProbeResults results;
+  for (const JudgedPort& port : plan.evidence.ports)
+    results.ports.push_back({&port, Loopback::kSkipped, why_skipped(*port.port)});
+  std::ranges::stable_sort(results.ports, natural_less, &ProbedPort::name);
+  if (auto allowed = check_allowed(plan, results); !allowed) return failure(allowed.error());
+
+  const auto stations = open_ports(plan, results);
+  const auto with = [&](Loopback outcome) {
+    return std::ranges::find(results.ports, outcome, &ProbedPort::loopback);
+  };
+  const auto none = results.ports.end();
+  if (const auto unable = with(Loopback::kUnable);
+      unable != none && with(Loopback::kPassed) == none && with(Loopback::kFailed) == none) {
+    return failure(printable(unable->name() + " " + unable->why));
+  }
+
+  Mesh mesh(stations, results, plan.deadline);
+  mesh.resolve(plan.kernel, plan.crew);
+  if (!results.paths.empty()) {
+    const Departures departures(plan, results);
+    mesh.exchange();
+    departures.confirm(results);
+  }
+  if (plan.wants_bandwidth) {
+    Endpoints ports;
+    for (const auto& station : stations) ports.push_back(station ? station->port() : nullptr);
+    measure_bandwidth(plan, ports, results);
+  }
+  return results;
+}
+
+}  // namespace hca::probe
