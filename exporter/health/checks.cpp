@@ -225,7 +225,7 @@ constexpr auto kChecks = std::to_array<Check>({
     {"expect_bandwidth", kCritical, nullptr,
      "In `probe --bandwidth`, a port carries less of its rate than `expect.bandwidth`", kMendSpeed},
     {"probe_loss", kWarning, nullptr, "In `probe`, a port loses 1% of its datagrams or more",
-     "Run hca-exporter check for link errors, and read its switch port's discards."},
+     "Run hca-exporter check for link errors, and read its switch port's discards.", "probe_mtu"},
     {"probe_unreachable", kWarning, nullptr,
      "In `probe`, a port reaches nothing, while its like ports reach each other", kMendReach,
      "expect_connected"},

@@ -41,6 +41,9 @@ class Pairing {
     if (!ports_[port] || ports_[port]->place.protocol == "efa" || !results_.unfinished.empty())
       return;
     const size_t partner = partner_for(port, direction);
+    // Without a partner, one more try is enough.
+    if (partner == port && std::ranges::count(results_.transfers, port, &Transfer::from) > 1)
+      return;
     const auto timed = direction == Direction::kSending ? run(port, partner) : run(partner, port);
     if (!timed) results_.unfinished = timed.error().message;
   }

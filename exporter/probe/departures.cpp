@@ -58,9 +58,7 @@ void Departures::confirm(ProbeResults& results) const {
   }
   for (Path& path : results.paths) {
     if (!path.carries() || !has_kept_them(results.ports[path.from])) continue;
-    path = {.from = path.from,
-            .to = path.to,
-            .untried = "by the counters, the datagrams never left the host"};
+    path.take_back("by the counters, the datagrams never left the host");
   }
 }
 

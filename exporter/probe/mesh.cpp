@@ -14,8 +14,11 @@ constexpr auto kKinds = std::to_array({&Path::small, &Path::full, &Path::plain})
 // Waiting is counted in ticks, so that a host that is too busy to run us does not look lossy.
 constexpr std::chrono::microseconds kTick(500);
 constexpr int kTicksForRound = 2, kTicksForSending = 100, kTicksForStragglers = 400;
+constexpr auto kTimeToFinish = 2 * kTicksForStragglers * kTick;
 
 constexpr std::string_view kNoTime = "the time ran out";
+constexpr std::string_view kOwnAddress =
+    "the host keeps or ignores packets for its own addresses; see accept_local";
 
 uint32_t size_of(const Path& path, Tally Path::*kind) {
   return kind == &Path::full ? path.full_bytes : kSmallBytes;
@@ -26,8 +29,8 @@ void note_unresolved(Path& path, const Route& route, const Error& error) {
   path.is_apart = is_unanswered && route.expects_answer;
   path.untried = error.message;
   if (!is_unanswered) return;
-  path.untried = "the " + path.via + " address does not answer";
-  if (!path.is_apart) path.untried += ", as is usual within one host unless accept_local is set";
+  path.untried =
+      path.is_apart ? "the " + path.via + " address does not answer" : std::string(kOwnAddress);
 }
 
 }  // namespace
@@ -152,8 +155,7 @@ void Mesh::await(int quiet_ticks, const std::function<bool()>& is_done) {
 }
 
 // Nothing slows a sender of datagrams, so each round is taken in before the next one starts.
-void Mesh::send_rounds(uint32_t rounds, std::initializer_list<Kind> kinds,
-                       const std::function<bool(const Path&)>& wanted) {
+void Mesh::send_rounds(uint32_t rounds, Kind kind, const std::function<bool(const Path&)>& wanted) {
   std::vector<size_t> chosen;
   for (size_t i = 0; i < ways_.size(); ++i) {
     if (ways_[i].handles && wanted(results_.paths[i])) chosen.push_back(i);
@@ -161,13 +163,11 @@ void Mesh::send_rounds(uint32_t rounds, std::initializer_list<Kind> kinds,
   if (chosen.empty()) return;
   const auto is_sending = [](const auto& station) { return station && station->is_sending(); };
   const auto have_all_left = [&] { return std::ranges::none_of(stations_, is_sending); };
-  const auto have_all_arrived = [&] { return missing_ == 0; };
-  const auto last_round = deadline_ - 2 * kTicksForStragglers * kTick;
+  const auto have_all_arrived = [this, lost = missing_] { return missing_ <= lost; };
+  const auto last_round = deadline_ - kTimeToFinish;
   bool is_stalled = false;  // a port that is held back for good is waited for only once
   for (uint32_t round = 0; round < rounds && Clock::now() < last_round; ++round) {
-    for (const size_t index : chosen) {
-      for (const Kind kind : kinds) send_one(index, kind);
-    }
+    for (const size_t index : chosen) send_one(index, kind);
     if (!is_stalled) await(kTicksForSending, have_all_left);
     is_stalled = !have_all_left();
     await(kTicksForRound, have_all_arrived);
@@ -175,28 +175,39 @@ void Mesh::send_rounds(uint32_t rounds, std::initializer_list<Kind> kinds,
   await(kTicksForStragglers, have_all_arrived);
 }
 
-void Mesh::exchange() {
-  const auto peers = static_cast<uint32_t>(
-      std::max<ptrdiff_t>(std::ranges::count_if(results_.ports, &ProbedPort::has_passed) - 1, 1));
-  const uint32_t rounds = std::max(kFewestRounds, kMostRounds / peers);
-  send_rounds(rounds, {&Path::small, &Path::full}, [](const Path& /*path*/) { return true; });
-  const auto is_joined = [&](const Path& path) { return results_.is_joined(path); };
-  const auto has_loss = [&](const Path& path) {
+void Mesh::send_size(Kind kind) {
+  const auto ports = std::ranges::count_if(results_.ports, &ProbedPort::has_passed);
+  const uint32_t rounds =
+      std::max<uint32_t>(kFewestRounds, kMostRounds / std::max<ptrdiff_t>(ports - 1, 1));
+  send_rounds(rounds, kind, [](const Path& /*path*/) { return true; });
+  const auto has_loss = [](const Path& path) {
     return path.carries() && path.fitting().lost() > 0;
   };
-  if (std::ranges::any_of(results_.paths, has_loss))
-    send_rounds(kMostRounds - rounds, {&Path::small, &Path::full}, is_joined);
+  if (std::ranges::none_of(results_.paths, has_loss)) return;
+  send_rounds(kMostRounds - rounds, kind,
+              [&](const Path& path) { return results_.is_joined(path); });
+}
+
+void Mesh::exchange() {
+  send_size(&Path::small);
   // This tells a class that the network drops from ports that it does not join.
-  send_rounds(kFewestRounds, {&Path::plain}, [&](const Path& path) {
+  send_rounds(kFewestRounds, &Path::plain, [&](const Path& path) {
     return path.small.sent > 0 && !path.carries() &&
            stations_[path.from]->port()->choices.has_class();
   });
-  const bool is_late = Clock::now() >= deadline_ && missing_ > 0;
-  for (Path& path : results_.paths) {
-    // What is missing may still have been on its way.
-    if (is_late && path.small.lost() + path.full.lost() > 0)
-      path = {.from = path.from, .to = path.to, .untried = std::string(kNoTime)};
-    if (path.untried == kNoTime) results_.unfinished = kNoTime;
+  // These come last, since one that is too large can break its sender's queue pair.
+  send_size(&Path::full);
+  const bool is_late = Clock::now() >= deadline_;
+  for (size_t i = 0; i < ways_.size(); ++i) {
+    Path& path = results_.paths[i];
+    if (is_late && path.small.lost() + path.full.lost() > 0) {
+      path.take_back(kNoTime);  // what is missing may still have been on its way
+    } else if (path.is_silent() && ways_[i].route && !ways_[i].route->expects_answer) {
+      path.take_back(kOwnAddress);
+    }
+    if (path.untried == kNoTime ||
+        (path.small.sent > 0 && path.full.sent == 0 && time_until(deadline_) < kTimeToFinish))
+      results_.unfinished = kNoTime;
   }
 }
 

@@ -38,8 +38,8 @@ class Mesh {
                                       const Route& route);
   void add_path(Kernel& kernel, size_t from, size_t to);
   void try_addresses(Crew& crew, const std::function<bool(const Path&)>& wanted);
-  void send_rounds(uint32_t rounds, std::initializer_list<Kind> kinds,
-                   const std::function<bool(const Path&)>& wanted);
+  void send_rounds(uint32_t rounds, Kind kind, const std::function<bool(const Path&)>& wanted);
+  void send_size(Kind kind);
   void send_one(size_t index, Kind kind);
   bool poll_all();
   void await(int quiet_ticks, const std::function<bool()>& is_done);

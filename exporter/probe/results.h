@@ -48,14 +48,18 @@ struct Path {
   std::string untried{};  // why nothing was sent, or why what was sent proves nothing
   bool is_apart = false;  // that reason shows that the network does not join the two
 
+  void take_back(std::string_view why) {
+    small = full = plain = {};
+    untried = why;
+  }
   [[nodiscard]] uint32_t received() const { return small.received + full.received; }
   [[nodiscard]] bool carries() const { return received() > 0; }
   [[nodiscard]] bool is_silent() const {
     return is_apart || (small.sent > 0 && !carries() && plain.received == 0);
   }
-  // With fewer small ones, heavy loss could look the same by chance.
+  // With fewer datagrams, heavy loss could look the same by chance.
   [[nodiscard]] bool drops_full_size() const {
-    return small.received >= 10 && full.sent > 0 && full.received == 0;
+    return small.received >= 10 && full.sent >= 10 && full.received == 0;
   }
   [[nodiscard]] bool drops_class() const { return !carries() && plain.received > 0; }
   // Without the datagrams that were too large for it.
