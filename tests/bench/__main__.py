@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import contenders, firmware_commands, many_hosts, verdict, watching
+from bench import contenders, firmware_commands, many_hosts, probe_rate, verdict, watching
 from harness import usage
 from harness.server import Server
 from simulator import FuseHost, PlainHost
@@ -204,10 +204,12 @@ def main() -> None:
         "check": verdict.check,
         "watch": watch,
         "hosts": many_hosts.hosts,
+        "probe": probe_rate.compare,
     }
     if not set(sys.argv[1:]) <= parts.keys():
         sys.exit(f"usage: scripts/bench [{'|'.join(parts)}]...")
-    for name in sys.argv[1:] or parts:
+    # The probe needs QEMU, so it runs only when it is named.
+    for name in sys.argv[1:] or [name for name in parts if name != "probe"]:
         parts[name]()
 
 
