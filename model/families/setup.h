@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/family.h"
+#include "model/families/family.h"
 
 namespace hca::family {
 
