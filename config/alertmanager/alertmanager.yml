@@ -34,8 +34,11 @@ inhibit_rules:
     equal: [cluster]
 
   # On one host, the port or the adapter at fault hides what follows from it.
-  - source_matchers: ['alertname =~ "RdmaPortDown|RdmaPortStuckInInit|RdmaAdapterGone|RdmaHostFewerPorts"']
+  - source_matchers: ['alertname =~ "RdmaPortDown|RdmaPortStuckInInit|RdmaAdapterGone"']
     target_matchers: ['check =~ "expect_ports|expect_devices|no_active_port|cards_down|adapter_missing"']
+    equal: [instance]
+  - source_matchers: ['check =~ "expect_ports|expect_devices|no_active_port|cards_down|adapter_missing"']
+    target_matchers: [alertname = RdmaHostFewerPorts]
     equal: [instance]
   - source_matchers: ['alertname =~ "RdmaPortDown|RdmaPortStuckInInit|RdmaCriticalFinding"', 'port != ""']
     target_matchers: ['alertname =~ "Rdma.*"', severity != critical]

@@ -83,6 +83,7 @@ def test_a_cause_hides_its_effects_and_nothing_else(alertmanager):
         alert("RdmaDevlinkErrors", "quiet", "g/mlx5_0"),
         alert("RdmaWarningFinding", "quiet", "h/mlx5_0/1", check="rate_low"),
         alert("RdmaSustainedCongestion", "quiet", "i/mlx5_0/1"),
+        alert("RdmaHostFewerPorts", "short", "m"),
     ]
     told = [
         alert("RdmaSwitchDown", "leaf", peer_guid="0x7"),
@@ -96,6 +97,7 @@ def test_a_cause_hides_its_effects_and_nothing_else(alertmanager):
         alert("RdmaPortBelowFellows", "quiet", "h/mlx5_0/1"),
         alert("RdmaCounterSaturated", "quiet", "k/mlx5_0/1"),
         alert("RdmaSymbolErrors", "quiet", "k/mlx5_0/1"),
+        alert("RdmaCriticalFinding", "short", "m", check="expect_ports"),
         alert("RdmaSwitchDown", "big", peer_guid="0x8"),
         alert("RdmaPortDown", "big", "l/mlx5_0/1", peer_guid="0x9"),
     ]
