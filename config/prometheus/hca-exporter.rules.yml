@@ -1,7 +1,7 @@
 # Alerts for hca-exporter 0.3 or later, and the recorded series that they and the dashboards use.
 # docs/alerts.md is the runbook. The scrape job may have any name, and `instance` names the host.
-# Change an alert's `for` or `severity`, or delete it, as you like. `keep_firing_for` keeps an alert
-# from resolving while its exporter restarts.
+# Change an alert's `for` or `severity` as you like, or delete it, but keep the `&location` that the
+# first one lends to the others. `keep_firing_for` keeps an alert while its exporter restarts.
 groups:
   # The limits of the alerts on findings are not here: they are the exporter's check.* settings.
   - name: hca-exporter-thresholds
@@ -28,8 +28,8 @@ groups:
       # The switch's GUID, where it is known, lets Alertmanager hide this alert behind RdmaSwitchDown.
       - alert: RdmaPortDown
         expr: |
-          group without (check, severity) (
-            rdma_finding{check="port_down", severity="critical"} * on (instance, device, port) group_left (peer_guid) rdma_port_peer_info
+          group without (check, severity, peer_name, peer_port) (
+            rdma_port_peer_info and on (instance, device, port) rdma_finding{check="port_down", severity="critical"}
             or on (instance, device, port) rdma_finding{check="port_down", severity="critical"})
         for: 2m
         keep_firing_for: 5m
@@ -224,10 +224,13 @@ groups:
       # Every other warning. The first list has those that may be by design, or that count since boot.
       - alert: RdmaWarningFinding
         expr: |
-          rdma_finding{severity="warning", check!~"port_down|no_active_port|cards_down|no_adapters|pcie_fatal_error|firmware_differs",
+          rdma_finding{severity="warning", check!~"port_down|no_adapters|pcie_fatal_error|firmware_differs",
             check!~"bond_member_down|link_(losses|errors|recoveries)|bit_error_ratio|lane_worse|light_faded|discards|retries_exhausted",
             check!~"counter_saturated|running_hot|pcie_(downgraded|errors)|health_reporter|resources_near_limit"}
           unless (rdma_finding{check=~"counters_unreadable|read_slow"} and on (instance, device) hca_exporter_collector_success == 0)
+          # Cards that most hosts of a pool leave uncabled are spare.
+          unless on (cluster, pool, check)
+            count by (cluster, pool, check) (rdma_finding{check="cards_down"}) > on (cluster, pool) group_left () count by (cluster, pool) (rdma_devices > 0) / 2
         for: 10m
         keep_firing_for: 5m
         labels: {severity: warning}

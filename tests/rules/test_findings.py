@@ -40,10 +40,11 @@ ALERTS = [
     ("fault_without_lease", "critical", DEVICE, "RdmaFaultUnattended", 2),
     ("drill", "critical", DEVICE, "RdmaCriticalFinding", 0),
     ("no_active_port", "critical", HOST, "RdmaCriticalFinding", 10),
+    ("no_active_port", "warning", HOST, "RdmaWarningFinding", 10),
     ("cards_down", "critical", HOST, "RdmaCriticalFinding", 10),
 ]
 # They may be by design, count since boot, or are judged across the fleet.
-SILENT = "port_down no_active_port cards_down no_adapters pcie_fatal_error firmware_differs".split()
+SILENT = "port_down no_adapters pcie_fatal_error firmware_differs".split()
 
 
 def test_each_finding_raises_one_alert_after_its_wait(case):
@@ -66,6 +67,26 @@ def test_each_finding_raises_one_alert_after_its_wait(case):
     for minute in (1, 3, 4, 6, 7, 11, 12, 16, 17):
         case.fires(minute, *(alert for alert, wait in waits.items() if minute >= 2 + wait))
     case.fires(27)
+    case.check()
+
+
+def test_uncabled_cards_are_spare_where_most_hosts_of_the_pool_have_them(case):
+    for pool, (size, uncabled) in {"odd": (4, 2), "usual": (4, 3), "alone": (1, 1)}.items():
+        for number in range(size):
+            case.series |= exporter(f"{pool}{number}", "1x12", pool=pool)
+            if number < uncabled:
+                case.series |= finding(
+                    "cards_down", "warning", f"{pool}{number}", "1x12", pool=pool
+                )
+    case.fires(12, "RdmaWarningFinding odd0", "RdmaWarningFinding odd1")
+    case.check()
+
+
+def test_a_host_that_two_jobs_scrape_spoils_no_other_host_s_alert(case):
+    for job in ("old", "new"):
+        case.series |= one("rdma_port_peer_info", "twice/mlx5_0/1", "1x5", job=job, peer_guid="0x7")
+    case.series |= finding("port_down", "critical", "a/mlx5_0/1", "1x5")
+    case.fires(5, "RdmaPortDown a/mlx5_0/1")
     case.check()
 
 
@@ -117,7 +138,7 @@ def test_an_alert_says_where_to_go_and_a_drill_says_that_it_is_one(case):
     port, bond = "a/mlx5_0/1", "a/bond/1"
     peer = {"peer_name": "leaf-7", "peer_guid": "0x7", "peer_port": "12"}
     case.series |= finding("port_down", "critical", port, "1x12", rack="r7")
-    case.series |= one("rdma_port_peer_info", port, "1x12", **peer)
+    case.series |= one("rdma_port_peer_info", port, "1x12", rack="r7", **peer)
     case.series |= one("rdma_device_gpu_info", "a/mlx5_0", "1x12", gpu_pci_address="0000:18:00.0")
     case.series |= finding("bond_member_down", "warning", bond, "1x12")
     for name, up in {"eth2": 1, "eth3": 0}.items():

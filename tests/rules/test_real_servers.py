@@ -11,6 +11,7 @@ from harness.findings import HOUR
 from rules import runbook
 from rules.servers import rule_server
 from rules.shipped import CONFIG, hurried_rules
+from simulator.setup import set_pkeys
 
 COUNTERS = "ports/1/counters"
 # What happens to each adapter, in the order of their names, and the one alert that it raises.
@@ -71,15 +72,20 @@ def test_a_host_falls_sick_is_mended_forgets_and_falls_silent(kind, host, checke
     host.add("mlx5").port().set_link("down")
     heat(host.add("mlx5"), "Module0", 62, limit=70)
     host.add("mlx5").set("ports/1/rate", "50 Gb/sec (1X HDR)")
+    unpartitioned = host.add("mlx5")
+    set_pkeys(unpartitioned.port(), {})
     address = cards[1].bus_address
-    born_sick = [("RdmaCriticalFinding", f"mlx5_{len(cards) + 2}")]
+    born_sick = [
+        ("RdmaCriticalFinding", f"mlx5_{len(cards) + 2}"),
+        ("RdmaWarningFinding", unpartitioned.name),
+    ]
     checker.set_uptime(2 * HOUR)
     flags = [*checker.flags, "--scrape.min-interval=0s", "--collector.temperature.min-interval=0s"]
     with Exporter(flags, tmp_path / "log") as exporter:
         target = {"targets": [exporter.address], "labels": {"instance": "a"}}
         job = {"job_name": "fabric", "static_configs": [target]}
         with rule_server(kind, tmp_path / kind, job, hurried_rules(tmp_path)) as server:
-            seen = f'count(port:rdma_health:remembered{{job="fabric"}}) == {len(cards) + 2}'
+            seen = f'count(port:rdma_health:remembered{{job="fabric"}}) == {len(cards) + 3}'
             wait_until(lambda: server.values(seen), seen)
             wait_for_alerts(server, born_sick)
 
