@@ -102,7 +102,7 @@ export const drivers = board({
     hns: [
       graph({
         title: "Commands and events",
-        help: "mlx5 firmware commands, and the events that the driver handled.",
+        help: "Firmware commands, and the events that the driver handled.",
         unit: units.OpsPerSecond,
         lines: hns({
           commands: "rdma_hns_cmds_total",

@@ -1,6 +1,7 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { allOf, board, drillDown, oneOf } from "./board.js";
 import { bySeverity, graph, rate, severities, stat, table } from "./panels.js";
+import { eventsTable } from "./verdict.js";
 
 // Every query names the workload's hosts, so that none reads the whole fleet.
 const scope = 'instance=~"$instance"';
@@ -115,9 +116,11 @@ export const workload = board({
       link,
       noneIf: judged,
     }),
+    eventsTable({ hosts: scope, link }),
     table({
       title: "Its own errors",
       help: `Errors and retries since it began, or since the exporter last started. ${alone}`,
+      width: 24,
       labels: ["instance", "device", "port", "event"],
       values: { Count: { expr: `topk(200, ${ownTotal("events")} > 0)`, unit: units.Short } },
       worst: { highest: "Count" },

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness import fetch, free_port, wait_until
+from harness import fetch, free_port, live_netlink, wait_until
 from harness.cable_replies import add_health, add_module, add_peer
 from harness.recording import Recording
 from harness.replies import Holder, add_statistics, add_verbs
@@ -30,11 +30,11 @@ FIGURES = (
 )
 STATISTICS = """rx_prio3_pause rx_prio3_pause_duration tx_pause_storm_warning_events rx_discards_phy
     rx_crc_errors_phy rx_corrected_bits_phy rx_pcs_symbol_err_phy outbound_pci_stalled_rd_events"""
-LIVE_ONLY = "ethernet|device_resource|device_health|workload|port_fec|port_peer|transceiver"
-# The replaying exporter adds only the series that the simulated host cannot give.
+LIVE_ONLY = "ethernet|device_resource|device_health|port_fec|port_peer|transceiver"
+# Two more exporters add only the series that the plain simulated host cannot give.
 KEEP = {
     "source_labels": ["job", "__name__"],
-    "regex": f"fabric;.*|replayed;rdma_({LIVE_ONLY}).*",
+    "regex": f"fabric;.*|replayed;rdma_({LIVE_ONLY}).*|jobs;rdma_workload_.*",
     "action": "keep",
 }
 
@@ -57,7 +57,7 @@ def admin(tmp_path):
 
 
 def record_live_host(host, adapters, path):
-    """The flag that replays the host with what only a running kernel can answer."""
+    """A recording of the host, with what only a running kernel can answer."""
     flags = [f"--collector.{name}" for name in ("workloads", "transceivers", "neighbors")]
     recording = Recording.of(host, path, *flags)
     for adapter in adapters:
@@ -71,19 +71,7 @@ def record_live_host(host, adapters, path):
     add_health(recording, [(adapters[0].bus_address, "fw", True, 2, 2)])
     job = Holder(300, "/system.slice/slurmstepd.scope/job_42/step_0")
     add_verbs(recording, {adapter.name: [job] for adapter in adapters})
-    return recording.save()
-
-
-def errors_of_the_job(folder):
-    """A recording's counters stand still, so a rule stands in for the errors that its job meets."""
-    rule = {
-        "record": "rdma_workload_events_total",
-        "expr": 'rdma_workload_transmit_bytes_total{kind="slurm"} + time()',
-        "labels": {"event": "retries_exceeded"},
-    }
-    path = folder / "errors-of-the-job.yml"
-    path.write_text(json.dumps({"groups": [{"name": "job", "rules": [rule]}]}))
-    return path
+    return recording
 
 
 def queries(dashboard):
@@ -118,7 +106,7 @@ def test_a_sick_fleet_fills_every_panel(
     switch.upstream.set("aer_dev_correctable", aer_report("correctable", 0))
     ailing = host.add("mlx5", under=switch.slots[0])
     roce, cut = host.add("mlx5-roce"), host.add("mlx5")
-    replay = record_live_host(host, [ailing, roce, cut], tmp_path / "host.json")
+    recording = record_live_host(host, [ailing, roce, cut], tmp_path / "host.json")
     commands = Mlx5Debug(ailing, commands=["CREATE_QP"])
     Hfi1Fault(Hfi1Debug(host.add("hfi1")))
     HnsDebug(host.add("hns"))
@@ -137,7 +125,16 @@ def test_a_sick_fleet_fills_every_panel(
         "--collector.phy.min-interval=0s",
         env=os.environ | preload(host, tmp_path),
     )
-    replayed = start_exporter(host, replay, f"--path.state={tmp_path}/replayed")
+    replayed = start_exporter(host, recording.save(), f"--path.state={tmp_path}/replayed")
+    # A recording's counters stand still, so they would give a job no traffic and no errors.
+    jobs = start_exporter(
+        host,
+        *live_netlink.FLAGS,
+        f"--path.procfs={recording.procfs}",
+        f"--path.state={tmp_path}/jobs",
+        "--collector.workloads",
+        env=os.environ | live_netlink.preload(recording, tmp_path / "netlink"),
+    )
     (tmp_path / "empty/class/infiniband").mkdir(parents=True)
     doomed = start_exporter(tmp_path / "empty", f"--path.state={tmp_path}/other")
     node = {"instance": "node1", "cluster": "east"}
@@ -145,9 +142,10 @@ def test_a_sick_fleet_fills_every_panel(
         {
             exporter.address: node,
             replayed.address: {**node, "job": "replayed"},
+            jobs.address: {**node, "job": "jobs"},
             doomed.address: {"instance": "switched-off"},
         },
-        rule_files=[hurried_rules(tmp_path), errors_of_the_job(tmp_path)],
+        rule_files=[hurried_rules(tmp_path)],
         job={"job_name": "fabric", "metric_relabel_configs": [KEEP]},
     )
 
@@ -155,13 +153,14 @@ def test_a_sick_fleet_fills_every_panel(
     prometheus.wait_for('port:rdma_health:remembered{device="mlx5_2"}')
     prometheus.wait_for('rdma_port_symbol_errors_total{device="mlx5_0"}')
     prometheus.wait_for("rdma_hfi1_fault_armed")
-    prometheus.wait_for("rdma_workload_resources")
+    prometheus.wait_for('rdma_workload_transmit_bytes_total{workload="42"}')
     prometheus.wait_for('part:rdma_seen:last{instance="switched-off"}')
     doomed.stop()
     firmware.lose_link(side=2, ours=37)
     ailing.set("ports/1/rate", "100 Gb/sec (2X HDR)")
     ailing.set("ports/1/counters/link_downed", 1)
     ailing.set("ports/1/counters/symbol_error", 65535)
+    roce.set("ports/1/hw_counters/local_ack_timeout_err", 12)
     host.set(commands.path("commands/CREATE_QP/failed"), host.rising(5))
     post("fault", device="hfi1_0", opcodes=["RC_SEND_ONLY"], probability=1, duration="5m")
     post("reset", device="hns_0", target="baseline")
@@ -198,6 +197,17 @@ def test_a_sick_fleet_fills_every_panel(
     assert rows(shown["workload: Hosts, worst first"], "instance", "Worst finding") == [
         ("node1", "critical")
     ]
+    own = rows(shown["workload: Its own errors"], "device", "event", "Count")
+    assert {("mlx5_1", "ack_timeouts", "12"), ("mlx5_0", "link_downed", "1")} <= {*own}
+    erring = rows(shown["fleet: Workloads with errors"], "workload", "event", "Count")
+    assert ("42", "ack_timeouts", "12") in erring
+    assert rows(shown["fleet: Busiest workloads"], "kind", "workload") == [("slurm", "42")]
+    [diagnosis, _] = shown["host: Firmware's diagnosis"]
+    assert (diagnosis["device"], diagnosis["side"], diagnosis["Link"]) == (
+        "mlx5_2",
+        "remote",
+        "down",
+    )
     for name, table in shown.items():
         if isinstance(table[0], dict):
             assert not [column for column in table[0] if re.match("Value|Time$", column)], name

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -72,6 +72,14 @@ class Recording:
     def set_file(self, path: str, contents: Text) -> None:
         self.answer("read", path, contents)
         self.answers.pop(_key("status", path, ""), None)
+
+    def replies(self) -> Iterator[tuple[str, str, bytes, bytes]]:
+        """Each call that succeeded, what it was of, its request and its whole reply."""
+        for (call, of, request), entry in self.answers.items():
+            if "errno" not in entry:
+                reply = entry.get("reply", [])
+                parts = reply if isinstance(reply, list) else [reply]
+                yield call, os.fsdecode(of), request, b"".join(map(_bytes, parts))
 
     def decoded(self) -> bytes:
         """All that the file holds, with its escapes and hex undone."""
