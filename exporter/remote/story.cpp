@@ -36,12 +36,30 @@ class Overlaps {
   std::vector<double> starts_, ends_;
 };
 
-// A cause that symptoms came with is likelier than one that nobody felt, a loss is likelier than
-// errors, and the first is likelier than what it may have set off.
+// When the wanted symptoms set in. One that has gone on for hours points to nothing that came
+// later.
+template <class Wanted>
+Overlaps onsets_among(const std::vector<const HostEvent*>& events, Wanted is_wanted) {
+  std::vector<Period> onsets;
+  for (const HostEvent* event : events) {
+    if (event->sign == Sign::kSymptom && is_wanted(*event))
+      onsets.push_back({event->after, std::min(event->before, event->after + kLongestEffect)});
+  }
+  return Overlaps(onsets);
+}
+
+// A cause that broke connections is likelier than one that only made them retry, and that than one
+// which nobody felt. Then a loss is likelier than errors, and the first than what it may have set
+// off.
 std::vector<Suspect> suspects_among(std::vector<const HostEvent*> causes,
-                                    const Overlaps& symptoms) {
+                                    const std::vector<const HostEvent*>& events) {
+  const Overlaps symptoms = onsets_among(events, [](const HostEvent& /*event*/) { return true; });
+  const Overlaps breaks =
+      onsets_among(events, [](const HostEvent& event) { return event.name == "retries_exceeded"; });
   std::ranges::stable_sort(causes, {}, [&](const HostEvent* cause) {
-    return std::tuple(!symptoms.any_with(reach_of(*cause)), cause->sign, cause->before);
+    const Period reach = reach_of(*cause);
+    return std::tuple(!breaks.any_with(reach), !symptoms.any_with(reach), cause->sign,
+                      cause->before);
   });
   std::map<std::tuple<const NamedHost*, std::string_view, std::string_view>, size_t> places;
   std::vector<Suspect> suspects;
@@ -67,16 +85,14 @@ Story story_of(std::span<const HostEvents> hosts, Period period) {
   });
   std::vector<const HostEvent*> causes;
   std::vector<Period> reaches;
-  std::vector<Period> symptoms;
   std::map<const NamedHost*, std::vector<Period>> own_reaches;
   for (const HostEvent* event : story.events) {
-    if (event->sign == Sign::kSymptom) symptoms.push_back({event->after, event->before});
     if (!event->is_cause()) continue;
     causes.push_back(event);
     reaches.push_back(reach_of(*event));
     own_reaches[event->host].push_back(reaches.back());
   }
-  story.suspects = suspects_among(std::move(causes), Overlaps(symptoms));
+  story.suspects = suspects_among(std::move(causes), story.events);
   const Overlaps of_any_host(reaches);
   const std::map<const NamedHost*, Overlaps> of_host(own_reaches.begin(), own_reaches.end());
   for (const HostEvent* event : story.events) {

@@ -75,11 +75,16 @@ bool is_seen(const HostEvents& host) { return host.why_unseen.empty(); }
 std::string conclusion_of(const Story& story) {
   const auto seen = static_cast<size_t>(std::ranges::count_if(story.hosts, is_seen));
   const std::string when = period_text(story.period.since, story.period.until);
-  if (seen == 0) return fmt::format("Nothing is known of {}: no host could tell.", when);
+  if (seen == 0) return "Nothing is known of that time: no host could tell.";
   std::string who = seen == 1 ? "This host" : fmt::format("These {} hosts", seen);
   if (seen < story.hosts.size())
     who = fmt::format("{} of these {} hosts", seen, story.hosts.size());
-  if (story.unexplained.empty()) return fmt::format("{} saw no network fault in {}.", who, when);
+  const bool has_gaps = std::ranges::any_of(
+      story.hosts, [](const HostEvents& host) { return is_seen(host) && !host.unseen.empty(); });
+  if (story.unexplained.empty()) {
+    return fmt::format("{} saw no network fault in {}{}.", who, when,
+                       has_gaps ? ", but part of that time was not watched" : "");
+  }
   return fmt::format(
       "{} saw symptoms but no cause in {}. Look at the switches, at hosts that were not seen or "
       "not named, and for a process that died.",

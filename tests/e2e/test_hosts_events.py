@@ -75,11 +75,24 @@ def test_the_cause_comes_first_and_its_victims_are_one_line(timelines):
     assert sum(event.get("role") == "victim" for event in events) == 60
 
 
+@pytest.mark.parametrize(
+    "background, symptom", [("all day", "ack_timeouts"), ("once", "retries_exceeded")]
+)
+def test_everyday_retries_do_not_make_an_old_flap_the_cause(timelines, background, symptom):
+    timelines.add("old", ("link_downed", 30000, 1))
+    timelines.add("culprit", ("symbol_errors", 600, 5000))
+    timelines.add("victim", (symptom, 590, 7))
+    all_day = {"after": time.time() - 80000, "before": time.time()}
+    timelines.add("busy", ("ack_timeouts", 29900, 50, all_day if background == "all day" else {}))
+    assert timelines.suspects() == ["culprit", "old"]
+
+
 def test_what_is_no_fault_is_no_suspect(timelines):
     timelines.add("a1", ("symbol_errors", 60, 3), ("counters_cleared", 50, 1))
     timelines.add("a2", ("link_downed", 60, 1, {"while_starting": True}), ("link_downed", 9000, 1))
     text = timelines.text("--since=1h")
     assert text.startswith("These 2 hosts saw no network fault in ") and "counters_cleared" in text
+    assert "not watched" not in text
 
 
 def test_retries_that_came_before_every_cause_are_not_its_victims(timelines):
@@ -100,6 +113,7 @@ def test_it_says_what_it_could_not_see(timelines):
     closed = f"127.0.0.1:{free_port()}"
     lines = timelines.text(closed).splitlines()
     assert lines[0].startswith("2 of these 4 hosts saw no network fault")
+    assert lines[0].endswith(", but part of that time was not watched.")
     assert lines[1] == f"Not seen: {closed}: does not answer: Connection refused."
     assert lines[2] == "Not seen: forgetful: keeps no history."
     assert lines[3].startswith("Not seen: gap: nothing watched in ")
