@@ -9,13 +9,12 @@
 #include "exporter/cli/inspector.h"
 #include "exporter/cli/recordings.h"
 #include "exporter/config/finding_settings.h"
-#include "exporter/health/verdict.h"
 #include "exporter/history/timeline.h"
 #include "exporter/remote/ask.h"
 #include "exporter/remote/check_report.h"
 #include "exporter/remote/compare.h"
 #include "exporter/remote/story_report.h"
-#include "model/state_json.h"
+#include "exporter/views/host_json.h"
 
 namespace hca {
 namespace {
@@ -37,12 +36,6 @@ Result<Fleet> fleet_of(const Runtime& runtime) {
       return failure(host.name + ": there is no such recording");
   }
   return Fleet{std::move(*access), std::move(*hosts)};
-}
-
-Json recorded_state(const Look& look, const History* /*history*/) {
-  Json json = state_json(look.state);
-  json.update(verdict_json(look.findings));
-  return json;
 }
 
 Json recorded_events(std::string_view job, const Look& look, const History* history) {
@@ -106,7 +99,7 @@ ExitCode check_hosts(Runtime& runtime) {
   if (!asked) return runtime.refuse(kBadSettings, asked.error());
   for (size_t place = 0; place < hosts.size(); ++place) {
     if (fleet->hosts[place].is_recording())
-      take(place, replay(runtime, fleet->hosts[place], recorded_state));
+      take(place, replay(runtime, fleet->hosts[place], host_json));
   }
   remote::compare_hosts(hosts, runtime.policy);
   const ExitCode printed = runtime.print(check_report(runtime.settings, hosts));

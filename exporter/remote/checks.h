@@ -39,7 +39,7 @@ inline constexpr Check kOddLink =
 inline constexpr Check kOddPcie =
     warning("odd_pcie", "Its PCIe links or paths carry less",
             "Compare lspci -vv, the slots and the BIOS settings of these hosts.",
-            "odd_pcie pcie_downgraded pcie_path_degraded expect_pcie_width");
+            "odd_pcie pcie_downgraded pcie_path_degraded expect_pcie_width expect_pcie_speed");
 inline constexpr Check kOddFirmware =
     warning("odd_firmware", "Its firmware is another",
             "Flash the same version. A card that was flashed needs a reset to run it.",
@@ -54,7 +54,7 @@ inline constexpr Check kOddGidIndex = warning(
     "gid_index expect_gid_index");
 inline constexpr Check kOddErrors = warning(
     "odd_errors", "A port has counted ten times the errors of like hosts, and ten times as fast",
-    "See when with hca-exporter events. After a repair, clear the counters with perfquery -R.",
+    "See when with hca-exporter events. After a repair, run hca-exporter repaired on that host.",
     "link_not_active port_down lanes_lost link_errors link_losses link_recoveries "
     "counter_saturated discards");
 inline constexpr Check kRailSwapped =

@@ -164,8 +164,9 @@ void tell_trait(const Trait& trait, HostSummary& host, const ShownPorts& ports,
   std::string device(is_one ? devices.front() : "");
   std::string port = is_one && !trait.is_of_adapter ? ports.front().first->number : "";
   // An adapter may have ports of several kinds.
-  if (std::ranges::count(host.findings, message, &HostFinding::message) == 0)
-    host.add(*trait.check, message, std::move(device), std::move(port));
+  if (std::ranges::count(host.findings, message, &HostFinding::message) > 0) return;
+  host.add(*trait.check, message, std::move(device), std::move(port));
+  host.findings.back().devices.assign(devices.begin(), devices.end());
 }
 
 void compare_trait(const LikeHosts& like, const Trait& trait) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "exporter/health/judge.h"
@@ -60,7 +61,8 @@ PortSummary port_summary(const Adapter& adapter, const Port& port) {
 }
 
 Result<HostState> state_in(const Json& json) {
-  if (!json.contains("version") || !json.value("findings", Json()).is_array() ||
+  const auto findings = json.find("findings");
+  if (!json.contains("version") || findings == json.end() || !findings->is_array() ||
       !json.contains("adapters")) {
     return unreadable("it is not hca-exporter's JSON");
   }
@@ -87,6 +89,22 @@ void take_ports(HostState& state, HostSummary& host) {
   }
   host.shows_all_cards =
       state.failures.empty() && std::ranges::none_of(state.idle_cards, &IdleCard::is_in_pod);
+}
+
+// The counters still hold what came before a repair.
+void take_repairs(const Json& json, HostSummary& host) {
+  const Json::array_t& repairs = list_in(json, "repaired");
+  for (const Json& repair : std::span(repairs).first(std::min(repairs.size(), kMostPortsOfHost))) {
+    const std::string device = text_in(repair, "device");
+    const std::string number = text_in(repair, "port");
+    const auto port = std::ranges::find_if(host.ports, [&](const PortSummary& one) {
+      return one.device == device && one.number == number;
+    });
+    const auto counts = repair.find("counts");
+    if (port == host.ports.end() || counts == repair.end()) continue;
+    for (auto& [counter, total] : port->errors)
+      total = std::clamp(number_in(*counts, counter.name().c_str()), 0.0, total);
+  }
 }
 
 // The worst come first, so the limit drops none that matters to the verdict.
@@ -151,6 +169,7 @@ HostSummary summarize(const NamedHost& host, const Reply& reply, const Policy& p
   summary.own_name = tamed(state->name);
   summary.uptime = state->uptime;
   take_ports(*state, summary);
+  take_repairs(*reply.json, summary);
   take_findings(*reply.json, summary);
   add_unmet_expectations(*state, policy, summary);
   return summary;

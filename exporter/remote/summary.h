@@ -17,7 +17,8 @@ struct HostFinding {
   std::string check;
   Severity severity = Severity::kWarning;
   std::string device{}, port{}, message{}, fix{};
-  double since = 0;  // on the host's clock, if it is known
+  double since = 0;                    // on the host's clock, if it is known
+  std::vector<std::string> devices{};  // where a comparison names several
 };
 
 // A network port, with what matters of its adapter.

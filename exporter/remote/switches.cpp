@@ -73,15 +73,22 @@ void judge_rails(const LikeHosts& hosts) {
   }
 }
 
+// A finding on links that names no device is about those that are down.
+bool is_about(const HostFinding& finding, const PortSummary& port) {
+  if (!finding.device.empty())
+    return finding.device == port.device && (finding.port.empty() || finding.port == port.number);
+  return finding.devices.empty() ? !port.is_active()
+                                 : std::ranges::count(finding.devices, port.device) > 0;
+}
+
 bool has_link_fault(const HostSummary& host, const PortSummary& port) {
   constexpr std::string_view kOfLinks =
       "link_not_active no_active_port cards_down port_down lanes_lost rate_low expect_rate "
       "link_losses link_recoveries link_errors "
       "counter_saturated discards optic_out_of_range bit_error_ratio lane_worse light_faded "
-      "odd_link odd_errors";
+      "odd_ports odd_link odd_errors";
   return std::ranges::any_of(host.findings, [&](const HostFinding& finding) {
-    return finding.device == port.device && (finding.port.empty() || finding.port == port.number) &&
-           has_word(kOfLinks, finding.check);
+    return is_about(finding, port) && has_word(kOfLinks, finding.check);
   });
 }
 

@@ -6,13 +6,12 @@
 #include <set>
 
 #include "base/text.h"
-#include "exporter/health/verdict.h"
 #include "exporter/history/timeline.h"
+#include "exporter/views/host_json.h"
 #include "exporter/views/metrics/finding_metrics.h"
 #include "exporter/views/metrics/negotiation.h"
 #include "exporter/views/status/status_page.h"
 #include "model/families/exporter.h"
-#include "model/state_json.h"
 
 namespace hca {
 
@@ -75,8 +74,7 @@ Response ScrapeRoutes::status(const Request& request) {
 
 Response ScrapeRoutes::host(const Request& request) {
   const Look seen = look(request);
-  Json json = state_json(seen.state);
-  json.update(verdict_json(seen.findings));
+  Json json = host_json(seen, seen.history_age ? &*parts_.monitor.keeper().hold() : nullptr);
   json["release"] = parts_.version;
   if (seen.history_age) json["history_age_seconds"] = std::round(*seen.history_age);
   return {200, json_line(json) + "\n", "application/json"};

@@ -2,11 +2,13 @@
 
 import copy
 import json
+import re
 
 import pytest
 
 from harness import run_exporter
 from harness.fabric import Fabric
+from harness.remembering import count
 from simulator.addresses import add_address, set_mtu
 
 
@@ -139,6 +141,25 @@ def test_far_more_errors_allow_for_uptime_and_leave_victims_alone(fleet):
     assert fleet.found() == ["gpu5 odd_errors mlx5_1"]
 
 
+def test_errors_count_from_a_repair(node, stand_ins):
+    worn = node.host.adapters[1]
+    daemon = node.start()
+    for name in ("good1", "good2"):
+        stand_ins.answers[name] = daemon.get("/api/v1/host").json()
+
+    def after_a_day(errors):
+        count(worn, "symbol_errors", errors)
+        node.wait(60)
+        node.wait(86400)
+        text = run_exporter("check", stand_ins.flag(), stand_ins.operand(), daemon.address).stdout
+        return re.findall(r"odd_errors: \S+ (\S+) has counted (\d+)", text)
+
+    assert after_a_day(900) == [("mlx5_1/1", "900")]
+    assert node.run("repaired", "mlx5_1").returncode == 0
+    assert after_a_day(5) == []
+    assert after_a_day(300) == [("mlx5_1/1", "305")]
+
+
 def test_one_fault_on_many_hosts_is_one_line(fleet):
     fleet.add("gpu", 200, cards=1)
     for number, name in enumerate(fleet.hosts):
@@ -191,6 +212,18 @@ def test_faults_that_share_a_switch(fleet):
     assert "shared_switch" not in fleet.check()
     fleet.blame("gpu4", "mlx5_2", "link_losses", "went down")
     shared = "warning shared_switch: gpu[2,4]: 2 of the 3 faulty links go to one switch, leaf-c."
+    assert shared in fleet.lines()
+
+
+@pytest.mark.parametrize("change", [{"rate_bytes_per_second": 1e9}, {"state": 1}])
+def test_a_fault_of_several_ports_at_once_points_to_their_switch(fleet, change):
+    fleet.add("gpu", 5)
+    for name in fleet.hosts:
+        fleet.cable(name, "aabb")
+    for name in ("gpu1", "gpu2"):
+        for port in fleet.ports(name)[2:]:
+            port |= change
+    shared = "warning shared_switch: gpu[1-2]: 4 of the 4 faulty links go to one switch, leaf-b."
     assert shared in fleet.lines()
 
 

@@ -1,0 +1,51 @@
+#include "exporter/views/host_json.h"
+
+#include <algorithm>
+
+#include "exporter/health/verdict.h"
+#include "model/state_json.h"
+
+namespace hca {
+namespace {
+
+Json counts_since(double time, const History& history, const AdapterPast& past, uint32_t port) {
+  Json counts = Json::object();
+  history.log.for_each_of(past.id, port, [&](const EventLog::Series& series) {
+    if (!series.counter) return;
+    Integer sum = 0;
+    for (const Event& event : series.events) sum += event.before > time ? event.count : 0;
+    if (sum > 0) counts[series.counter->name()] = json_count(sum);
+  });
+  return counts;
+}
+
+// A repair before the boot does not matter, since the counters began again then.
+Json repaired_ports(const HostState& state, const History& history) {
+  const double booted = state.uptime ? std::max(0.0, state.time - *state.uptime) : 0;
+  const auto pasts = history.pasts_of(state);
+  Json ports = Json::array();
+  for (size_t i = 0; i < pasts.size(); ++i) {
+    if (pasts[i] == nullptr) continue;
+    for (const Port& port : state.adapters[i].ports) {
+      const PortPast* own = pasts[i]->port(port.number);
+      const double time = std::max(pasts[i]->repaired_at, own != nullptr ? own->repaired_at : 0);
+      if (time <= booted) continue;
+      ports.push_back({{"device", state.adapters[i].name},
+                       {"port", std::to_string(port.number)},
+                       {"time", time},
+                       {"counts", counts_since(time, history, *pasts[i], port.number)}});
+    }
+  }
+  return ports;
+}
+
+}  // namespace
+
+Json host_json(const Look& look, const History* history) {
+  Json json = state_json(look.state);
+  json.update(verdict_json(look.findings));
+  if (history != nullptr) json["repaired"] = repaired_ports(look.state, *history);
+  return json;
+}
+
+}  // namespace hca
