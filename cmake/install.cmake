@@ -19,15 +19,17 @@ install(FILES packaging/hca-exporter.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash RENAME hca-exporter
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
-# The manual links to the README and to config/, which are installed in other places.
+# The manual links to the README, the changelog and config/, which are installed in other places.
 set(manual ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${manual})
 install(FILES ${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES DESTINATION ${manual} OPTIONAL)
-install_edited(README.md ${manual}/overview.md "(docs/" "(")
+foreach(name README.md CHANGELOG.md)
+  install_edited(${name} ${manual}/${name} "(docs/" "(")
+endforeach()
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/docs docs/*.md)
 foreach(name ${pages})
-  install_edited(docs/${name} ${manual}/${name}
-                 "(../README.md" "(overview.md" "(../config/" "(../../hca-exporter/")
+  install_edited(docs/${name} ${manual}/${name} "(../README.md" "(README.md"
+                 "(../CHANGELOG.md" "(CHANGELOG.md" "(../config/" "(../../hca-exporter/")
 endforeach()
 
 install(DIRECTORY systemd/hca-exporter.service.d DESTINATION lib/systemd/system)

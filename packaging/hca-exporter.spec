@@ -62,4 +62,4 @@ fi
 
 %changelog
 * %{hca_date} %{hca_maintainer} - %{hca_version}-1
-- Build of hca-exporter %{hca_version}.
+- Build of hca-exporter %{hca_version}. CHANGELOG.md says what has changed.

@@ -1,63 +1,73 @@
-"""Makes the README's picture and examples from the demo's host. scripts/generate-readme runs it."""
+"""Makes the README's example and picture from the demos. scripts/generate-readme runs it."""
 
 import contextlib
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from demo.incidents import INCIDENTS
-from demo.scene import Scene
-from harness import PROJECT, Exporter, require_tool, run, run_exporter
-from simulator import PlainHost
+from harness import PROJECT, fetch, free_port, require_tool, run, wait_until
 
+README = PROJECT / "README.md"
 PICTURE = PROJECT / "docs/status-page.png"
-EXAMPLES = re.compile(r"(?s)(?<=```console\n).*?(?=```)")
+EXAMPLE = re.compile(r"(?s)(?<=```console\n).*?(?=```)")
+# The causes, the victims and the silent host, without the timeline that follows them.
+_LINES_OF_EVENTS = 4
 
 
 @contextlib.contextmanager
-def troubled_host(*incidents: str) -> Iterator[list[str]]:
-    """The demo's host some minutes into these incidents, or all. Yields the flags that read it."""
-    with tempfile.TemporaryDirectory() as folder, PlainHost(Path(folder) / "sys") as host:
-        scene = Scene(host)
-        scene.vary_traffic(0)
-        for name in incidents or INCIDENTS:
-            steps = INCIDENTS[name].play(scene)
-            for _ in range(200):
-                next(steps, None)
-        host.start_traffic()
-        yield [f"--path.sysfs={host.sysfs}", f"--path.procfs={scene.procfs}", "--scrape.timeout=2s"]
+def _demo(port: int, *flags: str) -> Iterator[str]:
+    """Yields what it prints before it offers commands for another terminal."""
+    command = [sys.executable, "-B", "-m", "demo", f"--web.listen-address=127.0.0.1:{port}", *flags]
+    environment = os.environ | {"PYTHONPATH": str(PROJECT / "tests")}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as demo:
+        assert demo.stdout
+        try:
+            printed = ""
+            while (line := demo.stdout.readline()) and "another terminal" not in line:
+                printed += line
+            assert line, f"the demo ended after: {printed}"
+            yield printed
+        finally:
+            demo.terminate()
+            demo.wait()
 
 
-def examples(flags: list[str]) -> str:
-    environment = os.environ | {"COLUMNS": "80"}
-    check = run_exporter("check", *flags).stdout
-    top = run_exporter("top", "--count=1", *flags, env=environment).stdout
-    return f"$ hca-exporter check\n{check}\n$ hca-exporter top\n{top}"
+def example() -> str:
+    """The rack's `check` and the start of its `events`, as they read on the usual port."""
+    port = free_port()
+    with _demo(port, "--rack") as printed:
+        check, events = re.split(r"(?m)^(?=\$ )", printed.replace(f":{port}", ""))[1:3]
+    command, *lines = events.splitlines(keepends=True)
+    start = "".join(lines[:_LINES_OF_EVENTS])
+    return f"{check}{command.strip()} | head -n {_LINES_OF_EVENTS}\n{start}"
 
 
-def take_picture(flags: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder, Exporter(flags, Path(folder) / "log") as exporter:
+def take_picture() -> None:
+    port = free_port()
+    url = f"http://127.0.0.1:{port}/"
+    flags = ["--incident=optic", "--incident=pcie", "--admin.listen-address=127.0.0.1:0"]
+    with _demo(port, *flags), tempfile.TemporaryDirectory() as profile:
+        wait_until(lambda: "has lost 4.5 dB" in fetch(url).text, "the optic to fade", 60)
         result = run(
             require_tool("chromium"),
             *"--headless --disable-gpu --disable-component-update --hide-scrollbars".split(),
             *["--no-sandbox"] * (os.geteuid() == 0),
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--window-size=1280,620",
-            f"--user-data-dir={folder}/profile",
+            "--window-size=1280,1090",
+            f"--user-data-dir={profile}",
             f"--screenshot={PICTURE}",
-            exporter.url,
+            url,
         )
         assert result.returncode == 0, result.stderr
 
 
 def main() -> None:
-    readme = PROJECT / "README.md"
-    with troubled_host("pcie") as flags:
-        text = examples(flags)
-        readme.write_text(EXAMPLES.sub(lambda _: text, readme.read_text(), count=1))
-        take_picture(flags)
+    text = example()
+    README.write_text(EXAMPLE.sub(lambda _: text, README.read_text(), count=1))
+    take_picture()
 
 
 if __name__ == "__main__":

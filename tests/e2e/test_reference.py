@@ -32,14 +32,3 @@ def test_the_default_settings_file_is_valid(uncommented, tmp_path):
     (tmp_path / "settings.yml").write_text(text)
     result = run_exporter("check-config", f"--config.file={tmp_path / 'settings.yml'}")
     assert result.returncode == 0, result.stderr
-
-
-def test_every_link_between_pages_leads_somewhere():
-    pages = [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]
-    broken = [
-        f"{page.name}: {target}"
-        for page in pages
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-        if not (page.parent / target).exists()
-    ]
-    assert broken == []

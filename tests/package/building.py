@@ -39,6 +39,7 @@ def assert_holds_the_projects_files(prefix: Path) -> None:
             name = source.relative_to(PROJECT / folder)
             installed = prefix / "share" / destination / name
             assert installed.stat().st_mode & 0o100 == source.stat().st_mode & 0o100, name
+    assert (prefix / "share/doc/hca-exporter/CHANGELOG.md").exists()
     assert list(prefix.glob("share/man/man1/hca-exporter.1*"))
     assert (prefix / "share/bash-completion/completions/hca-exporter").exists()
     for page in prefix.glob("share/doc/hca-exporter/**/*.md"):

@@ -9,8 +9,9 @@ from rules.shipped import DASHBOARDS, targets
 
 VARIABLES = {"kind": "slurm", "workload": "41", "instance": "a|b|c", "cluster": ".*"}
 VARIABLES |= {"__range": "1h", "__range_s": "1200", "__rate_interval": "2m"}
-POD_JOIN, GPU_JOIN = re.findall(
-    r"```promql\n(.*?)```", (PROJECT / "docs/dashboards.md").read_text(), re.DOTALL
+POD_JOIN, GPU_JOIN = (
+    re.findall(r"```promql\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.DOTALL)[-1]
+    for page in ("jobs.md", "fleets.md")
 )
 
 
