@@ -542,7 +542,9 @@ groups:
       - {record: "port:rdma_errors:total", labels: {counter: receive_errors}, expr: rdma_port_receive_errors_total or rdma_ethernet_crc_errors_total}
       - {record: "port:rdma_errors:total", labels: {counter: discards}, expr: rdma_port_transmit_discards_total or rdma_ethernet_discards_total}
       - {record: "port:rdma_errors:total", labels: {counter: discards, direction: receive}, expr: rdma_port_receive_discards_total}
-      - {record: "port:rdma_errors:total", labels: {counter: retries_exceeded}, expr: rdma_port_retries_exceeded_total or rdma_port_hw_unresponsive_remote_events_total}
+      - record: port:rdma_errors:total
+        labels: {counter: retries_exceeded}
+        expr: rdma_port_retries_exceeded_total or rdma_port_hw_unresponsive_remote_events_total or on (instance, device) rdma_device_hw_sq_num_tree_total
       - record: port:rdma_errors:total
         labels: {counter: failed_requests}
         expr: |

@@ -2,13 +2,12 @@
 
 import json
 import re
-from fnmatch import fnmatchcase
 
 import pytest
 
 from harness import PROJECT
 from rules.shipped import DASHBOARDS, RULES, rules_in
-from simulator.debugfs import Hfi1Debug, Mlx5Debug
+from simulator.debugfs import Hfi1Debug, Mlx4Diag, Mlx5Debug
 
 MINIMAL = "--metric.profile=minimal"
 COMMANDS = ("rdma_mlx5_commands_total", "rdma_mlx5_command_failures_total")
@@ -21,11 +20,18 @@ def needed():
     return set(re.findall(r"(?<![:\w])(?:rdma|hca_exporter|process)_\w+(?![:\w])", text))
 
 
-def test_it_lists_every_name_that_is_needed(needed):
+def test_it_lists_every_common_name_that_is_needed(needed):
     section = (PROJECT / "docs/metrics.md").read_text().partition("## The minimal profile")[2]
-    patterns = re.findall(r"`([\w*]+)`", section)
     assert len(needed) > 40
-    assert not [name for name in needed if not any(fnmatchcase(name, p) for p in patterns)]
+    assert not [name for name in needed if "_hw_" not in name and f"`{name}`" not in section]
+
+
+def test_it_has_the_drivers_own_counters_that_are_needed(host, scrape_once, needed):
+    host.add("mlx5"), host.add("mlx5-switchdev")
+    Mlx4Diag(host.add("mlx4-diag", ports=2))
+    host.add("efa").set("ports/1/hw_counters/unresponsive_remote_events", 0)
+    missing = needed - {*scrape_once(host, MINIMAL).names}
+    assert [name for name in missing if "_hw_" in name] == []
 
 
 def test_needed_series_and_findings_are_those_of_the_default_profile(host, scrape_once, needed):

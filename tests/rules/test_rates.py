@@ -55,7 +55,10 @@ def test_exhausted_retries_are_inferred_only_where_nothing_counts_them(case, cou
     count("port_retries_exceeded", "counted", "0x4 1x10")
     count("port_hw_unresponsive_remote_events", "efa", "5x4 6x10")
     count("port_hw_unresponsive_remote_events", "long_ago", "5x15")
-    case.has_fired(10, *on("RdmaRetriesExhausted", "old", "efa"))
+    # An mlx4 card may count for both its ports together.
+    for device in ("mlx4", "counted"):
+        case.series |= one("rdma_device_hw_sq_num_tree_total", f"a/{device}", "0x4 1x10")
+    case.has_fired(10, *on("RdmaRetriesExhausted", "old", "efa"), "RdmaRetriesExhausted a/mlx4")
     case.check()
 
 
