@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 
@@ -87,8 +88,9 @@ class LeaseTest : public ::testing::Test {
   }
 
   bool is_in_journal() {
-    testing::FakeKernel files;
-    return devices_in_journal(files, tree_.path("state"))->contains("a");
+    return std::ranges::any_of(Journal(tree_.path("state")).read().value(), [](const auto& file) {
+      return file.entry && file.entry->device == "a";
+    });
   }
 
   testing::Tree tree_;
