@@ -21,6 +21,13 @@ bool is_of_module(const Sensor& sensor) {
   return sensor.warning || sensor.name.starts_with("Module");
 }
 
+// Whether the adapter's lease is a drill, or nothing if it has no lease.
+std::optional<bool> lease_of(const JudgedAdapter& adapter, const LeasedDevices& leases) {
+  auto lease = leases.find(adapter->slot());
+  if (lease == leases.end()) lease = leases.find(adapter->name);
+  return lease == leases.end() ? std::nullopt : std::optional(lease->second);
+}
+
 }  // namespace
 
 void overheated(const Evidence& evidence, Found& found) {
@@ -47,7 +54,7 @@ void fault_without_lease(const Evidence& evidence, Found& found) {
     if (!adapter->has_fault_armed) continue;
     // It drops packets either way, so a journal that cannot be read does not excuse it.
     const auto leases = evidence.policy.leases();
-    if (leases && leases->contains(adapter->name)) continue;
+    if (leases && lease_of(adapter, *leases).has_value()) continue;
     found.add(adapter, leases ? "has a fault armed without a lease"
                               : "has a fault armed, and the fault journal cannot be read");
   }
@@ -59,9 +66,7 @@ void drill(const Evidence& evidence, Found& found) {
   if (std::ranges::none_of(evidence.ports, can_have_one)) return;
   const auto leases = evidence.policy.leases().value_or(LeasedDevices());
   for (const JudgedAdapter& adapter : evidence.adapters) {
-    const auto lease = leases.find(adapter->name);
-    if (lease != leases.end() && lease->second)
-      found.add(adapter, "has a fault injected as a drill");
+    if (lease_of(adapter, leases) == true) found.add(adapter, "has a fault injected as a drill");
   }
 }
 

@@ -32,7 +32,8 @@ struct Expectation {
   [[nodiscard]] bool covers(const Adapter& adapter) const;
 };
 
-// The devices that have a lease on a fault, and whether that is a drill.
+// The devices that have a lease on a fault, by PCI address or else by name, and whether that is a
+// drill.
 using LeasedDevices = std::map<std::string, bool>;
 
 // The settings of the findings, ready for use.

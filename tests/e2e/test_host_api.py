@@ -111,3 +111,6 @@ def test_a_baseline_and_a_reset_time_go_with_their_device(host, start_admin):
     assert host.add("mlx5").name == "mlx5_1"
     assert devices_with(stamp) == {"mlx5_0"}
     assert devices_with("rdma_port_symbol_errors_total", "since=baseline") == {"mlx5_0"}
+    stays.rename("ibp1")
+    host.adapters[-1].rename("mlx5_0")
+    assert devices_with(stamp) == {"ibp1"}

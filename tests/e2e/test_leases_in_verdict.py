@@ -76,6 +76,12 @@ def test_a_drill_is_critical_for_the_daemon_and_for_check_while_it_lasts(admin, 
     assert not admin.exporter.scrape().has("rdma_finding", check="drill")
 
 
+def test_a_lease_follows_its_adapter_through_a_rename(admin, fuse_host, checker):
+    ok(admin.arm(drill=True))
+    fuse_host.adapters[0].rename("opap59s0")
+    assert checker.found() == ["critical drill opap59s0"]
+
+
 def test_a_user_without_debugfs_sees_a_drill(admin, host, tmp_path):
     host.add("hfi1")
     ok(admin.arm(drill=True))

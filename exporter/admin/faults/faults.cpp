@@ -38,7 +38,8 @@ Result<FaultSite> Faults::find(const std::string& device) {
   for (const FaultControl& control : inventory_.controls().faults) {
     if (const auto target = inventory_.find(*host, control.targets, device)) {
       return target->map([&](const Target& found) {
-        return FaultSite{&inventory_.kernel(), &control, found.path, device};
+        return FaultSite{&inventory_.kernel(), &control, found.path, device,
+                         found.adapter ? found.adapter->pci_address : ""};
       });
     }
   }

@@ -79,7 +79,8 @@ Result<JournalEntry> parse_journal_entry(std::string_view text) {
   for (const char* name : {"version", "control", "directory", "device"}) fields->require(name);
   fields->integer("version", kVersion, kVersion);
   JournalEntry entry{fields->text("control").value_or(""), fields->text("directory").value_or(""),
-                     fields->text("device").value_or(""), fields->flag("drill").value_or(false)};
+                     fields->text("device").value_or(""), fields->flag("drill").value_or(false),
+                     fields->text("pci_address").value_or("")};
   return fields->status().map([&] { return entry; });
 }
 
@@ -96,7 +97,7 @@ Result<std::map<std::string, bool>> devices_in_journal(Kernel& kernel,
     const auto leased = kernel.ask(request::Leased{path});
     // A recording that does not say was made when every entry counted.
     if (leased ? *leased == "yes" : leased.error().code == kNotThisKernel) {
-      devices[entry->device] = entry->drill;
+      devices[entry->pci_address.empty() ? entry->device : entry->pci_address] = entry->drill;
     }
   }
   return devices;
@@ -171,7 +172,8 @@ Result<void> Journal::record(const JournalEntry& entry, Clock::time_point end) {
                   {"control", entry.control},
                   {"directory", std::filesystem::absolute(entry.directory).string()},
                   {"device", entry.device},
-                  {"drill", entry.drill}};
+                  {"drill", entry.drill},
+                  {"pci_address", entry.pci_address}};
   const std::string name = file_name(entry.control, entry.directory);
   Ours ours{json_line(json) + "\n", end};
   return write(locked_directory(), name, ours).map([&] {

@@ -19,13 +19,14 @@ struct JournalEntry {
   std::string directory;
   std::string device;
   bool drill = false;
+  std::string pci_address{};  // of its adapter, which may be renamed meanwhile
 
   bool operator==(const JournalEntry&) const = default;
 };
 
 Result<JournalEntry> parse_journal_entry(std::string_view text);
 
-// The devices that have a lease, under their names when they were armed, and whether it is a drill.
+// The devices that have a lease, by PCI address or else by name, and whether it is a drill.
 // An entry is no lease once its daemon is dead or its time is past. This needs no privilege, and
 // fails if any entry cannot be read. It asks the Kernel, so that a recording holds the answer.
 Result<std::map<std::string, bool>> devices_in_journal(Kernel& kernel,

@@ -108,9 +108,10 @@ void Lease::count_drops() {
 
 void Lease::run() {
   if (terms_) {
-    const auto recorded = context_.journal.record(
-        {std::string(site_.control->name), site_.directory, site_.device, terms_->drill},
-        status().deadline);
+    const auto recorded =
+        context_.journal.record({std::string(site_.control->name), site_.directory, site_.device,
+                                 terms_->drill, site_.pci_address},
+                                status().deadline);
     const auto armed = recorded.and_then([this] { return arm(*terms_); });
     update([&] {
       if (!armed) status_.arming_error = armed.error();

@@ -19,6 +19,7 @@ struct FaultSite {
   const FaultControl* control;
   std::string directory;
   std::string device;
+  std::string pci_address{};
 
   // The same for one adapter under any name and any mount of debugfs.
   [[nodiscard]] std::string key() const { return Journal::file_name(control->name, directory); }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include "base/numbers.h"
 #include "model/step.h"
 
 namespace hca {
@@ -16,13 +16,6 @@ bool is_device_counter(const Family& family) {
   return family.type == Type::kCounter && !family.name.starts_with("hca_exporter_");
 }
 
-// A baseline follows its adapter through a rename, and does not pass to another of the same name.
-std::string identity_of(const Host& host, const std::string& device) {
-  const auto found = std::ranges::lower_bound(host.devices, device, {}, &Device::name);
-  const bool is_adapter = found != host.devices.end() && (*found)->name == device;
-  return is_adapter ? std::to_string((*found)->inode) : "/" + device;
-}
-
 uint64_t as_reading(const Value& value) {
   const Integer whole = value.is_whole() ? value.whole() : static_cast<Integer>(value.real());
   return static_cast<uint64_t>(std::min<Integer>(whole, UINT64_MAX));
@@ -30,13 +23,23 @@ uint64_t as_reading(const Value& value) {
 
 }  // namespace
 
-bool is_present(const Host& host, std::string_view device) {
+std::string identity_of(const Host& host, const std::string& device) {
+  const auto found = std::ranges::lower_bound(host.devices, device, {}, &Device::name);
+  const bool is_adapter = found != host.devices.end() && (*found)->name == device;
+  return is_adapter ? std::to_string((*found)->inode) : "/" + device;
+}
+
+std::optional<std::string> device_of(const Host& host, const std::string& identity) {
+  if (const auto inode = parse_decimal(identity)) {
+    const auto found = std::ranges::find(host.devices, *inode, &Device::inode);
+    return found == host.devices.end() ? std::nullopt : std::optional((*found)->name);
+  }
   const auto has_it = [&](const DebugRoot& root) {
     return std::ranges::any_of(
-        root.directories, [&](const DebugDirectory& one) { return device.ends_with(one.name); });
+        root.directories, [&](const DebugDirectory& one) { return identity.ends_with(one.name); });
   };
-  return host.listing_error || std::ranges::count(host.devices, device, &Device::name) > 0 ||
-         std::ranges::any_of(host.debug_roots, has_it);
+  if (std::ranges::none_of(host.debug_roots, has_it)) return std::nullopt;
+  return identity.substr(1);
 }
 
 Result<Readings> Baselines::take(const std::string& device, const Snapshot& fresh,
@@ -68,13 +71,9 @@ Result<Readings> Baselines::take(const std::string& device, const Snapshot& fres
 
 void Baselines::observe(const Snapshot& snapshot, const std::string& just_reset) {
   const std::scoped_lock lock(mutex_);
-  if (snapshot.host && !snapshot.host->listing_error && !by_identity_.empty()) {
-    std::set<std::string> present;
-    for (const auto& device : snapshot.host->devices) present.insert(std::to_string(device->inode));
-    std::erase_if(by_identity_, [&](const auto& entry) {
-      return entry.first.starts_with('/') ? !is_present(*snapshot.host, entry.first.substr(1))
-                                          : !present.contains(entry.first);
-    });
+  if (snapshot.host && !snapshot.host->listing_error) {
+    std::erase_if(by_identity_,
+                  [&](const auto& entry) { return !device_of(*snapshot.host, entry.first); });
   }
   for (const auto& report : snapshot.reports()) {
     Baseline* baseline = baseline_of(snapshot, *report);

@@ -10,8 +10,11 @@
 
 namespace hca {
 
-// Whether the host still has that adapter, or that debugfs directory without one.
-bool is_present(const Host& host, std::string_view device);
+// What follows an adapter through a rename, and does not pass to another of the same name. A
+// debugfs directory that has no adapter goes by its name.
+std::string identity_of(const Host& host, const std::string& device);
+// Its name today, or nothing if the host no longer has it.
+std::optional<std::string> device_of(const Host& host, const std::string& identity);
 
 // Devices' counters at chosen moments, for /metrics?since=baseline. Thread-safe.
 class Baselines {

@@ -77,17 +77,19 @@ Result<Answer> Resets::reset(Call& call) {
   if (auto known = inventory_.find_anywhere(*host, call.device); !known) {
     return failure(known.error());
   }
-  if (name == kBaseline) return take_baseline(call);
+  const std::string identity = identity_of(*host, call.device);
+  if (name == kBaseline) return take_baseline(identity, call);
   const auto target = inventory_.find(*host, control->targets, call.device);
   if (!target) {
     return refuse(Refusal::kUnable, call.device + ": " + name + " needs " +
                                         std::string(control->needs) + "; baseline works anywhere");
   }
   if (!*target) return failure(target->error());
-  return run(*control, **target, call);
+  return run(*control, **target, identity, call);
 }
 
-Result<Answer> Resets::run(const ResetControl& control, const Target& target, Call& call) {
+Result<Answer> Resets::run(const ResetControl& control, const Target& target,
+                           const std::string& identity, Call& call) {
   const Claims::Claim claim = busy_.take(target.device, 1);
   if (!claim) {
     return refuse(Refusal::kBusy, "another reset of " + target.device + " has not finished");
@@ -114,7 +116,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
     Error error = result.error();
     if (done > 0) {
       error.message += "; " + std::to_string(done) + " earlier writes took effect";
-      mark(target.device, std::span(plan->ports).first(std::min(done, plan->ports.size())),
+      mark(identity, std::span(plan->ports).first(std::min(done, plan->ports.size())),
            control.name);
     }
     return as_refusal(error);
@@ -126,7 +128,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
            !growth(Integer{before.at(now.first)}, Integer{now.second});
   });
   const bool has_worked = any_fell || !answer.ignored;
-  if (has_worked) mark(target.device, plan->ports, control.name);
+  if (has_worked) mark(identity, plan->ports, control.name);
   if (baselines_.empty() && plan->ports.empty()) return answer;
   // By the next scrape a cleared counter may have climbed past its baseline again.
   const Look look = monitor_.look(call.time_left());
@@ -135,7 +137,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target, Ca
   return answer;
 }
 
-Result<Answer> Resets::take_baseline(Call& call) {
+Result<Answer> Resets::take_baseline(const std::string& identity, Call& call) {
   if (auto checked = call.fields.finish(); !checked) return failure(checked.error());
   Answer answer = answer_for(call, kBaseline);
   answer.body["note"] = "Nothing changes in the kernel: ask for /metrics?since=baseline.";
@@ -152,26 +154,29 @@ Result<Answer> Resets::take_baseline(Call& call) {
   Readings after = *before;
   for (auto& [name, value] : after) value = 0;
   compare(answer, *before, after);
-  mark(call.device, {}, kBaseline);
+  mark(identity, {}, kBaseline);
   return answer;
 }
 
-void Resets::mark(const std::string& device, std::span<const uint32_t> ports,
+void Resets::mark(const std::string& identity, std::span<const uint32_t> ports,
                   std::string_view target) {
   const double now = seconds_since_1970();
   const std::scoped_lock lock(mutex_);
-  const Labels labels{{"device", device}};
-  if (ports.empty()) timestamps_[labels.with("target", target)] = now;
-  for (const uint32_t port : ports)
-    timestamps_[labels.with("port", port).with("target", target)] = now;
+  if (ports.empty()) timestamps_[{identity, std::nullopt, target}] = now;
+  for (const uint32_t port : ports) timestamps_[{identity, port, target}] = now;
 }
 
 void Resets::collect(const Host& host, Batch& batch) {
+  if (host.listing_error) return;
   const std::scoped_lock lock(mutex_);
   std::erase_if(timestamps_,
-                [&](const auto& entry) { return !is_present(host, entry.first["device"]); });
-  for (const auto& [labels, time] : timestamps_)
-    batch.add(family::kResetTimestamp, labels, Value(time));
+                [&](const auto& entry) { return !device_of(host, std::get<0>(entry.first)); });
+  for (const auto& [key, time] : timestamps_) {
+    const auto& [identity, port, target] = key;
+    const Labels labels{{"device", device_of(host, identity).value_or("")}};
+    batch.add(family::kResetTimestamp,
+              (port ? labels.with("port", *port) : labels).with("target", target), Value(time));
+  }
 }
 
 }  // namespace hca

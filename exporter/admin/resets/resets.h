@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <tuple>
 
 #include "exporter/admin/core/claims.h"
 #include "exporter/admin/core/inventory.h"
@@ -29,9 +30,10 @@ class Resets {
   void collect(const Host& host, Batch& batch);
 
  private:
-  Result<Answer> take_baseline(Call& call);
-  Result<Answer> run(const ResetControl& control, const Target& target, Call& call);
-  void mark(const std::string& device, std::span<const uint32_t> ports, std::string_view target);
+  Result<Answer> take_baseline(const std::string& identity, Call& call);
+  Result<Answer> run(const ResetControl& control, const Target& target, const std::string& identity,
+                     Call& call);
+  void mark(const std::string& identity, std::span<const uint32_t> ports, std::string_view target);
 
   Inventory& inventory_;
   Baselines& baselines_;
@@ -39,7 +41,8 @@ class Resets {
   Monitor& monitor_;
   Claims busy_;  // devices with a reset under way
   std::mutex mutex_;
-  std::map<Labels, double> timestamps_;
+  // By the device's identity, the port if it is a port reset, and the target.
+  std::map<std::tuple<std::string, std::optional<uint32_t>, std::string_view>, double> timestamps_;
 };
 
 }  // namespace hca
