@@ -1,8 +1,9 @@
 #include "exporter/history/attribution.h"
 
 #include <array>
-#include <set>
+#include <cmath>
 
+#include "exporter/history/record_step.h"
 #include "model/families/port_counters.h"
 #include "model/families/workload.h"
 
@@ -22,29 +23,8 @@ constexpr Followed kAttributed{[](const Adapter& /*adapter*/) { return true; },
                                         counter.kind() == CounterKind::kTraffic;
                                }};
 
-using Users = std::optional<std::vector<User>>;
-
-// Where one end of the step is not known, any other user may have been there.
-User user_between(const Users& before, const Users& after) {
-  std::set<User> users;
-  for (const Users* end : {&before, &after}) {
-    *end ? users.insert((*end)->begin(), (*end)->end()) : void(users.insert({"unknown"}));
-  }
-  if (users.empty()) return {"none"};
-  return users.size() > 1 || users.begin()->kind == "other" ? User{"shared"} : *users.begin();
-}
-
-Users users_of(const Adapter* adapter) {
-  return adapter != nullptr && adapter->has_users_read ? Users(adapter->users) : std::nullopt;
-}
-
-bool has_counted(const Step& step, size_t place, const Adapter& adapter) {
-  const auto first = std::ranges::lower_bound(step.increases, place, {}, &Increase::adapter);
-  const auto is_slow = [](const FailedRead& read) {
-    return read.part == FailedRead::Part::kCounters;
-  };
-  return (first != step.increases.end() && first->adapter == place) ||
-         std::ranges::none_of(adapter.failures, is_slow);
+bool can_end_a_job(const Counter& counter) {
+  return is_loss(counter) || counter.family == &family::kPortRetriesExceeded;
 }
 
 }  // namespace
@@ -54,51 +34,74 @@ void Attribution::add(const HostState& state) {
   const auto step = advance(known_, state, kAttributed);
   if (!step) return;
   ledgers_.resize(known_.adapters.size());
-  std::vector<User> credited;
-  credited.reserve(ledgers_.size());
-  for (size_t place = 0; place < ledgers_.size(); ++place) {
-    Ledger& ledger = ledgers_[place];
-    const Adapter* adapter = step->present[place];
-    Users users = users_of(adapter);
-    const User& user = credited.emplace_back(user_between(ledger.users, users));
-    for (auto& [one, share] : ledger.shares) {
-      if (one == user || (users && std::ranges::count(*users, one) > 0))
-        share.seen_at = state.clock;
-    }
-    // While the counters are late, the step is still open, and all who come meanwhile are in it.
-    if (adapter == nullptr || has_counted(*step, place, *adapter) || !users) {
-      ledger.users = std::move(users);
-    } else if (ledger.users) {
-      std::ranges::copy_if(*users, std::back_inserter(*ledger.users), [&](const User& one) {
-        return std::ranges::count(*ledger.users, one) == 0;
-      });
-    }
-  }
+  for (size_t place = 0; place < ledgers_.size(); ++place)
+    ledgers_[place].follow_users(step->present[place], state);
   for (const Increase& increase : step->increases) {
-    if (increase.port) credit(ledgers_[increase.adapter], credited[increase.adapter], increase);
+    if (increase.port) ledgers_[increase.adapter].credit(increase);
   }
+  const double oldest = state.clock - kAfterlife;
   for (size_t place = ledgers_.size(); place-- > 0;) {
-    std::erase_if(ledgers_[place].shares, [&](const auto& entry) {
-      return !entry.first.name.empty() && state.clock - entry.second.seen_at > kAfterlife;
-    });
-    if (!known_.adapters[place].is_gone ||
-        state.clock - known_.adapters[place].read_at <= kAfterlife)
-      continue;
+    ledgers_[place].forget_before(oldest);
+    if (!known_.adapters[place].is_gone || known_.adapters[place].read_at >= oldest) continue;
     known_.adapters.erase(known_.adapters.begin() + static_cast<ptrdiff_t>(place));
     ledgers_.erase(ledgers_.begin() + static_cast<ptrdiff_t>(place));
   }
 }
 
-void Attribution::credit(Ledger& ledger, const User& user, const Increase& increase) {
+void Attribution::Ledger::follow_users(const Adapter* adapter, const HostState& state) {
+  for (auto& [user, time] : left_at) time = std::min(time, state.listed_at);
+  // Where the users are not known, anyone may have been there.
+  if (adapter == nullptr || !adapter->has_users_read) return void(left_at[{"unknown"}] = HUGE_VAL);
+  for (const User& user : adapter->users) {
+    left_at[user] = HUGE_VAL;
+    if (const auto share = shares.find(user); share != shares.end())
+      share->second.seen_at = state.clock;
+  }
+  if (adapter->users.size() != 1 || adapter->users.front().name.empty()) return;
+  // Prometheus sees no increase in a series' first value, and these errors may come only once.
+  for (const Port& port : adapter->ports) {
+    for_each_count(port, [&](const Count& count, std::string_view) {
+      if (!can_end_a_job(count)) return;
+      Share& share = shares[adapter->users.front()];
+      share.sums[{port.number, count}];
+      share.seen_at = state.clock;
+    });
+  }
+}
+
+User Attribution::Ledger::user_since(double time) const {
+  const User* only = nullptr;
+  for (const auto& [user, left] : left_at) {
+    if (left <= time) continue;
+    if (only != nullptr || user.kind == "other") return {"shared"};
+    only = &user;
+  }
+  return only != nullptr ? *only : User{"none"};
+}
+
+void Attribution::Ledger::credit(const Increase& increase) {
   const std::pair key(increase.port.value_or(0), increase.counter);
   // A series that starts at 0 lets Prometheus see its first increase.
   if (increase.is_first && !increase.counter.is_event()) {
-    for (const char* kind : {"none", "shared"}) ledger.shares[{kind}].sums[key];
+    for (const char* kind : {"none", "shared"}) shares[{kind}].sums[key];
   }
   if (increase.is_first || (increase.apparent == 0 && increase.counter.is_event())) return;
-  Share& share = ledger.shares[user];
+  Share& share = shares[user_since(increase.after)];
   share.sums[key] += increase.apparent;
   share.seen_at = std::max(share.seen_at, increase.before);
+}
+
+// A counter may not have been read since then, so those who are forgotten become unknown.
+void Attribution::Ledger::forget_before(double time) {
+  std::erase_if(shares, [&](const auto& entry) {
+    return !entry.first.name.empty() && entry.second.seen_at < time;
+  });
+  double& unknown = left_at.try_emplace({"unknown"}, -HUGE_VAL).first->second;
+  std::erase_if(left_at, [&](const auto& entry) {
+    if (entry.first.name.empty() || entry.second >= time) return false;
+    unknown = std::max(unknown, entry.second);
+    return true;
+  });
 }
 
 void Attribution::write(const std::string& device, Batch& batch) const {

@@ -9,7 +9,8 @@
 namespace hca {
 
 // Shares out each port's traffic and errors among its users. A step goes to a workload if that was
-// the only user at either end of it, so the shares always add up to the port's own increase.
+// the only user seen from one end of it to the other, so the shares always add up to the port's own
+// increase. Each counter has steps of its own, since not every look reads them all.
 class Attribution {
  public:
   // For how long, in seconds, the series of a workload stay after it was last seen.
@@ -26,11 +27,14 @@ class Attribution {
     double seen_at = 0;
   };
   struct Ledger {
-    std::optional<std::vector<User>> users;  // at the last step, if they were known
+    std::map<User, double> left_at;  // when the first look without each user began, or infinity
     std::map<User, Share> shares;
-  };
 
-  static void credit(Ledger& ledger, const User& user, const Increase& increase);
+    void follow_users(const Adapter* adapter, const HostState& state);
+    [[nodiscard]] User user_since(double time) const;
+    void credit(const Increase& increase);
+    void forget_before(double time);
+  };
 
   HostState known_;
   std::vector<Ledger> ledgers_;  // in the order of known_.adapters

@@ -28,6 +28,7 @@ class UsedPort : public testing::Test {
     port.number = 1;
     port.counts = {{{&family::kPortTransmitBytes}, false, false, Integer{bytes_}, now_},
                    {{&family::kPortRetriesExceeded}, false, false, Integer{retries_}, now_}};
+    if (!reads_bytes_) port.counts.erase(port.counts.begin());
     attribution_.add(state);
     history_.observe(state);
   }
@@ -48,6 +49,7 @@ class UsedPort : public testing::Test {
 
   double now_ = 1.8e9;
   uint64_t bytes_ = 1000, retries_ = 0;
+  bool reads_bytes_ = true;
   Attribution attribution_;
   History history_;
 };
@@ -68,6 +70,7 @@ TEST_F(UsedPort, AStepGoesToTheOnlyUserAtEitherEnd) {
 
 TEST_F(UsedPort, AJobThatDiesGetsItsLastErrorsAndNoLaterOnes) {
   look({"1"});
+  EXPECT_EQ(shares(family::kWorkloadEvents), (Shares{{"1", 0}}));
   retries_ += 2;
   look({});
   retries_ += 5;
@@ -76,6 +79,28 @@ TEST_F(UsedPort, AJobThatDiesGetsItsLastErrorsAndNoLaterOnes) {
   const auto events = timeline_of(&history_, "", {0, now_}, now_, "1").events;
   ASSERT_EQ(events.size(), 1U);
   EXPECT_EQ(message_of(events[0]), "mlx5_0/1 counted 2 exhausted retries (used by slurm 1)");
+}
+
+// The daemon's own looks between two scrapes read the users and the errors, but not this counter.
+TEST_F(UsedPort, ALookThatSkipsACounterDoesNotEndItsStep) {
+  const auto between_scrapes = [&](const std::vector<std::string>& jobs, int looks) {
+    reads_bytes_ = false;
+    while (looks-- > 0) look(jobs);
+    reads_bytes_ = true;
+  };
+  look({"1"});
+  bytes_ += 1;
+  between_scrapes({}, 1);
+  look({});
+  look({"2"});
+  bytes_ += 20;
+  between_scrapes({}, 1);
+  look({"3"});
+  EXPECT_EQ(shares(), (Shares{{"none", 0}, {"1", 1}, {"2", 0}, {"shared", 20}}));
+  bytes_ += 300;
+  between_scrapes({"4"}, 50);
+  look({"4"});
+  EXPECT_EQ(shares(), (Shares{{"none", 0}, {"shared", 320}}));
 }
 
 TEST_F(UsedPort, UsersThatCannotBeReadCreditNoJob) {
