@@ -139,6 +139,23 @@ def test_when_slurm_resumes_a_node_that_we_drained(node, state, variables, losse
     assert node.updates() == [["State=RESUME"]] * resumed
 
 
+@pytest.mark.parametrize("doubt", ["boot", "history"])
+def test_slurm_resumes_no_node_whose_lost_port_may_only_be_excused(node, host, tmp_path, doubt):
+    spare = host.add("mlx5").port()
+    spare.set_link("down")
+    node.is_in("IDLE+DRAIN", "CRITICAL: mlx5_1/1 is down [hca-check]")
+    variables = {"STATE_DIRECTORY": tmp_path}
+    if doubt == "boot":
+        variables["HCA_BOOT_SECONDS"] = str(2**40)
+    else:
+        (tmp_path / "history").mkdir()
+        (tmp_path / "history/events.log").write_text("hca-exporter history, version 2\n")
+    assert node.run_for_slurm(**variables).returncode == 0 and not node.updates()
+    spare.set_link("active")
+    node.run_for_slurm(**variables)
+    assert node.updates() == [["State=RESUME"]]
+
+
 def test_bad_settings_drain_nothing(node):
     node.settings.write_text("expect: {rate: 400}\n")
     slurm = node.run_for_slurm()
