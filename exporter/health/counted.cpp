@@ -20,7 +20,9 @@ void add(Counted& counted, const Event& event, const Evidence& evidence, double 
   const double now = evidence.host.time;
   auto count = static_cast<double>(event.count);
   if (event.mark == Mark::kInherited) {
-    counted.total += event.before > now - kDay ? count : 0;
+    // A total is held against the uptime, so it ends with its boot.
+    const double age = now - event.before;
+    counted.total += age < std::min(kDay, evidence.host.uptime.value_or(kDay)) ? count : 0;
     return;
   }
   // What lies in the future was dated by a clock that has been set back since.
@@ -29,27 +31,23 @@ void add(Counted& counted, const Event& event, const Evidence& evidence, double 
   if (event.mark == Mark::kSinceStart)
     count = std::max(0.0, count - evidence.policy.boot_link_losses);
   counted.recent += count;
+  if (count > 0) counted.span = std::max(counted.span, now - event.after);
   if (event.mark == Mark::kNone && event.after >= now - window) counted.certain += count;
 }
 
 Counted remembered(const Evidence& evidence, const AdapterPast& past, std::optional<uint32_t> port,
                    const SeriesTest& wanted, double window) {
-  const PortPast* of_port = port ? past.port(*port) : nullptr;
-  const double repaired = std::max(past.repaired_at, of_port != nullptr ? of_port->repaired_at : 0);
+  const double oldest = std::max(past.last_repair(port), evidence.host.time - kDay);
   std::map<std::string_view, Counted> by_wire;
   evidence.history->log.for_each_of(past.id, port, [&](const EventLog::Series& series) {
     if (!wanted(series)) return;
-    const double oldest = std::max(repaired, evidence.host.time - kDay);
     for (auto event = series.events.rbegin();
          event != series.events.rend() && event->before > oldest; ++event) {
       add(by_wire[series.counter ? std::string_view(event->from) : ""], *event, evidence, window);
     }
   });
   Counted worst;
-  for (const auto& [wire, one] : by_wire) {
-    worst = {std::max(worst.total, one.total), std::max(worst.recent, one.recent),
-             std::max(worst.certain, one.certain)};
-  }
+  for (const auto& [wire, one] : by_wire) worst = worse_of(worst, one);
   return worst;
 }
 
@@ -60,6 +58,11 @@ SeriesTest of_counters(const CounterTest& wanted) {
 }
 
 }  // namespace
+
+Counted worse_of(const Counted& a, const Counted& b) {
+  return {std::max(a.total, b.total), std::max(a.recent, b.recent), std::max(a.certain, b.certain),
+          a.recent >= b.recent ? a.span : b.span};
+}
 
 Counted counted_on(const Evidence& evidence, const JudgedPort& port, const CounterTest& wanted,
                    double window) {

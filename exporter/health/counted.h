@@ -11,7 +11,10 @@ struct Counted {
   double total = 0;    // of unknown age: since the boot, or what the history inherited
   double recent = 0;   // in the window, or perhaps in it
   double certain = 0;  // of those, what is surely in it
+  double span = 0;     // for how many seconds the recent ones may reach back
 };
+
+Counted worse_of(const Counted& a, const Counted& b);
 
 using CounterTest = std::function<bool(const Counter&)>;
 
@@ -23,7 +26,7 @@ Counted counted_on(const Evidence& evidence, const JudgedPort& port, const Count
 Counted counted_on(const Evidence& evidence, const JudgedAdapter& adapter,
                    const CounterTest& wanted, double window);
 
-// For a port that has no counter of link losses: the times that it was seen to go down.
+// For a port that has no working counter of link losses: the times that it was seen to go down.
 Counted falls_of(const Evidence& evidence, const JudgedPort& port, double window);
 
 }  // namespace hca

@@ -65,6 +65,19 @@ double allowed_hours(const Evidence& evidence) {
 
 bool reaches(double count, double threshold) { return count > 0 && count >= threshold; }
 
+// What was counted while nothing watched may be much older than the window.
+std::string period_of(const Counted& counted, double window) {
+  if (counted.span > 2 * window) return "within the last " + time_text(counted.span);
+  return fmt::format("in {}the last {}", counted.span > window ? "about " : "",
+                     window == kDay    ? "day"
+                     : window == kHour ? "hour"
+                                       : time_text(window));
+}
+
+std::string had(const Counted& errors, std::string_view noun, double window) {
+  return fmt::format("had {} {}", counted(errors.recent, noun), period_of(errors, window));
+}
+
 // What a finding says of a count that is too high, or nothing if it is not.
 struct Excess {
   double count = 0;
@@ -72,35 +85,30 @@ struct Excess {
 };
 
 std::optional<Excess> excess_of(const Evidence& evidence, const JudgedPort& port,
-                                const Counted& counted, double threshold, std::string_view window,
+                                const Counted& counted, double threshold, double window,
                                 double allowance) {
-  if (reaches(counted.recent, threshold)) {
-    return Excess{
-        counted.recent,
-        fmt::format("{} last {}", counted.certain < counted.recent ? "in about the" : "in the",
-                    window)};
-  }
+  if (reaches(counted.recent, threshold)) return Excess{counted.recent, period_of(counted, window)};
   const Number uptime = evidence.host.uptime;
   if (!uptime || counted.total <= allowance || has_full_link_counter(port)) return std::nullopt;
   return Excess{counted.total, "in " + time_text(*uptime)};
 }
 
 Counted losses_of(const Evidence& evidence, const JudgedPort& port, double window) {
-  bool has_counter = false;
+  bool is_counting = false;
   for_each_count(*port.port, [&](const Count& count, std::string_view) {
-    has_counter = has_counter || is_loss(count);
+    is_counting = is_counting || (is_loss(count) && !count.is_saturated);
   });
-  return has_counter ? counted_on(evidence, port, is_loss, window)
-                     : falls_of(evidence, port, window);
+  return worse_of(counted_on(evidence, port, is_loss, window),
+                  is_counting ? Counted() : falls_of(evidence, port, window));
 }
 
 void find_in_last_hour(const Evidence& evidence, Found& found, const CounterTest& wanted,
                        double threshold, std::string_view noun) {
   if (evidence.history == nullptr) return;
   for (const JudgedPort& port : evidence.ports) {
-    const double count = counted_on(evidence, port, wanted, kHour).recent;
-    if (!port->is_active() || !reaches(count, threshold)) continue;
-    found.add(port, fmt::format("had {} in the last hour", counted(count, noun))).extent = count;
+    const Counted errors = counted_on(evidence, port, wanted, kHour);
+    if (!port->is_active() || !reaches(errors.recent, threshold)) continue;
+    found.add(port, had(errors, noun, kHour)).extent = errors.recent;
   }
 }
 
@@ -141,11 +149,11 @@ void link_losses(const Evidence& evidence, Found& found) {
       policy.boot_link_losses + policy.link_losses_per_day * allowed_hours(evidence) / 24;
   for (const JudgedPort& port : evidence.ports) {
     const Counted in_day = losses_of(evidence, port, kDay);
-    auto excess = excess_of(evidence, port, in_day, policy.link_losses_per_day, "day", allowance);
-    if (!excess || port.is_spare) continue;
+    auto excess = excess_of(evidence, port, in_day, policy.link_losses_per_day, kDay, allowance);
     // The other members of a bond carry its traffic meanwhile.
     const double in_hour = port->wires.size() > 1 ? 0 : losses_of(evidence, port, kHour).certain;
     if (in_hour >= kCriticalLossesAnHour) excess = {in_hour, "in the last hour"};
+    if (!excess || port.is_spare) continue;
     found.add(port, fmt::format("went down {} {}", counted(excess->count, "time"), excess->period))
         .critical_if(in_hour >= kCriticalLossesAnHour)
         .extent = excess->count;
@@ -160,7 +168,7 @@ void link_recoveries(const Evidence& evidence, Found& found) {
     const Counted count =
         counted_on(evidence, port, is_one_of<family::kPortLinkErrorRecoveries>, kHour);
     const auto excess =
-        excess_of(evidence, port, count, policy.recoveries_per_hour, "hour", allowance);
+        excess_of(evidence, port, count, policy.recoveries_per_hour, kHour, allowance);
     if (!excess || !port->is_active()) continue;
     found.add(port, fmt::format("retrained {} {}", counted(excess->count, "time"), excess->period))
         .extent = excess->count;
@@ -174,7 +182,7 @@ void link_errors(const Evidence& evidence, Found& found) {
     for (const LinkError& error : kLinkErrors) {
       const double per_hour = evidence.policy.*error.per_hour;
       const auto excess = excess_of(evidence, port, counted_on(evidence, port, error.counts, kHour),
-                                    per_hour, "hour", per_hour * hours);
+                                    per_hour, kHour, per_hour * hours);
       if (!excess) continue;
       Finding& finding = found.add(
           port, fmt::format("had {} {}", counted(excess->count, error.noun), excess->period));
@@ -200,9 +208,9 @@ void retries_exhausted(const Evidence& evidence, Found& found) {
 void pcie_fatal_error(const Evidence& evidence, Found& found) {
   for (const JudgedAdapter& adapter : evidence.adapters) {
     const Counted errors = pcie_errors_of(evidence, adapter, "fatal");
-    if (errors.total + errors.recent == 0) continue;
-    found.add(adapter, fmt::format("had {} since boot",
-                                   counted(errors.total + errors.recent, "fatal PCIe error")));
+    const double since_boot = pcie_errors_of(evidence, {adapter.adapter, nullptr}, "fatal").total;
+    if (errors.total + errors.recent == 0 || since_boot == 0) continue;
+    found.add(adapter, fmt::format("had {} since boot", counted(since_boot, "fatal PCIe error")));
   }
 }
 
@@ -210,12 +218,11 @@ void pcie_errors(const Evidence& evidence, Found& found) {
   if (evidence.history == nullptr) return;
   for (const JudgedAdapter& adapter : evidence.adapters) {
     for (const std::string_view error_class : {"fatal", "nonfatal", "correctable"}) {
-      const double count = pcie_errors_of(evidence, adapter, error_class).recent;
-      if (!reaches(count,
+      const Counted errors = pcie_errors_of(evidence, adapter, error_class);
+      if (!reaches(errors.recent,
                    error_class == "correctable" ? evidence.policy.pcie_correctable_per_hour : 1))
         continue;
-      found.add(adapter, fmt::format("had {} in the last hour",
-                                     counted(count, fmt::format("{} PCIe error", error_class))));
+      found.add(adapter, had(errors, fmt::format("{} PCIe error", error_class), kHour));
       break;
     }
   }
@@ -244,11 +251,11 @@ void health_reporter(const Evidence& evidence, Found& found) {
     for (const std::string& reporter : adapter->reporters_in_error) {
       found.add(adapter, fmt::format("has its devlink health reporter {} in error", reporter));
     }
-    const double errors =
-        counted_on(evidence, adapter, is_one_of<family::kDeviceHealthErrors>, kHour / 4).recent;
-    if (errors == 0 || !adapter->reporters_in_error.empty()) continue;
-    found.add(adapter, fmt::format("had {} in the last 15 minutes",
-                                   counted(errors, "devlink health error")));
+    constexpr double kWindow = kHour / 4;
+    const Counted errors =
+        counted_on(evidence, adapter, is_one_of<family::kDeviceHealthErrors>, kWindow);
+    if (errors.recent == 0 || !adapter->reporters_in_error.empty()) continue;
+    found.add(adapter, had(errors, "devlink health error", kWindow));
   }
 }
 

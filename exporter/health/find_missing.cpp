@@ -72,7 +72,8 @@ void adapter_missing(const Evidence& evidence, Found& found) {
   if (evidence.history != nullptr) {
     for (const Adapter& was : evidence.history->known.adapters) {
       const IdleCard* card = host.idle_card(was.slot());
-      if (!was.is_gone || was.role != Role::kPhysical || (card != nullptr && !card->is_lost()))
+      if (!was.is_gone || was.role != Role::kPhysical || (card != nullptr && !card->is_lost()) ||
+          std::ranges::count(host.excluded, was.slot()) > 0)
         continue;
       named.insert(was.slot());
       const std::string how =

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "exporter/sampling/state_of.h"
+#include "model/families/host.h"
 #include "model/families/workload.h"
 #include "model/words.h"
 
@@ -12,6 +13,14 @@ namespace {
 
 // Time enough for a disk that works, so that whoever asks next finds what a scrape has seen.
 constexpr Duration kDiskPatience(250);
+
+// Whatever a scrape selects, the history must know the boot, each card, and where a card has gone.
+// These reads cost no firmware command.
+bool tells_identity(const Collector& collector) {
+  return std::ranges::any_of(collector.families, [](const Family* one) {
+    return one == &family::kHostInfo || one == &family::kHostCardInfo;
+  });
+}
 
 std::string state_and_link(const Link& link) {
   return std::string(
@@ -24,6 +33,10 @@ Look Monitor::look(Duration patience, const Engine::Selection& wanted) {
   if (!wanted) {
     const std::scoped_lock lock(mutex_);
     last_whole_look_ = Clock::now();
+  } else {
+    const auto start = Clock::now();
+    engine_.scrape(patience / 2, tells_identity);
+    patience -= std::min(patience, std::chrono::duration_cast<Duration>(Clock::now() - start));
   }
   return judge(engine_.scrape(patience, wanted));
 }

@@ -57,9 +57,14 @@ std::vector<Event> EventLog::joined(const std::vector<Event>& events, Near near)
   return result;
 }
 
-void EventLog::thin(double oldest, double now) {
+void EventLog::thin(double oldest, double now, const std::set<uint64_t>& remembered) {
+  constexpr size_t kMostForgottenSeries = kMostEvents / 10;
+  size_t forgotten = 0;
   std::vector<size_t> lengths;
-  for (auto& [key, series] : series_) {
+  for (auto entry = series_.rbegin(); entry != series_.rend(); ++entry) {
+    Series& series = entry->second;
+    if (!remembered.contains(std::get<0>(entry->first)) && ++forgotten > kMostForgottenSeries)
+      series.events.clear();
     std::erase_if(series.events, [&](const Event& event) { return event.before < oldest; });
     lengths.push_back(series.events.size());
   }
@@ -112,8 +117,9 @@ std::vector<Event> EventLog::between(double since, double until,
       return is_counter && later.after - earlier.before <= kLongestPause;
     };
     for (Event& event : joined(pieces, near)) {
-      const auto first = std::ranges::find(pieces, event.after, &Event::after);
-      by_first_sight.emplace(is_counter ? first->before : event.before, std::move(event));
+      const double first_sight =
+          is_counter ? std::ranges::find(pieces, event.after, &Event::after)->before : event.before;
+      by_first_sight.emplace(first_sight, std::move(event));
     }
   }
   std::vector<Event> events;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -25,7 +26,9 @@ class EventLog {
 
   // Drops what ended before `oldest`. If too much is left, the longest series are merged into fewer
   // and longer events, the oldest most: their counts still add up, and the others lose nothing.
-  void thin(double oldest, double now);
+  // Devices that come and go would fill the log with short series, so of the adapters that are not
+  // `remembered`, only the latest keep their events.
+  void thin(double oldest, double now, const std::set<uint64_t>& remembered);
 
   [[nodiscard]] bool has_any_before(double time) const;
   void for_each_time(const std::function<void(double&)>& visit);

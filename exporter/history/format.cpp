@@ -113,7 +113,6 @@ void parse_host(const Json& json, History& history) {
 // Traffic is left out, since it changes all the time and tells of nothing that is kept.
 std::string adapter_line(Adapter adapter, const AdapterPast& past, const HostState& host) {
   Json json = Json::object();
-  put(json, "first_seen", past.first_seen_at);
   put(json, "repaired", past.repaired_at);
   put(json, "loaded_after", past.loaded_after);
   put(json, "loaded_before", past.loaded_before);
@@ -138,12 +137,8 @@ std::string adapter_line(Adapter adapter, const AdapterPast& past, const HostSta
 }
 
 AdapterPast parse_past(uint64_t id, const Json& json) {
-  AdapterPast past{id,
-                   json.value("first_seen", 0.0),
-                   json.value("repaired", 0.0),
-                   json.value("loaded_after", 0.0),
-                   json.value("loaded_before", 0.0),
-                   number_at(json, "best_pcie_bytes_per_second")};
+  AdapterPast past{id, json.value("repaired", 0.0), json.value("loaded_after", 0.0),
+                   json.value("loaded_before", 0.0), number_at(json, "best_pcie_bytes_per_second")};
   for (const Json& one : json.at("ports")) {
     PortPast& port = past.ports[one.at("port").get<uint32_t>()];
     if (one.at("was_active").get<bool>()) port.best.state = kActive;

@@ -62,8 +62,7 @@ void follow_clock(History& history, double step, const HostState& now) {
   }
   for (auto& [key, since] : history.findings_since) move(since);
   for (AdapterPast& past : history.pasts) {
-    for (double* time :
-         {&past.first_seen_at, &past.repaired_at, &past.loaded_after, &past.loaded_before}) {
+    for (double* time : {&past.repaired_at, &past.loaded_after, &past.loaded_before}) {
       move(*time);
     }
     for (auto& [number, port] : past.ports) {
@@ -102,6 +101,18 @@ double last_sign_of_life(const History& history) {
   for (const auto& [key, series] : history.log.all())
     latest = std::max(latest, series.events.back().before);
   return latest;
+}
+
+bool is_card(const Adapter& adapter) {
+  return adapter.has_own_link() && adapter.role != Role::kSoftware;
+}
+
+// An adapter that is back was still away at the last look, however long before that it had left.
+void date_returns(Step& step, double last_look) {
+  for (Change& change : step.changes) {
+    if (change.kind == Change::Kind::kBack)
+      change.after = std::min(std::max(change.after, last_look), change.before);
+  }
 }
 
 void forget(History& history, size_t place) {
@@ -157,29 +168,32 @@ Event leave_event(History& history, std::string_view name, const Chosen& target,
 }  // namespace
 
 History::Origin History::origin(const HostState& now) const {
-  const auto is_card = [](const Adapter& adapter) {
-    return adapter.has_own_link() && adapter.role != Role::kSoftware && !adapter.guid.empty();
-  };
+  std::set<std::string_view> remembered;
+  bool has_guids = false;  // EFA has none on older kernels
+  for (const Adapter& adapter : known.adapters) {
+    if (!is_card(adapter)) continue;
+    remembered.insert(adapter.pci_device());
+    has_guids = has_guids || !adapter.guid.empty();
+  }
   bool has_cards = false;
   bool shares_a_slot = false;
   for (const Adapter& adapter : now.adapters) {
-    if (!is_card(adapter)) continue;
-    if (std::ranges::count(known.adapters, adapter.guid, &Adapter::guid) > 0)
+    if (!is_card(adapter) || (has_guids && adapter.guid.empty())) continue;
+    if (has_guids && std::ranges::count(known.adapters, adapter.guid, &Adapter::guid) > 0)
       return Origin::kThisHost;
     has_cards = true;
-    shares_a_slot =
-        shares_a_slot || std::ranges::count(known.adapters, adapter.slot(), &Adapter::slot) > 0;
+    shares_a_slot = shares_a_slot || remembered.contains(adapter.pci_device());
   }
-  std::set<std::string_view> remembered;
-  for (const Adapter& adapter : known.adapters) {
-    if (is_card(adapter)) remembered.insert(adapter.pci_device());
-  }
-  if (remembered.empty()) return Origin::kThisHost;
   const bool has_other_name = !known.name.empty() && !now.name.empty() && known.name != now.name;
-  if (!has_cards) return has_other_name ? Origin::kUnknown : Origin::kThisHost;
+  if (has_guids && has_other_name && !known.is_live)
+    return has_cards ? Origin::kOtherHost : Origin::kUnknown;
   // A host's only card may be replaced, but not all of several at once.
-  return has_other_name || !shares_a_slot || remembered.size() > 1 ? Origin::kOtherHost
-                                                                   : Origin::kThisHost;
+  const bool has_other_cards =
+      has_cards && !remembered.empty() && (!shares_a_slot || (has_guids && remembered.size() > 1));
+  if (!has_other_cards && (!has_other_name || known.boot_id == now.boot_id))
+    return Origin::kThisHost;
+  // The host's own cards, and its name, may still be on their way.
+  return is_booting(now) ? Origin::kUnknown : Origin::kOtherHost;
 }
 
 std::optional<Step> History::observe(const HostState& now) {
@@ -190,8 +204,11 @@ std::optional<Step> History::observe(const HostState& now) {
   }
   const bool is_first = !has_begun();
   const double unwatched_since = is_watched ? 0 : last_sign_of_life(*this);
+  const double last_look = known.unix_time(known.listed_at);
+  unsaved.host = unsaved.host || (!is_first && !now.name.empty() && now.name != known.name);
   auto step = advance(known, now, kRemembered);
   if (!step) return step;
+  date_returns(*step, last_look + step->clock_step - now.unix_time(0));
   if (is_first) began_at = stored_time(now.time);
   if (step->clock_step != 0) follow_clock(*this, step->clock_step, now);
   unsaved.host = unsaved.host || is_first || step->rebooted;
@@ -207,7 +224,7 @@ std::optional<Step> History::observe(const HostState& now) {
     checkpoint();
   }
 
-  while (pasts.size() < known.adapters.size()) pasts.push_back({next_id++, now.time, 0, 0, 0, {}});
+  while (pasts.size() < known.adapters.size()) pasts.push_back({next_id++});
   record_step(*this, *step, now, is_first);
   for (size_t place = 0; place < pasts.size(); ++place) {
     const Adapter* adapter = step->present[place];
@@ -250,7 +267,7 @@ Result<Event> History::accept(std::string_view target, const HostState& now) {
     const auto of_present = pasts_of(now);
     if (const auto is = std::ranges::find(of_present, &past); is != of_present.end()) {
       learn(past, now.adapters[is - of_present.begin()]);
-    } else if (!found.port) {
+    } else if (!found.port || known.adapters[found.place].ports.size() == 1) {
       forget(*this, found.place);
     }
     return event;
@@ -268,6 +285,12 @@ std::vector<const AdapterPast*> History::pasts_of(const HostState& now) const {
     if (matched[place] != nullptr) result[matched[place] - now.adapters.data()] = &pasts[place];
   }
   return result;
+}
+
+void History::thin() {
+  std::set<uint64_t> remembered{0};
+  for (const AdapterPast& past : pasts) remembered.insert(past.id);
+  log.thin(known.time - retention, known.time, remembered);
 }
 
 void History::checkpoint() {

@@ -30,15 +30,19 @@ struct PortPast {
 // It stays with the slot when the card is replaced, and with the card when that is moved.
 struct AdapterPast {
   uint64_t id = 0;
-  double first_seen_at = 0;
   double repaired_at = 0;
   double loaded_after = 0, loaded_before = 0;  // when its driver last registered it
-  Number best_pcie;                            // in bytes a second
+  Number best_pcie{};                          // in bytes a second
   std::map<uint32_t, PortPast> ports{};
 
   [[nodiscard]] const PortPast* port(uint32_t number) const {
     const auto found = ports.find(number);
     return found == ports.end() ? nullptr : &found->second;
+  }
+  // Of one port, or of the adapter itself.
+  [[nodiscard]] double last_repair(std::optional<uint32_t> number) const {
+    const PortPast* of_port = number ? port(*number) : nullptr;
+    return std::max(repaired_at, of_port != nullptr ? of_port->repaired_at : 0);
   }
 };
 
@@ -72,6 +76,8 @@ struct History {
   // For each of the state's adapters, its past or null.
   [[nodiscard]] std::vector<const AdapterPast*> pasts_of(const HostState& now) const;
 
+  // Drops the events that have expired, and merges those that are too many.
+  void thin();
   // Calls for the host and every adapter to be stored with the time of their last reading.
   void checkpoint();
   void add(Event event);

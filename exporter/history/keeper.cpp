@@ -39,7 +39,7 @@ Keeper::~Keeper() {
 
 Keeper::Observed Keeper::observe(History& held, const HostState& now) {
   const auto origin = held.origin(now);
-  if (origin == History::Origin::kUnknown && !held.known.is_live) return {.is_believed = false};
+  if (origin == History::Origin::kUnknown) return {.is_believed = false};
   if (origin == History::Origin::kOtherHost) {
     held = {};
     set_aside_as_ = "other-host";
@@ -51,9 +51,7 @@ Keeper::Observed Keeper::observe(History& held, const HostState& now) {
     held.retention = to_seconds(options_.retention);
     held.unsaved.host = held.has_begun();
   }
-  if (held.log.size() > 3 * EventLog::kMostEvents) {
-    held.log.thin(now.time - held.retention, now.time);
-  }
+  if (held.log.size() > 3 * EventLog::kMostEvents) held.thin();
   return observed;
 }
 
@@ -99,6 +97,8 @@ void Keeper::work() {
     lock.unlock();
     const Result<void> status = before || retry_.due() ? load_and_save() : before;
     if (!status && before) {
+      // Readers must not take the file's silence for a quiet host.
+      store_.unmark_watched();
       log_.error("the history is not being stored",
                  {{"file", path()}, {"cause", status.error().message}});
     }
@@ -131,7 +131,7 @@ Result<void> Keeper::load() {
   trust_daemon(loaded, store_);
   if (!is_first) loaded.is_watched = true;
   loaded.unsaved.everything = parsed->is_torn || parsed->bad_lines > 0;
-  is_marked_ = false;
+  store_.unmark_watched();
   if (is_first && options_.interval) {
     stays_readable_ = stays_store_.load().map([&](ParsedHistory stays) {
       loaded.stays = std::move(stays.history.stays);
@@ -174,7 +174,7 @@ Result<void> Keeper::save() {
   const double now = history_.known.time;
   const bool is_whole = history_.unsaved.everything || !why.empty() || store_.needs_replacing() ||
                         history_.log.has_any_before(now - history_.retention - kDay);
-  if (is_whole) history_.log.thin(now - history_.retention, now);
+  if (is_whole) history_.thin();
   const std::string text = is_whole ? print_history(history_) : print_unsaved(history_);
   const bool has_looked = history_.known.is_live;
   history_.unsaved = {};
@@ -188,8 +188,7 @@ Result<void> Keeper::save() {
   }
   const bool is_aside = saved.has_value();
   if (saved) saved = is_whole ? store_.replace(text) : store_.append(text);
-  if (saved && has_looked && options_.interval && !std::exchange(is_marked_, true))
-    store_.mark_watched();
+  if (saved && has_looked && options_.interval) store_.mark_watched();
   if (saved) saved = save_stays(is_whole);
   if (saved) return saved;
   lock.lock();

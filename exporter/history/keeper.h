@@ -81,7 +81,6 @@ class Keeper {
   bool stays_are_damaged_ = false, stays_need_replacing_ = false;
   Result<void> readable_;
   bool has_loaded_ = false;
-  bool is_marked_ = false;
   Periodic retry_{std::chrono::seconds(10)};
 
   std::mutex mutex_;

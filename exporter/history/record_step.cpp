@@ -55,8 +55,7 @@ class Recorder {
         is_loss(increase.counter)) {
       history_.unsaved.adapters.insert(past.id);
     }
-    const bool is_inherited =
-        increase.is_first && past.repaired_at == 0 && now_.time - past.first_seen_at < kDay;
+    const bool is_inherited = increase.is_first && past.last_repair(increase.port) <= booted_at();
     const Integer count = is_inherited ? increase.total : increase.amount;
     if (count == 0) return;
     Event event =
@@ -78,6 +77,8 @@ class Recorder {
   AdapterPast& past_of(const Occurrence& one) { return history_.pasts[one.adapter]; }
   const Adapter& adapter_of(const Occurrence& one) { return history_.known.adapters[one.adapter]; }
 
+  [[nodiscard]] double booted_at() const { return now_.uptime ? now_.time - *now_.uptime : 0; }
+
   Event event_at(std::string_view name, const Occurrence& one, std::string_view from,
                  std::string_view to) {
     return {.name = std::string(name),
@@ -96,7 +97,7 @@ class Recorder {
   }
 
   [[nodiscard]] Mark mark_of(const Event& event, const AdapterPast& past, bool spans_start) const {
-    const double booted = now_.uptime ? now_.time - *now_.uptime : 0;
+    const double booted = booted_at();
     if (event.before <= std::max(booted, past.loaded_after) + kSettlingSeconds)
       return Mark::kSettling;
     if (spans_start) return Mark::kSinceStart;

@@ -65,7 +65,7 @@ void count_bits(History& history, const Step& step) {
     AdapterPast& adapter = history.pasts[increase.adapter];
     PortPast& port = adapter.ports[*increase.port];
     if (recabled.contains({increase.adapter, *increase.port})) continue;
-    const double repaired = std::max(adapter.repaired_at, port.repaired_at);
+    const double repaired = adapter.last_repair(increase.port);
     if (std::exchange(port.signal.repaired_at, repaired) != repaired)
       port.signal.earlier = port.signal.lately = {};
     const bool is_inherited = increase.is_first && repaired == 0;

@@ -138,6 +138,7 @@ Result<std::string> Store::set_aside(std::string_view why) {
 
 // A shared lock on the folder, which any reader can ask about and none can keep from the daemon.
 void Store::mark_watched() {
+  if (watched_) return;
   watched_ = open_folder(folder_);
   struct flock shared {};
   shared.l_type = F_RDLCK;

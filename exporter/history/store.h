@@ -34,8 +34,9 @@ class Store {
   // Keeps the file under another name, which it returns.
   Result<std::string> set_aside(std::string_view why);
 
-  // The daemon holds this mark for as long as it watches the host.
+  // The daemon holds this mark for as long as it watches the host, and stores what it sees.
   void mark_watched();
+  void unmark_watched() { watched_ = Fd(); }
   [[nodiscard]] bool is_watched() const;
 
  private:

@@ -60,7 +60,7 @@ void add_workloads(Event& event, const std::vector<const Stay*>& stays) {
 }  // namespace
 
 Timeline timeline_of(const History* history, const std::string& host, Period period, double now,
-                     std::string_view job) {
+                     std::string_view job, size_t most) {
   const auto stays =
       history != nullptr ? stays_in(history->stays, period, now) : std::vector<const Stay*>();
   std::vector<const Stay*> of_job;
@@ -95,10 +95,15 @@ Timeline timeline_of(const History* history, const std::string& host, Period per
   const double until = period.until >= now ? HUGE_VAL : period.until;
   for (Event& event : history->log.between(std::max(period.since, oldest), until, is_wanted)) {
     if (event.name == event::kDownReason) continue;
-    add_reason(event, history->log);
-    add_workloads(event, stays);
     event.name == event::kUnwatched ? add_unseen(event.after, event.before)
                                     : timeline.events.push_back(std::move(event));
+  }
+  auto& events = timeline.events;
+  events.erase(events.begin(),
+               events.end() - static_cast<ptrdiff_t>(std::min(most, events.size())));
+  for (Event& event : events) {
+    add_reason(event, history->log);
+    add_workloads(event, stays);
   }
   if (!history->is_watched) add_unseen(history->known.time, now);
   return timeline;

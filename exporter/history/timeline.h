@@ -20,8 +20,9 @@ struct Timeline {
 };
 
 // `history` may be null. With `job`, it has what happened to that job's adapters while it ran.
+// It keeps only the `most` latest events.
 Timeline timeline_of(const History* history, const std::string& host, Period period, double now,
-                     std::string_view job = "");
+                     std::string_view job = "", size_t most = SIZE_MAX);
 
 // A job is looked for in the whole history, unless the user says since when.
 inline std::string_view since_or_all(std::string_view since, std::string_view job) {

@@ -133,6 +133,22 @@ def test_a_reboot_invents_nothing_but_itself(node, kept):
     assert boot["after"] <= node.now - 600 and boot["before"] >= node.now - 610
 
 
+def test_a_scrape_of_some_collectors_invents_nothing(node, start_exporter):
+    first, second = node.host.adapters
+    node.start()
+    node.reboot()
+    first.port().set_link("down")
+    flags = (*node.flags, "--history.interval=0s")
+    node.daemon = start_exporter(node.host, *flags, env=node.clock.env)
+    node.daemon.scrape("collect[]=ports")
+    first.port().set_link("active")
+    clear_errors(first)
+    node.wait(30)
+    second.move_to_namespace()
+    assert not node.daemon.scrape("collect[]=ports").has("rdma_finding")
+    assert node.events() == ["boot"]
+
+
 @pytest.mark.parametrize("seconds", [-400 * DAY, -HOUR, 2 * HOUR, 400 * DAY])
 @pytest.mark.parametrize("daemon_runs", [True, False])
 def test_a_step_of_the_clock_changes_no_age(host, tmp_path, start_exporter, seconds, daemon_runs):

@@ -1,11 +1,13 @@
 """The verdict of a host that has a past, and `repaired` and `accept`, which change that."""
 
+import resource
 import time
 
 import pytest
 
 from harness.findings import DAY, HOUR
-from harness.remembering import clear_errors, count
+from harness.remembering import Remembering, clear_errors, count
+from simulator.pci import aer_report
 
 TWO_LANES = "100 Gb/sec (2X HDR)"
 
@@ -135,6 +137,46 @@ def test_losses_that_may_be_older_than_an_hour_are_only_a_warning(node):
     assert node.found() == ["warning link_losses mlx5_0/1"]
 
 
+def test_a_count_of_unknown_age_says_how_old_it_may_be(node):
+    node.start()
+    node.stop()
+    node.wait(30 * DAY)
+    count(node.host.adapters[0], "symbol_errors", 500)
+    count(node.host.adapters[1], "transmit_discards", 100)
+    assert [finding["message"].split(" (")[0] for finding in node.report("check")["findings"]] == [
+        "mlx5_0/1 had 500 symbol errors within the last 30 days",
+        "mlx5_1/1 had 100 discards within the last 30 days",
+    ]
+
+
+def test_three_losses_in_an_hour_are_critical_whatever_a_day_allows(node):
+    node.start()
+    count(node.host.adapters[0], "link_downed", 3)
+    assert node.found("--check.link-losses-per-day=10") == ["critical link_losses mlx5_0/1"]
+
+
+def test_a_full_counter_hides_no_link_that_keeps_falling(node):
+    adapter = node.host.adapters[0]
+    adapter.set("ports/1/counters/link_downed", 255)
+    node.start()
+    for state in ["down", "active"] * 3:
+        adapter.port().set_link(state)
+        adapter.set("ports/1/counters/link_downed", 255)
+        node.wait(30)
+    assert "critical link_losses mlx5_0/1" in node.found()
+
+
+def test_a_daemon_that_cannot_store_vouches_for_nothing(node):
+    daemon = node.start("--history.interval=10m", stdout=None, stderr=None)
+    _, most = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1, most))
+    for _ in range(3):
+        count(node.host.adapters[0], "link_downed", 1)
+        node.wait(2 * DAY)
+    assert node.look().value("rdma_findings", severity="warning") == 0
+    assert node.found() == ["warning link_losses mlx5_0/1"]
+
+
 def test_a_running_daemon_vouches_for_the_time_since_its_last_write(node):
     node.start("--history.interval=1h")
     node.stop()
@@ -174,6 +216,66 @@ def test_totals_from_before_the_history_are_judged_for_a_day_or_until_a_repair(n
     assert node.found() == ["warning link_losses mlx5_0/1"]
     node.wait(DAY)
     assert node.found() == []
+
+
+def test_totals_from_before_the_history_end_with_their_boot(node):
+    """They were within what 90 days allow, and must not be held against ten minutes."""
+    count(node.host.adapters[0], "link_downed", 15)
+    count(node.host.adapters[0], "symbol_errors", 9000)
+    node.start()
+    node.reboot(uptime=600)
+    assert node.found() == []
+
+
+def test_a_counter_that_the_daemon_does_not_read_is_judged_by_its_total(node):
+    node.start("--no-collector.pcie")
+    node.wait(2 * DAY)
+    node.host.adapters[0].set("device/aer_dev_fatal", aer_report("fatal", 1))
+    assert node.found() == ["warning pcie_fatal_error mlx5_0"]
+
+
+def test_a_fatal_pcie_error_of_the_last_boot_is_not_one_since_boot(node):
+    adapter = node.host.adapters[0]
+    node.start()
+    adapter.set("device/aer_dev_fatal", aer_report("fatal", 1))
+    node.wait(90)
+    assert node.found() == ["warning pcie_fatal_error mlx5_0", "warning pcie_errors mlx5_0"]
+    node.reboot(uptime=600)
+    adapter.set("device/aer_dev_fatal", aer_report("fatal", 0))
+    assert node.found() == ["warning pcie_errors mlx5_0"]
+
+
+def away_for_an_hour(node):
+    """Unloads the second adapter's driver, and returns what loads it again."""
+    adapter = node.host.adapters[1]
+    node.start()
+    node.host.delete(f"class/infiniband/{adapter.name}")
+    node.wait(30)
+    node.wait(HOUR)
+    assert node.found() == ["critical adapter_missing mlx5_1"]
+    return adapter.publish
+
+
+def test_grace_after_a_reload_starts_when_the_adapter_is_back(node):
+    away_for_an_hour(node)()
+    last_seen_away = node.now
+    for _ in range(3):
+        node.wait(30)
+        count(node.host.adapters[1], "link_downed", 1)
+    assert node.found() == []
+    [added] = [one for one in node.report("events")["events"] if one["event"] == "adapter_added"]
+    assert added["after"] == pytest.approx(last_seen_away, abs=10)
+
+
+def test_a_lost_adapter_that_is_back_and_filtered_out_is_no_loss(node):
+    away_for_an_hour(node)()
+    assert node.found("--device.exclude=mlx5_1") == []
+
+
+def test_a_lost_adapter_is_also_accepted_by_its_only_port(node):
+    away_for_an_hour(node)
+    assert node.run("accept", "mlx5_1/1").returncode == 0
+    assert not [finding for finding in node.found() if finding.startswith("critical")]
 
 
 @pytest.mark.parametrize("daemon_runs", [True, False])
@@ -270,3 +372,28 @@ def test_the_history_in_a_cloned_image_is_not_believed(node):
     node.start()
     assert node.found() == node.events() == []
     assert node.file.with_suffix(".log.other-host-1").read_bytes() == stored
+
+
+def test_a_cloned_image_is_not_believed_where_cards_have_no_guid(host, tmp_path, start_exporter):
+    for _ in range(2):
+        host.add("efa").set("node_guid", "0000:0000:0000:0000")
+    node = Remembering(host, tmp_path, start_exporter)
+    node.start()
+    node.reboot(uptime=600)
+    host.adapters[1].port().set_link("down")
+    assert node.found() == ["critical port_down efa_1/1"]
+    node.name_host("node2")
+    assert node.found() == []
+
+
+def test_a_new_card_that_registers_first_does_not_cost_the_history(node):
+    new, old = node.host.adapters
+    node.start()
+    node.reboot()
+    new.set("node_guid", "0c42:a103:0099:0000")
+    new.set("ports/1/rate", TWO_LANES)
+    node.host.delete(f"class/infiniband/{old.name}")
+    node.start()
+    old.publish()
+    node.wait(600)
+    assert node.found() == ["critical lanes_lost mlx5_0/1"]

@@ -127,6 +127,23 @@ def test_a_noisy_port_pushes_out_no_other_and_its_counts_still_add_up(node):
     assert node.events("--since=7d") == [f"ack_timeouts mlx5_0/1 {noise}", *expected]
 
 
+def test_devices_that_come_and_go_push_out_no_port_s_events(node):
+    node.start()
+    for _ in range(2):
+        count(node.host.adapters[0], "symbol_errors", 5)
+        node.wait(30)
+        node.wait(DAY)
+    node.stop()
+    with node.file.open("a") as file:
+        for number in range(10, 12_000):
+            file.write(
+                f"adapter_added\t{node.now:.3f}\t{node.now:.3f}\trxe0\t\t1\t{number}\t\t\t\n"
+            )
+    node.start()
+    assert node.file.stat().st_size < 100_000
+    assert node.events("--since=7d").count("symbol_errors mlx5_0/1 5") == 2
+
+
 def test_no_retention_keeps_nothing(node):
     node.start("--history.retention=0s")
     assert not node.look().has("hca_exporter_history_age_seconds")

@@ -110,10 +110,10 @@ std::string summary_of(const Look& look, const Overview::Table& ports) {
 
 Overview::Table event_table(const HostState& host, const History* history) {
   constexpr size_t kMostShown = 12;
-  const auto events = timeline_of(history, host.name, {0, host.time}, host.time).events;
+  const auto events =
+      timeline_of(history, host.name, {0, host.time}, host.time, "", kMostShown).events;
   Overview::Table table{"Latest events", {"Event", "What happened", "When"}};
-  for (auto event = events.rbegin(); event != events.rend() && table.rows.size() < kMostShown;
-       ++event) {
+  for (auto event = events.rbegin(); event != events.rend(); ++event) {
     table.rows.push_back(
         {Mood::kNeutral,
          {event->name, message_of(*event), period_text(event->after, event->before)}});
