@@ -87,6 +87,11 @@ void adapter_missing(const Evidence& evidence, Found& found) {
     Finding& finding =
         found.add_for_host(fmt::format("the card at {} has {}", card.pci_address, lack_of(card)));
     finding.device = finding.slot = card.pci_address;
+    // There is no past of it to accept.
+    finding.fix = fmt::format(
+        "Read dmesg, and load its driver. If it is unused on purpose, add adapter_missing:{} to "
+        "check.ignore.",
+        card.pci_address);
   }
 }
 

@@ -329,6 +329,9 @@ def test_a_lost_adapter_goes_by_its_last_name_although_another_has_taken_that(no
     assert node.events() == ["adapter_gone ibp1"]
     assert node.run("accept", "ibp1").returncode == 0
     assert node.found() == [f"warning adapter_missing {lost.bus_address}"]
+    ignored = f"adapter_missing:{lost.bus_address}"
+    assert f"add {ignored} to check.ignore" in node.run("check").stdout
+    assert node.found(f"--check.ignore={ignored}") == []
 
 
 def test_a_new_card_starts_with_no_errors_and_is_held_to_what_the_slot_had(node):
