@@ -79,7 +79,9 @@ def test_the_counters_that_it_names_are_ones_that_measure_shows():
 def test_the_readme_shows_what_the_rack_prints_today():
     def without_times(text):
         moment = r"(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d"
-        return re.sub(f"{moment}( - {moment})?", "TIME", text)
+        lines = re.sub(f"{moment}( - {moment})?", "TIME", text).splitlines()
+        # What one read saw is listed by the millisecond, and so in either order.
+        return [sorted(re.split("[; ]+", line)) if "; " in line else line for line in lines]
 
     shown = showcase.EXAMPLE.search(showcase.README.read_text())[0]
     assert without_times(shown) == without_times(showcase.example()), "run scripts/generate-readme"
