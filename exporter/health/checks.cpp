@@ -65,7 +65,7 @@ constexpr auto kChecks = std::to_array<Check>({
      "An active link has fewer lanes than a like port, or one InfiniBand or Omni-Path lane",
      "Reseat both ends of the cable, or swap it. For a splitter cable, set expect.rate, or run "
      "hca-exporter accept.",
-     "", "it has one lane and a like port more, or it had more before"},
+     "", "it has one lane and a like port more, or it had more before", true},
     {"bond_member_down", kWarning, find::bond_member_down,
      "An active port's bond has a member down, or outside its active aggregator",
      "Check that member's cable, speed and switch port."},
@@ -141,7 +141,7 @@ constexpr auto kChecks = std::to_array<Check>({
      "An active port's error counter is stuck at its ceiling",
      "A full counter hides new errors. Clear it with perfquery -R, and see if it refills."},
     {"link_losses", kWarning, find::link_losses, "A link has gone down too often", kMendLink,
-     "link_not_active lanes_lost expect_ports port_down bond_member_down",
+     "link_not_active lanes_lost expect_ports port_down",
      "it went down three times in the last hour"},
     {"link_recoveries", kWarning, find::link_recoveries, "An active link has retrained too often",
      kMendLink, "lanes_lost link_losses"},

@@ -83,8 +83,10 @@ Findings sift(Findings found, const Policy& policy) {
   for (const Finding& finding : found) {
     const bool is_told =
         is_explained(finding, finding.severity == Severity::kCritical ? standing : all);
+    const bool is_ignored = policy.ignores(finding.check->name, finding.device, finding.port);
+    if (is_ignored && finding.check->is_ignored_as_intended) continue;
     all.emplace(finding.check->name, finding.device, finding.port);
-    if (is_told || policy.ignores(finding.check->name, finding.device, finding.port)) continue;
+    if (is_told || is_ignored) continue;
     standing.emplace(finding.check->name, finding.device, finding.port);
     kept.push_back(finding);
   }
