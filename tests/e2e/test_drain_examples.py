@@ -82,6 +82,14 @@ def test_a_link_that_comes_back_drains_nothing(node, script):
 
 
 @pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
+def test_a_librarys_warning_does_not_hide_the_verdict(node, script):
+    (node.programs / "hca-exporter").unlink()
+    node.stand_in("hca-exporter", f'echo "libibverbs: Warning: no driver" >&2; exec {BINARY} "$@"')
+    node.port.set_link("init")
+    assert script(node).returncode == 1
+
+
+@pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
 def test_the_daemons_log_level_does_not_hide_the_verdict(node, script):
     node.settings.write_text(node.settings.read_text() + "log: {level: info}\n")
     node.port.set_link("init")
