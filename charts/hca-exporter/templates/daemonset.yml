@@ -1,3 +1,5 @@
+{{- /* A volume cannot change its type in a server-side apply, so each type has its own name. */ -}}
+{{- $state := ternary "state" "scratch" .Values.keepHistory -}}
 {{- $privileged := and (or .Values.neighbors .Values.phy .Values.kernelLog) (not .Values.devicePlugin) -}}
 {{- $capabilities := compact (list (ternary "NET_ADMIN" "" .Values.transceivers) (ternary "SYSLOG" "" .Values.kernelLog)) -}}
 apiVersion: apps/v1
@@ -87,7 +89,7 @@ spec:
             readOnlyRootFilesystem: true
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
-            - {name: state, mountPath: /var/lib/hca-exporter, readOnly: false}
+            - {name: {{ $state }}, mountPath: /var/lib/hca-exporter, readOnly: false}
             {{- if .Values.debugfs }}
             - name: debugfs
               mountPath: /host/debugfs
@@ -101,7 +103,7 @@ spec:
             - {name: web, mountPath: /etc/hca-exporter/web, readOnly: true}
             {{- end }}
       volumes:
-        - name: state
+        - name: {{ $state }}
           {{- if .Values.keepHistory }}
           hostPath: {path: /var/lib/hca-exporter, type: DirectoryOrCreate}
           {{- else }}
