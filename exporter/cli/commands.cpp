@@ -48,7 +48,9 @@ std::span<const Command> commands() {
        .example = "check --expect.ports=8 --expect.rate=400Gb/s",
        .flags = {&flag::kFormat, &kUnfit, &flag::kReplay},
        .settings = "path.sysfs path.procfs path.state device. scrape.timeout check.fail-on "
-                   "check.ignore expect.",
+                   "check.ignore expect.devices expect.model expect.ports expect.rate "
+                   "expect.firmware expect.pcie-width expect.mtu expect.gid-index "
+                   "expect.interface-up",
        .operands = "[HOST]...",
        .prepare = prepare_check,
        .run = check},
