@@ -93,7 +93,9 @@ struct Port : Link {
   [[nodiscard]] bool is_fabric() const { return protocol == "ib" || protocol == "opa"; }
   // A module is read less often than the state. Firmware's diagnosis is as old as its levels.
   [[nodiscard]] bool has_current_levels() const {
-    return is_active() && !has_word("no_signal no_partner unplugged disabled", signal_status);
+    constexpr std::string_view kOfLinksDown =
+        "no_signal no_partner unplugged disabled negotiation_failed training_failed";
+    return is_active() && !has_word(kOfLinksDown, signal_status);
   }
 };
 

@@ -141,9 +141,10 @@ def test_whole_decibels_of_old_firmware_do_not_round_into_a_finding(node, tmp_pa
     assert cable.found() == ["light_faded"]
 
 
-def test_darkness_that_was_read_while_the_link_was_down_is_not_judged(cable):
+@pytest.mark.parametrize("status", [2, 57])  # negotiation failed, and no signal
+def test_darkness_that_was_read_while_the_link_was_down_is_not_judged(cable, status):
     cable.firmware.module.receive = [0] * 4
-    cable.firmware.status = 57
+    cable.firmware.status = status
     assert cable.found() == []
 
 
