@@ -102,7 +102,8 @@ std::vector<Event> EventLog::between(double since, double until,
                                      const std::function<bool(const Event&)>& wanted) const {
   // A counter that rises again within this time has not stopped.
   constexpr double kLongestPause = 120;
-  std::multimap<double, Event> by_first_sight;
+  // A state is read before its counters, also within one millisecond.
+  std::multimap<std::pair<double, bool>, Event> by_first_sight;
   for (const auto& [key, series] : series_) {
     std::vector<Event> pieces;
     std::ranges::copy_if(series.events, std::back_inserter(pieces), [&](const Event& event) {
@@ -119,7 +120,7 @@ std::vector<Event> EventLog::between(double since, double until,
     for (Event& event : joined(pieces, near)) {
       const double first_sight =
           is_counter ? std::ranges::find(pieces, event.after, &Event::after)->before : event.before;
-      by_first_sight.emplace(first_sight, std::move(event));
+      by_first_sight.emplace(std::pair(first_sight, is_counter), std::move(event));
     }
   }
   std::vector<Event> events;
