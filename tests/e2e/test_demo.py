@@ -147,7 +147,8 @@ def test_the_printed_check_line_names_the_gpu_behind_a_degraded_path(start_demo)
     wait_until(lambda: "pcie_path_degraded" in run("bash", "-c", line).stdout)
     gpu = scrape(demo).one("rdma_device_gpu_info", device="mlx5_0").labels["gpu_pci_address"]
     verdict, finding = run("bash", "-c", line).stdout.splitlines()
-    assert verdict.startswith("WARNING: mlx5_0 ") and f"GPU {gpu}" in finding
+    # The history knows that the path carried its port before.
+    assert verdict.startswith("CRITICAL: mlx5_0 ") and f"GPU {gpu}" in finding
 
 
 def test_without_an_adapter_it_says_so_and_simulates_one(environment):

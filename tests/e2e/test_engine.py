@@ -112,7 +112,9 @@ def test_hot_plug_and_renames_show_at_the_next_scrape(request, start_exporter, f
 
     def devices():
         scrape = exporter.scrape()
-        named = {s.labels["device"] for s in scrape.samples if s.labels.get("device")}
+        # A finding about a lost adapter keeps its last name.
+        measured = [s for s in scrape.samples if s.name != "rdma_finding"]
+        named = {s.labels["device"] for s in measured if s.labels.get("device")}
         assert named == set(scrape.by("device", BYTES))
         assert scrape.value("rdma_devices") == len(named)
         assert not scrape.has("hca_exporter_read_errors_total")
