@@ -65,7 +65,7 @@ Result<double> parse_moment(const std::string& text, double now, double latest_o
   constexpr double kEarliestUnixTime = 1e8;  // a smaller number lacks its unit
   if (const auto seconds = parse_real(text);
       seconds && (*seconds >= kEarliestUnixTime || *seconds == 0))
-    return seconds;
+    return *seconds;
   if (const auto ago = parse_duration(text)) return now - to_seconds(*ago);
   if (const auto time = parse_time_of_day(text, latest_of_day)) return *time;
   if (const auto time = parse_date(text)) return *time;

@@ -38,12 +38,14 @@ struct Count : Counter {
   bool is_doubted = false;  // in a known state: it has read 0 since, which may have been a failure
   Value value{};
   double read_at = 0;
+
+  [[nodiscard]] Counter counter() const { return {family, variant}; }
 };
 
 using Counts = std::vector<Count>;
 
 template <class MaybeConstCounts>
-auto* count_of(MaybeConstCounts& counts, Counter counter) {
+auto* count_of(MaybeConstCounts& counts, const Counter& counter) {
   for (auto& count : counts) {
     if (counter == count) return &count;
   }

@@ -1,6 +1,7 @@
 #include "model/samples.h"
 
 #include <charconv>
+#include <cmath>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -53,7 +54,7 @@ void host_info(HostState& host, const Taken& info) {
 
 // It may have been read a while ago.
 void uptime(HostState& host, const Taken& seconds) {
-  host.uptime = seconds.value + static_cast<int64_t>(host.clock - seconds.read_at);
+  host.uptime = seconds.value + std::trunc(host.clock - seconds.read_at);
 }
 
 void idle_card(HostState& host, const Taken& card) {

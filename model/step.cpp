@@ -183,7 +183,7 @@ class AdapterStep {
   void follow_link(Port& known, const Port& now) {
     if (!now.state || (known.state && now.read_at <= known.read_at)) return;
     if (known.state && now.is_inactive() && is_awaited(known.read_at)) return;
-    const Link last = known;
+    const Link last{known.state, known.rate, known.lanes};
     known.state = now.state;
     if (now.is_active() && now.rate) known.rate = now.rate;
     if (now.is_active() && now.lanes) known.lanes = now.lanes;
@@ -208,7 +208,7 @@ class AdapterStep {
       if (!followed_.counter(count)) continue;
       const auto increase = [&](double after) -> Increase& {
         return step_.increases.emplace_back(Increase{{place_, port, after, count.read_at},
-                                                     count,
+                                                     count.counter(),
                                                      std::string(wire),
                                                      0,
                                                      count.value.whole()});

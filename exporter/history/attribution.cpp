@@ -27,6 +27,14 @@ bool can_end_a_job(const Counter& counter) {
   return is_loss(counter) || counter.family == &family::kPortRetriesExceeded;
 }
 
+void add_share(const Counter& counter, const Labels& labels, Value sum, Batch& batch) {
+  if (counter.is_event())
+    batch.add(family::kWorkloadEvents, labels.with("event", counter.name()), sum);
+  for (const auto& [of_port, of_workload] : kTrafficFamilies) {
+    if (counter.family == of_port) batch.add(*of_workload, labels, sum);
+  }
+}
+
 }  // namespace
 
 void Attribution::add(const HostState& state) {
@@ -112,11 +120,7 @@ void Attribution::write(const std::string& device, Batch& batch) const {
         const auto& [port, counter] = key;
         Labels labels = Labels{{"device", device}}.with("port", port).with("kind", user.kind);
         if (!user.name.empty()) labels = labels.with("workload", user.name);
-        if (counter.is_event())
-          batch.add(family::kWorkloadEvents, labels.with("event", counter.name()), Value(sum));
-        for (const auto& [of_port, of_workload] : kTrafficFamilies) {
-          if (counter.family == of_port) batch.add(*of_workload, labels, Value(sum));
-        }
+        add_share(counter, labels, Value(sum), batch);
       }
     }
   }

@@ -219,9 +219,9 @@ class HistoryParser {
 
   template <class Parse>
   void parse_last(const std::vector<std::string_view>& lines, Parse parse) {
-    for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+    for (size_t left = lines.size(); left > 0; --left) {
       try {
-        if (parse(Json::parse(*line))) return;
+        if (parse(Json::parse(lines[left - 1]))) return;
       } catch (const Json::exception&) {
         // It is counted below, like any other line that makes no sense.
       }

@@ -34,7 +34,7 @@ bool Card::may_read(const Task& task) const {
   // An adapter's identity, links and temperature explain a hang, so debug files must not stop them.
   const bool explains_hangs =
       !reads_debugfs(task) && (reach == Reach::kMemory || reach == Reach::kHardware);
-  const int allowance = explains_hangs ? 2 : 1;
+  const ptrdiff_t allowance = explains_hangs ? 2 : 1;
   if (count_in(stuck_, reach) >= allowance * kMaxStuckOnCard) return false;
 
   const auto is_in_the_way = [&](const Task* stuck) {

@@ -4,6 +4,7 @@
 #include "collectors/drivers/hfi1/text_formats.h"
 #include "collectors/pcie/pcie.h"
 #include "collectors/workload/cgroup.h"
+#include "model/labels.h"
 #include "tests/fuzz/fuzzing.h"
 
 using hca::fuzzing::require;
