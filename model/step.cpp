@@ -133,6 +133,12 @@ class AdapterStep {
     return is_booting(host_) && read_at < known_.started_at;
   }
 
+  void restart_counts() {
+    known_.started_at = (known_.read_at + host_.listed_at) / 2;
+    for_each_time(known_,
+                  [&](double& time) { time = std::min(time, known_.started_at - kInstant); });
+  }
+
   void note_restart(const Adapter& now) {
     const bool has_booted = known_.read_at < known_.started_at;
     if (is_other_card(known_, now)) {
@@ -147,9 +153,8 @@ class AdapterStep {
       }
     } else if (known_.is_gone || (!has_booted && known_.registration != now.registration)) {
       add(known_.is_gone ? Kind::kBack : Kind::kReloaded, {}, known_.read_at);
-      known_.started_at = (known_.read_at + host_.listed_at) / 2;
-      for_each_time(known_,
-                    [&](double& time) { time = std::min(time, known_.started_at - kInstant); });
+      // A device that was only in another network namespace has gone on counting.
+      if (has_booted || known_.registration != now.registration) restart_counts();
     }
     known_.is_gone = false;
   }

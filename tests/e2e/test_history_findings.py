@@ -267,6 +267,17 @@ def test_grace_after_a_reload_starts_when_the_adapter_is_back(node):
     assert added["after"] == pytest.approx(last_seen_away, abs=10)
 
 
+def test_a_device_that_returns_from_a_pod_has_gone_on_counting(node):
+    adapter = node.host.adapters[1]
+    count(adapter, "ack_timeouts", 1000)
+    bring_back = away_for_an_hour(node)
+    count(adapter, "ack_timeouts", 50)
+    for way in ("rcv", "xmit"):
+        adapter.set(f"ports/1/counters/port_{way}_data", 10**13)
+    bring_back()
+    assert "ack_timeouts mlx5_1/1 50" in node.events()
+
+
 def test_a_lost_adapter_that_is_back_and_filtered_out_is_no_loss(node):
     away_for_an_hour(node)()
     assert node.found("--device.exclude=mlx5_1") == []
