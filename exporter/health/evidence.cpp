@@ -45,7 +45,9 @@ void find_spares(Evidence& evidence, const Expectation& expected) {
     if (port->is_active()) active.push_back(&port);
     if (port->is_inactive() && !port.was_active()) inactive.push_back(&port);
   }
-  if (expected.ports == 0 || active.size() < expected.ports) return;
+  if (expected.ports == 0 || active.empty() ||
+      active.size() + lent_ports(evidence.host, expected) < expected.ports)
+    return;
   const JudgedPort& first = *active.front();
   const auto is_like_first = [&](const JudgedPort* port) {
     return port->adapter->board_id == first.adapter->board_id && port->port->rate == first->rate;
@@ -77,6 +79,16 @@ Evidence::Evidence(const HostState& state, const History* its_history, const Pol
   }
   sort_into_like_sets(*this);
   for (const Expectation& expected : policy.expectations) find_spares(*this, expected);
+}
+
+size_t lent_ports(const HostState& host, const Expectation& expected) {
+  const bool means_cards =
+      expected.name.empty() || std::ranges::any_of(host.adapters, [&](const Adapter& adapter) {
+        return adapter.role == Role::kPhysical && expected.covers(adapter);
+      });
+  return std::ranges::count_if(host.idle_cards, [&](const IdleCard& card) {
+    return card.is_in_pod() && !(card.is_virtual && means_cards);
+  });
 }
 
 bool is_identified(const Adapter& adapter) {

@@ -57,6 +57,10 @@ struct Evidence {
   std::vector<LikePorts> like_sets;
 };
 
+// Nothing can be seen of a device that a pod has, not even its name, so it gets the benefit of the
+// doubt. But a virtual function stands in only where the group may mean those.
+size_t lent_ports(const HostState& host, const Expectation& expected);
+
 // False until its identity has been read. Different models would then pass for one.
 bool is_identified(const Adapter& adapter);
 

@@ -30,18 +30,6 @@ void judge_active_ports(const Evidence& evidence, Found& found, Judge judge) {
   });
 }
 
-// Nothing can be seen of a device that a pod has, not even its name, so it gets the benefit of the
-// doubt. But a virtual function stands in only where the group may mean those.
-size_t lent_ports(const HostState& host, const Expectation& expected) {
-  const bool means_cards =
-      expected.name.empty() || std::ranges::any_of(host.adapters, [&](const Adapter& adapter) {
-        return adapter.role == Role::kPhysical && expected.covers(adapter);
-      });
-  return std::ranges::count_if(host.idle_cards, [&](const IdleCard& card) {
-    return card.is_in_pod() && !(card.is_virtual && means_cards);
-  });
-}
-
 struct Census {
   size_t active = 0;
   std::vector<std::pair<const Adapter*, const Port*>> others{};

@@ -187,6 +187,13 @@ def test_cards_that_are_lent_or_switched_off_are_not_lost(host, checker):
     assert checker.found() == [f"warning adapter_missing {fabric.name}"]
 
 
+def test_lending_a_rail_leaves_a_spare_port_spare(host, checker):
+    *_, in_pod, spare = add_rails(host, 4)
+    spare.port().set_link("init")
+    in_pod.move_to_namespace()
+    assert checker.found("--expect.ports=3") == []
+
+
 def test_ports_that_no_job_can_open(host, checker):
     rails = add_rails(host, 12)
     assert checker.found() == [], "ib_uverbs may be left out on purpose"
