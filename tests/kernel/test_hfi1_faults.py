@@ -16,7 +16,7 @@ def daemon(guest, hfi1):
     with admin_exporter(guest) as running:
         yield running
     assert hfi1.receive(SEND, 100) == 0
-    assert not guest.run(f"ls {STATE}")
+    assert guest.run(f"ls {STATE}").split() == ["history", "journal.lock"]
 
 
 def lease(daemon):

@@ -22,7 +22,7 @@ def exclusive(guest):
     guest.run(f"echo 0x020700 >/tmp/class; mount --bind /tmp/class {function}/class")
     load(guest, "cabled", "infiniband=Y on_pci=Y")
     yield
-    guest.attempt("ip netns delete pod; rmmod cabled")
+    guest.attempt("ip netns delete pod; rmmod standin_cabled")
     guest.run(f"umount {function}/class")
     set_mode("shared")
     guest.kernel_log()
@@ -40,5 +40,5 @@ def test_a_device_in_a_pod_is_lent_and_one_that_has_gone_is_not(guest, exclusive
         assert state() == (False, True)
         guest.run("ip netns delete pod")
         wait_until(lambda: state() == (True, False))
-        guest.run("rmmod cabled")
+        guest.run("rmmod standin_cabled")
         assert state() == (False, False)
