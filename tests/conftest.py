@@ -71,6 +71,8 @@ def start_exporter(tmp_path):
                 "--path.state": tmp_path / "state",
                 "--scrape.min-interval": "0s",
                 "--scrape.timeout": "30s",
+                # Or a busy machine's late reads would cost counters.
+                "--scrape.shortest-rate": "1h",
             }
             log = tmp_path / f"exporter-{next(numbers)}.log"
             return running.enter_context(Exporter(_with_defaults(flags, defaults), log, **options))

@@ -80,7 +80,8 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
       engine(engine_options(all, schema, settings, *kernel),
              {settings, catalog, descriptors, *kernel}, log),
       own_metrics(catalog),
-      page(engine, own_metrics, log, metric_filter_from(settings), version()),
+      page(engine, own_metrics, log, metric_filter_from(settings),
+           settings.duration(setting::kShortestRate), version()),
       policy(settings, [this] { return devices_in_journal(*kernel, journal_to_read(settings)); }) {
   if (is_minimal(settings)) catalog.want_only(minimal_profile_reads);
 }

@@ -46,6 +46,9 @@ inline constexpr DurationSetting kScrapeMaxAge{
     "How old a read may be and still answer for a slow one that is under way; 0s for never"};
 inline constexpr DurationSetting kScrapeMinInterval{
     "scrape.min-interval", "100ms", "Scrapes closer together than this share their reads"};
+inline constexpr DurationSetting kShortestRate{
+    "scrape.shortest-rate", "7s",
+    "Leave out a counter that was read so late that a rate over this long would be 15% wrong"};
 inline constexpr CountSetting kMaxOpenFiles{
     "scrape.max-open-files", "8192",
     "How many sysfs files to keep open; each saves CPU and pins a page of kernel memory"};
@@ -82,6 +85,7 @@ inline constexpr auto kAll = std::to_array<const Setting*>({&kListenAddress,
                                                             &kScrapeTimeout,
                                                             &kScrapeMaxAge,
                                                             &kScrapeMinInterval,
+                                                            &kShortestRate,
                                                             &kMaxOpenFiles,
                                                             &kLogLevel,
                                                             &kLogFormat,

@@ -13,7 +13,7 @@ RATE = 512_000_000
 def test_rates_are_right_or_absent(fuse_host, start_exporter, tmp_path):
     early, late = fuse_host.add("mlx5"), fuse_host.add("mlx5")
     fuse_host.clock.start()
-    exporter = start_exporter(fuse_host)
+    exporter = start_exporter(fuse_host, "--scrape.shortest-rate=7s")
     with Prometheus(tmp_path / "prometheus", [exporter.address], interval="2s") as prometheus:
         prometheus.wait_for(f"count_over_time({BYTES}[1m]) >= 4")
         # One adapter's reads span scrapes. The other's end in time, but reach the counters late.

@@ -15,7 +15,8 @@ from kernel.guest import Guest, Process
 AS_NOBODY = "setpriv --reuid=nobody --regid=nogroup --clear-groups"
 MAY_READ_DEBUGFS = f"{AS_NOBODY} --inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
 EVERY_SCRAPE_READS = (
-    "--scrape.min-interval=0s --scrape.timeout=2m --collector.workloads.min-interval=0s"
+    "--scrape.min-interval=0s --scrape.timeout=2m --collector.workloads.min-interval=0s "
+    "--scrape.shortest-rate=1h"
 )
 URL = "http://127.0.0.1:9791"
 STATE = "/run/state"
@@ -72,7 +73,8 @@ class Daemon:
 def exporter(guest: Guest, flags: str = "", wrapper: str = AS_NOBODY) -> Iterator[Daemon]:
     """The daemon, unprivileged unless `wrapper` says otherwise. It has to end cleanly."""
     command = f"hca-exporter --web.listen-address=127.0.0.1:9791 {EVERY_SCRAPE_READS} {flags}"
-    with guest.running(f"exec {wrapper} {command}") as process:
+    fresh_state = "export STATE_DIRECTORY=$(mktemp -d); chmod 777 $STATE_DIRECTORY"
+    with guest.running(f"{fresh_state}; exec {wrapper} {command}") as process:
         process.wait_for(lambda: guest.ask("get", f"{URL}/-/healthy"))
         daemon = Daemon(process)
         yield daemon

@@ -18,8 +18,12 @@ std::vector<const Family*> MetricsPage::families() {
 }
 
 MetricsPage::MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Writer::Filter shows,
-                         std::string_view version)
-    : engine_(engine), own_metrics_(own_metrics), log_(log), writer_(std::move(shows)) {
+                         Duration shortest_rate, std::string_view version)
+    : engine_(engine),
+      own_metrics_(own_metrics),
+      log_(log),
+      rate_guard_(shortest_rate),
+      writer_(std::move(shows)) {
   own_metrics.gauge(family::kBuildInfo, {{"version", std::string(version)}}).Set(1);
   for (const Engine::Enabled& enabled : engine.collectors()) {
     collector_labels_[enabled.collector] = {{"collector", enabled.collector->name}};

@@ -21,7 +21,7 @@ class MetricsPage {
   static std::vector<const Family*> families();
 
   MetricsPage(Engine& engine, OwnMetrics& own_metrics, Log& log, Writer::Filter shows,
-              std::string_view version);
+              Duration shortest_rate, std::string_view version);
 
   std::string render(const Snapshot& scrape, Format format, bool gzip);
 

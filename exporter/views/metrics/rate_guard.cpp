@@ -8,8 +8,7 @@
 namespace hca {
 namespace {
 
-// Rates over kShortestRate seconds or more are right to within kRateError.
-constexpr double kShortestRate = 7;
+// Rates over the shortest time or more are right to within this.
 constexpr double kRateError = 0.14;
 // A read is on time for this long after the scrape's start, plus its min-interval. With its allowed
 // age, that leaves one second between any two lags by default.
@@ -91,9 +90,9 @@ std::vector<bool> RateGuard::admit(const Report& report, Past& past) const {
 }
 
 bool RateGuard::agrees(const Past& past, size_t sample, double lag, bool is_late) const {
-  if (to_seconds(asked_ - first_page_.value_or(asked_)) < kShortestRate) return true;
+  if (to_seconds(asked_ - first_page_.value_or(asked_)) < shortest_rate_) return true;
   const auto clashes = [&](Clock::time_point then, double its_lag) {
-    const double between = std::max(kShortestRate, to_seconds(asked_ - then));
+    const double between = std::max(shortest_rate_, to_seconds(asked_ - then));
     return std::abs(lag - its_lag) > kRateError * between;  // never for NaN
   };
   constexpr double kEarliestLag = -0.25;  // with the default min-interval

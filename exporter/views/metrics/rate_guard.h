@@ -16,6 +16,8 @@ namespace hca {
 // Not thread-safe.
 class RateGuard {
  public:
+  explicit RateGuard(Duration shortest_rate) : shortest_rate_(to_seconds(shortest_rate)) {}
+
   // Call before a page's reports. `asked` is when its scrape began.
   void begin(Clock::time_point asked);
 
@@ -41,6 +43,7 @@ class RateGuard {
   [[nodiscard]] bool agrees(const Past& past, size_t sample, double lag, bool is_late) const;
   std::vector<bool> admit(const Report& report, Past& past) const;
 
+  double shortest_rate_;
   std::optional<Clock::time_point> first_page_;
   Clock::time_point previous_page_;
   Clock::time_point asked_;

@@ -28,14 +28,14 @@ bool writes(RateGuard& guard, double asked, double lag,
 }
 
 TEST(RateGuard, OnlyGaugesAndErrorsMayBeOld) {
-  RateGuard guard;
+  RateGuard guard(std::chrono::seconds(7));
   EXPECT_FALSE(writes(guard, 0, -2));
   EXPECT_TRUE(writes(guard, 1, -2, family::kPortSymbolErrors));
   EXPECT_TRUE(writes(guard, 2, -2, family::kPortRate));
 }
 
 TEST(RateGuard, AHostThatStaysSlowGetsItsCountersBack) {
-  RateGuard guard;
+  RateGuard guard(std::chrono::seconds(7));
   for (int second = 0; second <= 30; second += 15) EXPECT_TRUE(writes(guard, second, 0));
   EXPECT_FALSE(writes(guard, 45, 3));
   for (int second = 60; second < 300; second += 15) EXPECT_TRUE(writes(guard, second, 3));
@@ -44,7 +44,7 @@ TEST(RateGuard, AHostThatStaysSlowGetsItsCountersBack) {
 TEST(RateGuard, AnyTwoValuesGiveARateWithin15Percent) {
   for (const unsigned interval : {1, 5, 15}) {
     std::mt19937 random(interval);
-    RateGuard guard;
+    RateGuard guard(std::chrono::seconds(7));
     writes(guard, -10, 0);
     std::vector<std::pair<double, double>> written;
     double usual = 0;
