@@ -45,6 +45,8 @@ scrape:
   #max_age: 2m
   ## Scrapes closer together than this share their reads
   #min_interval: 100ms
+  ## Leave out a counter that was read so late that a rate over this long would be 15% wrong
+  #shortest_rate: 7s
   ## How many sysfs files to keep open; each saves CPU and pins a page of kernel memory
   #max_open_files: 8192
 
