@@ -61,6 +61,7 @@ def test_a_flag_out_of_range_is_refused(host, flag):
     [
         ("", "idle", "exit 0", 1, False),
         ("", "completing", LOSSY, 2, True),
+        ("", "idle", f"echo 'libibverbs: Warning: no driver' >&2; {LOSSY}", 2, True),
         ("4711", "mixed", LOSSY, 0, False),
         ("", "drained", LOSSY, 0, False),
         ("", "idle", "echo 'hca-exporter: probe needs rdma-core' >&2; exit 1", 1, False),
