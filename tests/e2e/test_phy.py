@@ -146,6 +146,17 @@ def test_the_second_port_of_a_twin_module_and_scaled_bias(bus, firmware):
     assert scrape.value("rdma_transceiver_bias_amperes", lane=1) == 0.2
 
 
+def test_an_active_cable_that_measures_nothing_has_no_light(bus):
+    firmware = Firmware(bus.host.add("mlx5"), OLD_FEATURES)
+    page = bytearray(256)
+    page[8 + 0x04], page[8 + 0x9E] = 0x10, 0x1F
+    firmware.set_page("5031-03", lambda: bytes(page))
+    scrape = bus.scrape()
+    # In whole dBm, a zero would be a milliwatt.
+    assert scrape.has("rdma_transceiver_info") and not scrape.has(LIGHT)
+    assert not scrape.has("rdma_transceiver_bias_amperes")
+
+
 def test_without_fwctl_only_its_series_are_missing_and_doctor_says_what_it_takes(bus):
     bus.host.add("mlx5")
     scrape = bus.scrape()

@@ -107,8 +107,11 @@ void add_module(std::string_view page, bool in_microwatts, const std::vector<Mod
   for (const ModuleMonitor& monitor : kModuleMonitors) {
     const double high = module.measure(monitor.coding, monitor.limits_at);
     const double low = module.measure(monitor.coding, monitor.limits_at + 2);
-    // Old firmware leaves the mask empty. Limits then show that there is a monitor.
-    const bool has_it = present == 0 ? low < high : (present >> monitor.bit & 1U) != 0;
+    // Old firmware leaves the mask empty, and limits then show that there is a monitor. An active
+    // copper cable may claim one, and give zeros for both its reading and its limits.
+    const bool is_claimed = (present >> monitor.bit & 1U) != 0;
+    const bool has_it =
+        low < high ? is_claimed || present == 0 : is_claimed && module.word(monitor.at) != 0;
     if (!has_it || !add_readings(module, monitor, lanes, cage, batch) || low >= high) continue;
     batch.add(monitor.limit, cage.with("bound", "high").with("level", "alarm"), high);
     batch.add(monitor.limit, cage.with("bound", "low").with("level", "alarm"), low);
