@@ -34,6 +34,7 @@ class Crew {
       }
     } catch (const std::system_error&) {
       // Under a limit on processes, fewer threads do the same work later.
+      if (threads.empty()) work->take_jobs();
     }
     std::unique_lock lock(work->mutex);
     const bool is_done =

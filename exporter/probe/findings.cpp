@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "exporter/health/checks.h"
 #include "exporter/health/found.h"
@@ -108,6 +109,7 @@ void find_loss(const Seen& seen) {
   });
 }
 
+// Where most like ports reach nothing they are isolated rails, beside a few that share a network.
 void find_unreachable(const Seen& seen) {
   const ProbeResults& results = seen.results;
   std::vector<bool> is_reached(results.ports.size());
@@ -115,15 +117,20 @@ void find_unreachable(const Seen& seen) {
     if (path.carries() || path.drops_class()) is_reached[path.from] = is_reached[path.to] = true;
   }
   for (size_t port = 0; port < results.ports.size(); ++port) {
+    if (is_reached[port]) continue;
     const auto is_missed = [&](size_t other) {
       const Path* path = results.path(port, other);
       return path != nullptr && path->is_silent() &&
              seen.port(other).like_set == seen.port(port).like_set;
     };
-    const auto shows_a_way = [&](const Path& path) {
-      return path.carries() && is_missed(path.from) && is_missed(path.to);
-    };
-    if (is_reached[port] || std::ranges::none_of(results.paths, shows_a_way)) continue;
+    std::set<size_t> joined;
+    size_t alone = 1;
+    for (const Path& path : results.paths) {
+      if (!is_missed(path.to)) continue;
+      if (path.carries() && is_missed(path.from)) joined.insert({path.from, path.to});
+      if (path.from == port && !is_reached[path.to]) ++alone;
+    }
+    if (joined.size() < alone) continue;
     seen.found.add(seen.port(port), "reaches no other port, while its like ports reach each other");
   }
 }

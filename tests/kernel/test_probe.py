@@ -73,22 +73,19 @@ def test_a_cut_names_its_port_and_not_those_that_miss_it(switch):
     assert (expected.status, expected.found) == (1, ["critical expect_connected rxe1"])
 
 
-def test_eight_isolated_rails_are_no_fault_and_are_tried_side_by_side(switch):
+def test_isolated_rails_are_no_fault_beside_two_ports_that_share_a_network(switch):
     switch.plug(range(4, 9))
+    isolate = f"for n in 3 4 5 6 7 8; do echo link set sw$n nomaster; done | ip {IN_SWITCH} -b -"
     try:
-        isolate = (
-            "for n in 1 2 3 4 5 6 7 8; do echo link set sw$n type bridge_slave isolated {}; done"
-        )
-        batch = f" | ip {IN_SWITCH} -b -; ip neigh flush all"
-        with switch.changed(isolate.format("on") + batch, isolate.format("off") + batch):
-            # One after another, the 56 addresses would take a minute, and the probe stop early.
-            lines = switch.guest.run(PROBE).splitlines()
+        with switch.changed(isolate, f"ip {IN_SWITCH} link set sw3 master bridge"):
+            # One after another, the 54 addresses would take a minute, and the probe stop early.
+            lines = switch.guest.run(f"ip neigh flush all; {PROBE}").splitlines()
     finally:
         switch.unplug(range(4, 9))
     assert lines[:3] == [
         "OK: 8 ports active",
         "8 ports passed the loopback.",
-        "Datagrams passed between 0 of 28 pairs.",
+        "Datagrams passed between 1 of 28 pairs, by link-local address.",
     ]
     assert lines[3].startswith("Could not try") and lines[-1] == "  rxe7/1 with rxe8/1"
 
