@@ -50,6 +50,9 @@ class Switch:
             for n in numbers
         ]
         self._batch("ip", here)
+        # As on a real cable, the sender must not learn that the other end dropped a frame. Without
+        # a queue it does, and Linux 6.1's soft-RoCE then sends it again until the guest locks up.
+        self._batch("tc", [f"qdisc add dev port{n} root pfifo" for n in numbers])
         self._batch("ip -n switch", [f"link set sw{n} master bridge up" for n in numbers])
         self._batch("rdma", [f"link add rxe{n} type rxe netdev port{n}" for n in numbers])
 
