@@ -145,10 +145,9 @@ Result<void> check_idle(Kernel& kernel, const Host& host, const Adapter& adapter
     if (static_cast<size_t>(std::ranges::count(*objects, false, &VerbsObject::in_kernel)) <=
         (is_itself ? own : 0))
       continue;
-    return failure(
-        fmt::format("{0} is in use by a job, which `rdma resource show pd dev {0}` names",
-                    printable(device->name)),
-        EBUSY);
+    return failure(fmt::format("{0} is in use by a job, as `rdma resource show pd dev {0}` shows",
+                               printable(device->name)),
+                   EBUSY);
   }
   return {};
 }

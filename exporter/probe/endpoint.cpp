@@ -47,9 +47,9 @@ Result<uint16_t> choose_pkey(const Endpoint& endpoint) {
 
 }  // namespace
 
-Result<std::shared_ptr<const Endpoint>> Endpoint::open(const Verbs& verbs, Kernel& kernel,
-                                                       Place place, const Choices& choices) {
-  const auto opened = std::make_shared<Endpoint>(Endpoint{verbs, std::move(place), choices});
+Result<std::shared_ptr<Endpoint>> Endpoint::open(const Verbs& verbs, Kernel& kernel, Place place,
+                                                 const Choices& choices) {
+  auto opened = std::make_shared<Endpoint>(Endpoint{verbs, std::move(place), choices});
   ibv_context* context = verbs.open(opened->place.device);
   if (context == nullptr) return verbs_failure("opening its node in /dev/infiniband");
   opened->context = {context, verbs.close};
@@ -63,7 +63,7 @@ Result<std::shared_ptr<const Endpoint>> Endpoint::open(const Verbs& verbs, Kerne
   opened->domain = {domain, verbs.dealloc_pd};
   const auto gid = choose_gid(kernel, *opened);
   if (!gid) return failure(gid.error());
-  opened->gid = *gid;
+  opened->gid = opened->looped = *gid;
   const auto pkey_index = choose_pkey(*opened);
   if (!pkey_index) return failure(pkey_index.error());
   opened->pkey_index = *pkey_index;

@@ -37,8 +37,8 @@ struct Endpoint {
   };
 
   // The error has the code ENOENT if the port lacks an address or a key that it needs.
-  static Result<std::shared_ptr<const Endpoint>> open(const Verbs& verbs, Kernel& kernel,
-                                                      Place place, const Choices& choices);
+  static Result<std::shared_ptr<Endpoint>> open(const Verbs& verbs, Kernel& kernel, Place place,
+                                                const Choices& choices);
 
   [[nodiscard]] Result<Region> region(size_t size, int access) const;
   [[nodiscard]] Result<Owned<ibv_cq>> completion_queue(int entries) const;
@@ -57,6 +57,7 @@ struct Endpoint {
   ibv_port_attr state{};
   uint16_t pkey_index = 0;
   Gid gid{};        // the chosen one, or else the best
+  Gid looped{};     // the one by which it reaches itself
   RoceGids roce{};  // empty if one was chosen
 };
 

@@ -60,7 +60,8 @@ void tell(const Seen& seen, const Symptom& symptom,
     if (culprit.incoming.empty()) text += ", when it sends";
     if (culprit.outgoing.empty()) text += ", when it receives";
     if (!culprit.is_certain) text += "; no peer does better, so the fault may be at the other end";
-    seen.found.add(seen.port(culprit.port), text);
+    seen.found.add(seen.port(culprit.port), text)
+        .critical_if(std::ranges::none_of(paths, &Path::carries));
   }
   const std::string text = found.between.empty() ? "" : what(found.between);
   if (text.empty()) return;

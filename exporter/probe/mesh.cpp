@@ -25,10 +25,9 @@ uint32_t size_of(const Path& path, Tally Path::*kind) {
 }
 
 void note_unresolved(Path& path, const Route& route, const Error& error) {
-  const bool is_unanswered = error.code == ETIMEDOUT || error.code == EHOSTUNREACH;
-  path.is_apart = is_unanswered && route.expects_answer;
+  path.is_apart = is_unanswered(error) && route.expects_answer;
   path.untried = error.message;
-  if (!is_unanswered) return;
+  if (!is_unanswered(error)) return;
   path.untried =
       path.is_apart ? "the " + path.via + " address does not answer" : std::string(kOwnAddress);
 }

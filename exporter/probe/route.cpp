@@ -72,7 +72,9 @@ ibv_ah_attr Route::flow(uint32_t number) const {
   return labelled;
 }
 
-Route route_to_itself(const Endpoint& port) { return route_by(port, port.gid, port, port.gid); }
+Route route_to_itself(const Endpoint& port) {
+  return route_by(port, port.looped, port, port.looped);
+}
 
 Result<Route> route_between(Kernel& kernel, const Endpoint& from, const Endpoint& to) {
   if (from.place.protocol == "roce") return roce_route(kernel, from, to);

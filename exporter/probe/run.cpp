@@ -46,12 +46,24 @@ Result<void> send_to_itself(Station& station, Clock::time_point deadline) {
   return failure("no datagram arrived");
 }
 
+// Routing rules can send even a port's own address to the wire, but not its link-local ones.
+Result<void> write_by_any_gid(Endpoint& port, Clock::time_point deadline) {
+  auto written = write_to_itself(port, deadline);
+  if (written || !is_unanswered(written.error())) return written;
+  for (const auto& gid : {port.roce.link_local, port.roce.version_1}) {
+    if (!gid || gid->index == port.gid.index) continue;
+    port.looped = *gid;
+    if (write_to_itself(port, deadline)) return {};
+  }
+  return written;
+}
+
 Opened open_and_loop(const Plan& plan, const Endpoint::Place& place, uint32_t key,
                      Clock::time_point deadline) {
   const auto port = Endpoint::open(plan.verbs, plan.kernel, place, plan.choices);
   if (!port) return failure(port.error());
   if (place.protocol != "efa")
-    return write_to_itself(**port, deadline).and_then([&] { return Station::open(*port, key); });
+    return write_by_any_gid(**port, deadline).and_then([&] { return Station::open(*port, key); });
   auto station = Station::open(*port, key);
   if (!station) return station;
   return send_to_itself(**station, deadline).and_then([&] { return station; });

@@ -37,6 +37,11 @@ inline tl::unexpected<Error> verbs_failure(const std::string& doing, int code = 
   return failure_in(doing, system_failure(code > 0 ? code : EIO).value());
 }
 
+// Whether nothing answered at the address.
+inline bool is_unanswered(const Error& error) {
+  return error.code == ETIMEDOUT || error.code == EHOSTUNREACH;
+}
+
 // Whether the error comes from who runs the probe, and not from the adapter.
 inline bool is_of_caller(const Error& error) {
   return error.code == ENOMEM || error.code == EPERM || error.code == EACCES ||

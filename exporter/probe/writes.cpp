@@ -17,7 +17,7 @@ struct Shape {
 };
 
 // Two full-size packets at least, and little enough for the smallest limit on locked memory.
-constexpr Shape kLoopback{8192, 1, 1, 17};
+constexpr Shape kLoopback{8192, 1, 1, 16};
 // 8 MiB under way fill the fastest link, and a slow one still completes many writes a second.
 constexpr Shape kTimed{64 * 1024, 2, 64, 18};
 
@@ -102,7 +102,10 @@ struct Connection {
     const int count = ibv_poll_cq(source.completions.get(), done.size(), done.data());
     if (count < 0) return failure("its completion queue cannot be read");
     for (const ibv_wc& one : std::span(done).first(count)) {
-      if (one.status != IBV_WC_SUCCESS) return failure(verbs.status_text(one.status));
+      if (one.status != IBV_WC_SUCCESS) {
+        return failure(verbs.status_text(one.status),
+                       one.status == IBV_WC_RETRY_EXC_ERR ? ETIMEDOUT : 0);
+      }
       --under_way.at(one.wr_id);
     }
     return count;

@@ -8,8 +8,8 @@
 // Writes over reliable connections.
 namespace hca::probe {
 
-// Writes from one of the port's queue pairs to another, and compares the bytes. An error without a
-// code is the adapter's own answer.
+// Writes from one of the port's queue pairs to another, and compares the bytes. An error that
+// is_unanswered() may be the fault of the host's routes.
 Result<void> write_to_itself(const Endpoint& port, Clock::time_point deadline);
 
 // One end of timed writes.

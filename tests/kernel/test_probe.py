@@ -1,6 +1,7 @@
 """`probe`, as an ordinary user, on soft-RoCE ports that a bridge joins."""
 
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,17 @@ def netem(switch, port, how):
     return switch.changed(
         f"{qdisc} add dev sw{port} root netem {how}", f"{qdisc} del dev sw{port} root"
     )
+
+
+def dropped(switch, port, match):
+    """The switch sends that port no IPv6 packet that matches."""
+    tc, cable = f"tc {IN_SWITCH}", f"dev sw{port}"
+    drop = f"""
+        {tc} qdisc add {cable} root handle 1: prio bands 2 priomap {"0 " * 16}
+        {tc} qdisc add {cable} parent 1:2 pfifo limit 0
+        {tc} filter add {cable} parent 1: protocol ipv6 u32 match ip6 {match} flowid 1:2
+    """
+    return switch.changed(drop, f"{tc} qdisc del {cable} root")
 
 
 def all_arrived(report):
@@ -64,6 +76,13 @@ def test_a_lossy_port_is_named_with_its_share(switch):
     assert report.message.endswith("when it receives")
 
 
+def test_a_black_hole_in_one_direction_is_critical(switch):
+    with dropped(switch, 1, f"protocol {socket.IPPROTO_UDP} 0xff"):
+        report = switch.probe()
+    assert (report.status, report.found) == (1, ["critical probe_loss rxe1"])
+    assert "100%" in report.message and report.message.endswith("when it receives")
+
+
 def test_a_cut_names_its_port_and_not_those_that_miss_it(switch):
     set_port = f"ip {IN_SWITCH} link set sw1"
     with switch.changed(f"{set_port} nomaster", f"{set_port} master bridge"):
@@ -91,13 +110,7 @@ def test_isolated_rails_are_no_fault_beside_two_ports_that_share_a_network(switc
 
 
 def test_a_dropped_dscp_shows_only_in_its_own_class(switch):
-    tc = f"tc {IN_SWITCH}"
-    drop = f"""
-        {tc} qdisc add dev sw2 root handle 1: prio bands 2 priomap {"0 " * 16}
-        {tc} qdisc add dev sw2 parent 1:2 pfifo limit 0
-        {tc} filter add dev sw2 parent 1: protocol ipv6 u32 match ip6 priority 104 0xfc flowid 1:2
-    """
-    with switch.changed(drop, f"{tc} qdisc del dev sw2 root"):
+    with dropped(switch, 2, "priority 104 0xfc"):
         assert all_arrived(switch.probe("--traffic-class=96 --service-level=3 --pkey=0xffff"))
         report = switch.probe("--traffic-class=104")
     assert (report.status, report.found) == (1, ["critical probe_class rxe2"])
@@ -125,6 +138,41 @@ def test_routed_rails_are_probed_with_the_jobs_own_addresses(guest, switch):
         switch.unplug(range(4, 6))
     assert report.found == [] and all_arrived(report)
     assert {path["address"] for path in report.document["paths"]} == {"IPv4"}
+
+
+def test_a_rule_that_sends_a_ports_own_address_to_the_wire_is_no_fault(switch):
+    divert = """
+        ip route add 198.51.100.0/24 dev port2 table 12
+        ip rule add pref 12 from 198.51.100.2 iif lo table 12
+        ip rule add pref 100 table local
+        ip rule del pref 0
+    """
+    undo = """
+        ip rule add pref 0 table local
+        ip rule del pref 100
+        ip rule del pref 12
+        ip route flush table 12
+    """
+    with switch.changed(divert, undo):
+        report = switch.probe()
+    assert report.found == [] and set(report.paths(FULL)) == PAIRS and all_arrived(report)
+
+
+def test_a_port_that_cannot_receive_fails_its_loopback(switch):
+    # Soft-RoCE listens outside every VRF.
+    vrf = """
+        echo 1 >/proc/sys/net/ipv6/conf/port4/disable_ipv6
+        ip link add red up type vrf table 9
+        ip link set port4 master red
+    """
+    switch.plug(range(4, 5))
+    try:
+        with switch.changed(vrf, "ip link delete red"):
+            report = switch.probe()
+    finally:
+        switch.unplug(range(4, 5))
+    assert (report.status, report.found) == (1, ["critical probe_loopback rxe4"])
+    assert set(report.paths(FULL)) == PAIRS and all_arrived(report)
 
 
 def test_a_chosen_ipv4_gid_that_the_host_ignores_is_no_fault(switch):
@@ -163,12 +211,13 @@ def test_bandwidth_is_refused_beside_a_job(guest, switch):
 
 def test_a_killed_probe_leaves_nothing_behind(guest, switch):
     def users():
-        return guest.run("rdma resource show pd").count("hca-exporter")
+        # One whose thread has ended has no name or pid, but only the kernel's are in brackets.
+        return [line for line in guest.run("rdma resource show pd").splitlines() if "[" not in line]
 
     with guest.running(f"exec {PROBE} --bandwidth") as probe:
-        probe.wait_for(users)
+        probe.wait_for(lambda: len(users()) == 3)
         probe.stop(signal.SIGKILL)
-    wait_until(lambda: "pid" not in guest.run("rdma resource show pd"))
+    wait_until(lambda: not users())
     wait_until(lambda: guest.attempt("grep -qsx hca-exporter /proc/[0-9]*/comm")[0] != 0)
 
 
@@ -205,3 +254,4 @@ def test_a_newer_libibverbs_gives_the_same(guest, switch):
     status, output, errors = guest.attempt(command)
     assert status == 0 and "between 3 of 3 pairs" in output, output
     assert f"calling init: {libraries}/libibverbs.so.1" in errors
+    assert f"calling init: {libraries}/libibverbs/librxe-" in errors
