@@ -3,13 +3,16 @@
 import errno
 import json
 import os
+import re
 import struct
 
 import pytest
 
 from harness import run_exporter
+from harness.cable_replies import add_module, add_peer
+from harness.recording import Recording
 from harness.remembering import count
-from simulator import MODELS
+from simulator import MODELS, modules
 from simulator.firmware import Firmware, preload
 from simulator.topology import root_port
 
@@ -57,6 +60,29 @@ def test_it_works_for_every_vendor_without_phy(host):
         if model.attachment == "function" and kind == kind.partition("-")[0]:
             result = show(host, host.add(kind, kind).name)
             assert result.returncode == 0 and "Port 1\n  State" in result.stdout, kind
+
+
+def test_a_port_has_its_switch_port_and_cable_without_phy(host, tmp_path):
+    host.add("mlx5")
+    interface = host.add("mlx5-roce").port().netdev
+    recording = Recording.of(
+        host, tmp_path / "host.json", "--collector.neighbors", "--collector.transceivers"
+    )
+    add_peer(recording, "mlx5_0", b"leaf-seven", 0xFC6A1C0300A1B2C3, 17)
+    add_module(recording, interface, modules.qsfp(serial=b"CABLE42"))
+    fabric, ethernet = (run_exporter("show", recording.save(), f"mlx5_{n}").stdout for n in (0, 1))
+    assert re.search(r"Switch +leaf-seven.*\b17\b", fabric)
+    assert "serial number CABLE42" in ethernet and "receive power" in ethernet
+
+
+def test_it_names_the_collectors_that_would_tell_more(host):
+    for kind in ("mlx5", "mlx5-roce", "efa"):
+        host.add(kind, kind)
+    assert show(host, "mlx5").stdout.endswith("with --collector.phy --collector.neighbors\n")
+    assert show(host, "mlx5-roce", "--collector.phy").stdout.endswith(
+        "with --collector.transceivers\n"
+    )
+    assert "--collector" not in show(host, "efa").stdout
 
 
 def test_only_its_own_findings_and_events_are_shown(node):
