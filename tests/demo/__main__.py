@@ -32,6 +32,7 @@ _SHARED = {
     "admin.listen-address": "127.0.0.1:9792",
     "admin.allow": "fault,reset",
     "log.level": "warn",
+    "history.interval": "1s",
 }
 _FAULT = {
     "device": "hfi1_0",
@@ -123,6 +124,7 @@ def _play(
         steps.append(INCIDENTS[name].play(scene))
     announced: set[str] = set()
     for second in itertools.count():
+        scene.renew_uptime()
         scene.vary_traffic(second)
         for step in steps:
             next(step, None)

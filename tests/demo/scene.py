@@ -1,6 +1,7 @@
 """The demo's GPU host: what is plugged in, and how its traffic moves."""
 
 import math
+import time
 
 from simulator import Adapter, PlainHost
 from simulator.debugfs import Hfi1Debug, Hfi1Fault, HnsDebug, Mlx4Diag, Mlx5Debug
@@ -17,6 +18,7 @@ class Scene:
     def __init__(self, host: PlainHost) -> None:
         self.host = host
         self.procfs = host.sysfs.parent / "proc"
+        self._booted = time.monotonic() - 7200
         self._add_procfs()
         self.switches = [self._add_gpu(numa_node) for numa_node in range(2)]
         first, second = (switch.slots[0] for switch in self.switches)
@@ -37,6 +39,11 @@ class Scene:
             share = 0.3 + 0.2 * math.sin(2 * math.pi * seconds / _WAVE_SECONDS + adapter.slot)
             adapter.port().set_traffic(capacity * share, capacity * share * 0.6)
 
+    def renew_uptime(self) -> None:
+        """One that stood still would look like a step of the clock, and move the events' times."""
+        with (self.procfs / "uptime").open("r+") as file:
+            file.write(f"{time.monotonic() - self._booted:.2f} 0.00\n")
+
     def _add(self, kind: str, ports: int | None = None, under: Slot | None = None) -> Adapter:
         adapter = self.host.add(kind, ports=ports, under=under)
         adapter.set("board_id", f"synthetic-{kind}")
@@ -45,7 +52,8 @@ class Scene:
     def _add_procfs(self) -> None:
         (self.procfs / "sys/kernel").mkdir(parents=True, exist_ok=True)
         (self.procfs / "sys/kernel/hostname").write_text("synthetic-gpu-host\n")
-        (self.procfs / "uptime").write_text("7200.00 0.00\n")
+        (self.procfs / "uptime").touch()
+        self.renew_uptime()
 
     def _add_gpu(self, numa_node: int) -> Switch:
         """A PCIe switch with a GPU in its second slot."""
