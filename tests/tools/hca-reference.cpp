@@ -47,7 +47,7 @@ constexpr std::string_view kSettingsIntroduction = R"(# Settings
 
 constexpr std::string_view kConfigIntroduction =
     R"(# hca-exporter's settings, each at its default. To change one, remove the # in front of it.
-# Flags win over this file. Try it with: hca-exporter check-config --config.file=THIS_FILE
+# Flags win over this file. Try it with: hca-exporter check-config
 )";
 
 // In the order of Type.
@@ -65,7 +65,6 @@ std::string code(std::string_view text) { return text.empty() ? "" : "`" + cell(
 void print_families(std::span<const Family* const> families) {
   fmt::print("\n| Metric | Type | Labels | |\n|---|---|---|---|\n");
   for (const Family* family : families) {
-    if (is_internal(*family)) continue;
     if (is_internal(*family)) continue;
     fmt::print("| `{}` | {} | {} | {} |\n", family->name,
                kTypeNames.at(static_cast<size_t>(family->type)),
