@@ -41,10 +41,10 @@ void prepare_process() {
 }
 
 Result<void> check_room_for_threads(unsigned count) {
-  // Small stacks, so that this does not ask for more memory than the real threads will.
+  // The size of the listeners' stacks, which then reuse those that glibc keeps of these.
   pthread_attr_t small;
   pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, size_t{256} * 1024);
+  pthread_attr_setstacksize(&small, size_t{1024} * 1024);
   std::latch counted(1);
   const auto wait = [](void* latch) -> void* {
     static_cast<std::latch*>(latch)->wait();
