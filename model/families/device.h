@@ -9,7 +9,7 @@ inline constexpr Family kDeviceInfo{
     "device driver pci_address parent_pci_address numa_node firmware_version board_id hca_type "
     "node_guid sys_image_guid",
     "The adapter's identity. A label is empty where the driver does not say. The parent is the "
-    "function on this host that a virtual function or sub-function was carved from.",
+    "function on this host that a virtual function or sub-function belongs to.",
     Profile::kMinimal};
 inline constexpr Family kDeviceRole{
     "rdma_device_role", Type::kGauge, "device role",
