@@ -203,6 +203,7 @@ class AdapterStep {
   void follow(std::optional<uint32_t> port, std::string_view wire, Counts& known, const Counts& now,
               double link_rate) {
     std::optional<double> cleared_after;
+    bool has_new_zeros = false;
     const auto is_older = [&](const Count& last) { return last.read_at < known_.started_at; };
     // An adapter's own counts are the kernel's. They start again at a boot, and nobody clears them.
     const auto restarts = [&](const Count& last) {
@@ -220,7 +221,9 @@ class AdapterStep {
       };
       Count* last = count_of(known, count);
       if (last == nullptr) {
-        increase(count.read_at).is_first = true;
+        const bool is_zero = count.is_event() && count.value.whole() == 0;
+        if (!is_zero) increase(count.read_at).is_first = true;
+        has_new_zeros = has_new_zeros || is_zero;
         known.push_back(count);
       } else if (is_steady(*last, count) && !is_older(*last)) {
         last->read_at = std::max(last->read_at, count.read_at);
@@ -232,6 +235,7 @@ class AdapterStep {
       }
     }
     if (cleared_after) add(Kind::kCleared, port, *cleared_after);
+    if (has_new_zeros) add(Kind::kCounted, port, host_.clock);
   }
 
   // Returns whether errors or retries were cleared.

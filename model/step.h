@@ -38,6 +38,7 @@ struct Change : Occurrence {
     kPeer,
     kCable,
     kCleared,
+    kCounted,  // errors or retries were read for the first time, and some stood at 0
   };
 
   Kind kind;
@@ -45,7 +46,7 @@ struct Change : Occurrence {
   Link from_link{}, to_link{};
 };
 
-// What a counter did. One that stood still has none, unless it counts traffic.
+// What a counter did. One that stood still or starts at 0 has none, unless it counts traffic.
 struct Increase : Occurrence {
   Counter counter;
   std::string wire;

@@ -33,6 +33,7 @@ class Recorder {
       case Kind::kGone:
         return note_gone(change);
       case Kind::kRenamed:
+      case Kind::kCounted:
         return;
       case Kind::kLink:
         return note_link(change);
