@@ -37,8 +37,7 @@ class Pairing {
 
   // Times the port with the best partner that it has not had yet.
   void time(size_t port, Direction direction) {
-    // EFA has no reliable connections in plain verbs.
-    if (!ports_[port] || ports_[port]->place.protocol == "efa" || !results_.unfinished.empty())
+    if (!ports_[port] || !ports_[port]->place.has_connections() || !results_.unfinished.empty())
       return;
     const size_t partner = partner_for(port, direction);
     // Without a partner, one more try is enough.

@@ -34,6 +34,10 @@ struct Endpoint {
     uint8_t port;
     std::string protocol;
     std::string path;  // the port's, in sysfs
+
+    [[nodiscard]] bool has_lids() const { return protocol == "ib" || protocol == "opa"; }
+    // EFA has no reliable connections in plain verbs.
+    [[nodiscard]] bool has_connections() const { return has_lids() || protocol == "roce"; }
   };
 
   // The error has the code ENOENT if the port lacks an address or a key that it needs.

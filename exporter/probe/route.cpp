@@ -8,7 +8,7 @@ namespace hca::probe {
 namespace {
 
 std::string_view kind_of(const Endpoint& port, const Gid& gid) {
-  if (port.place.protocol != "roce") return port.place.protocol == "efa" ? "GID" : "LID";
+  if (port.place.protocol != "roce") return port.place.has_lids() ? "LID" : "GID";
   if (!gid.is_v2) return "RoCE v1";
   if (IN6_IS_ADDR_V4MAPPED(&gid.address)) return "IPv4";
   return gid.kind == GidKind::kLinkLocal ? "link-local" : "IPv6";
@@ -78,7 +78,7 @@ Route route_to_itself(const Endpoint& port) {
 
 Result<Route> route_between(Kernel& kernel, const Endpoint& from, const Endpoint& to) {
   if (from.place.protocol == "roce") return roce_route(kernel, from, to);
-  if (from.place.protocol != "efa" && !share_subnet(from, to)) {
+  if (from.place.has_lids() && !share_subnet(from, to)) {
     return failure("they are on different subnets", EHOSTUNREACH);
   }
   return route_by(from, from.gid, to, to.gid);

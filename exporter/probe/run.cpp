@@ -24,12 +24,12 @@ constexpr Duration kProofOfHang(4000);
 // Empty for a port that is to be probed.
 std::string why_skipped(const Port& port) {
   if (port.is_inactive()) return "is " + state_name(port.state);
-  if (!port.is_active() || has_word("ib opa roce efa", port.protocol)) return "";
+  const bool has_datagrams = !port.protocol.empty() && !has_word("iwarp usnic", port.protocol);
+  if (!port.is_active() || has_datagrams) return "";
   return "speaks " + (port.protocol.empty() ? "an unknown protocol" : port.protocol) +
          ", which has no plain verbs datagrams";
 }
 
-// EFA has no reliable connections in plain verbs.
 Result<void> send_to_itself(Station& station, Clock::time_point deadline) {
   const Endpoint& port = *station.port();
   ibv_ah_attr address = route_to_itself(port).address;
@@ -62,7 +62,7 @@ Opened open_and_loop(const Plan& plan, const Endpoint::Place& place, uint32_t ke
                      Clock::time_point deadline) {
   const auto port = Endpoint::open(plan.verbs, plan.kernel, place, plan.choices);
   if (!port) return failure(port.error());
-  if (place.protocol != "efa")
+  if (place.has_connections())
     return write_by_any_gid(**port, deadline).and_then([&] { return Station::open(*port, key); });
   auto station = Station::open(*port, key);
   if (!station) return station;
