@@ -1,5 +1,5 @@
 # hca-exporter's settings, each at its default. To change one, remove the # in front of it.
-# Flags win over this file. Try it with: hca-exporter check-config --config.file=THIS_FILE
+# Flags win over this file. Try it with: hca-exporter check-config
 
 web:
   ## Where to serve metrics and the status page; give it again for more addresses
