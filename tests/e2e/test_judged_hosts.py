@@ -8,6 +8,8 @@ from harness.findings import DAY
 from harness.recording import Recording
 from simulator.addresses import add_address, set_mtu
 from simulator.gpu_hosts import (
+    EDR,
+    GEN3,
     GEN5,
     HALF_NDR,
     HDR,
@@ -145,6 +147,20 @@ def test_the_halves_of_a_socket_direct_card_carry_its_port_together(host, checke
     assert checker.found() == []
     cards[1][1].set("sys_image_guid", "0c42:a103:ffff:0000")
     assert checker.found() == [f"warning pcie_downgraded mlx5_{n}" for n in (2, 3)]
+
+
+@pytest.mark.parametrize("kind", ["hfi1", "qib"])
+def test_cards_whose_driver_gives_them_one_system_guid_are_no_halves(host, checker, kind):
+    slots = [root_port(host.root, best=GEN3) for _ in range(2)]
+    cards = [add_card(host, kind, pcie=GEN3, under=slot, rate=EDR)[0] for slot in slots]
+    cards[1].set("sys_image_guid", host.get(cards[0].path("node_guid")))
+    assert checker.found() == []
+    for end in (slots[1].port, cards[1].function):
+        set_link(end, (8, 2))
+    assert checker.found() == [f"critical pcie_downgraded {cards[1].name}"]
+    take_down(*cards)
+    host.add("mlx5-roce")
+    assert checker.found("--check.ignore=pcie_downgraded") == ["critical cards_down"]
 
 
 def test_functions_that_manage_nvswitches_are_no_ports(host, checker):
