@@ -60,7 +60,7 @@ class Interface {
     const bool has_moved = std::exchange(last_carrier_losses_, losses) != losses;
     if (has_moved && loss_source == LossSource::kWire) statistics_pace_.make_due();
     add_paced_statistics(batch);
-    if (loss_source == LossSource::kWire || !losses) return;
+    if (loss_source == LossSource::kWire || !losses || awaits_wire_count()) return;
     loss_source = LossSource::kCarrier;
     batch.add(family::kEthernetLinkDowned, labels_, *losses);
   }
@@ -68,6 +68,18 @@ class Interface {
   LossSource loss_source = LossSource::kUndecided;
 
  private:
+  [[nodiscard]] bool has_statistic(const Family& wanted) const {
+    return std::ranges::any_of(counters_,
+                               [&](const auto& entry) { return entry.second.family == &wanted; });
+  }
+
+  // Until its link first comes up, a card may give only zeros. A daemon that chose the carrier then
+  // would share its history with a later `check` that reads the wire's count.
+  [[nodiscard]] bool awaits_wire_count() const {
+    return loss_source == LossSource::kUndecided && gave_only_zeros_ &&
+           has_statistic(family::kEthernetLinkDowned);
+  }
+
   // Whether ethtool has answered. If not, the source is backed off from.
   template <class T>
   bool answered(const Result<T>& answer, const char* what, Backoff& backoff, Batch& batch) const {
@@ -116,6 +128,7 @@ class Interface {
     };
     const auto done = ethtool_statistics_of(kernel_, name_, bus_name_, take);
     // While hns3 resets, it reports success and leaves every statistic at 0.
+    gave_only_zeros_ = done.has_value() && !filled_in;
     if (!answered(done, "ethtool statistics", statistics_backoff_, batch) || !filled_in)
       return false;
     for (const auto& [series, sum] : sums) {
@@ -129,10 +142,7 @@ class Interface {
   }
 
   void add_fec(Batch& batch) {
-    const auto is_fec = [](const auto& counter) {
-      return counter.second.family == &family::kEthernetFecCorrections;
-    };
-    if (std::ranges::any_of(counters_, is_fec) || fec_backoff_.skip(batch)) return;
+    if (has_statistic(family::kEthernetFecCorrections) || fec_backoff_.skip(batch)) return;
     // When ice cannot read them it gives no counts and no error, and writes to the kernel log.
     if (!gives_fec_ && !fec_retry_.due()) return;
     const auto blocks = ethtool_fec(kernel_, name_);
@@ -160,6 +170,7 @@ class Interface {
   Backoff statistics_backoff_;
   Backoff fec_backoff_;
   Backoff reason_backoff_;
+  bool gave_only_zeros_ = false;
   bool gives_fec_ = true;
   Periodic fec_retry_{std::chrono::minutes(5)};
 };

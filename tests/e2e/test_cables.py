@@ -124,6 +124,18 @@ def test_bit_errors_are_left_out_until_firmware_has_counted_one(host, record, sc
     assert scrape.by("device", "rdma_port_fec_failures_total") == {"mlx5_0": 0}
 
 
+def test_the_carrier_does_not_stand_in_before_a_link_has_come_up(host, record, scrape_once):
+    cards = [host.add("bnxt_re") for _ in range(2)]
+    for card in cards:
+        host.set(f"class/net/{card.port().netdev}/carrier_down_count", 4)
+    recording = record()
+    for frames, card in enumerate(cards):
+        counts = {"rx_good_frames": frames, "link_down_events": 0}
+        add_statistics(recording, card.port().netdev, card.bus_address, counts)
+    scrape = scrape_once(host, recording.save())
+    assert scrape.by("device", "rdma_ethernet_link_downed_total") == {cards[1].name: 0}
+
+
 def test_ionic_has_the_common_ethernet_names(host, record, scrape_once):
     card = host.add("ionic")
     recording = record()

@@ -152,10 +152,18 @@ TEST_F(Ethernet, TheCarrierNeverStandsInForTheWiresCount) {
 
 TEST_F(Ethernet, NorTheWireForACarrierCountThatHasBeenGiven) {
   bind("mlx5_core");
-  nic_.statistics = {{"link_down_events_phy", 0}};  // All zeros are no answer.
+  nic_.statistics = {{"rx_packets", 1}};
   read();
-  nic_.statistics[0].second = 9;
+  nic_.statistics = {{"link_down_events_phy", 9}};
   EXPECT_TRUE(counters().empty());
+}
+
+TEST_F(Ethernet, TheZerosOfALinkThatHasNotComeUpYetDoNotChooseTheCarrier) {
+  bind("bnxt_en");
+  nic_.statistics = {{"rx_good_frames", 0}, {"link_down_events", 0}};
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), -1);
+  nic_.statistics[0].second = 1;
+  EXPECT_EQ(value_of(family::kEthernetLinkDowned), 0);
 }
 
 TEST_F(Ethernet, AMemberOfAnLacpBondIsInItsActiveAggregatorOrNot) {
