@@ -1,5 +1,6 @@
 #include "exporter/cli/check.h"
 
+#include <algorithm>
 #include <string>
 
 #include "base/json.h"
@@ -25,6 +26,16 @@ std::string check_json(const Look& look, const std::string& note) {
   return json_text(json);
 }
 
+// A file that was written for the daemon may turn these off, and a dead host would then pass.
+Result<void> check_collectors(const Engine& engine) {
+  for (const char* needed : {"device", "ports"}) {
+    const auto is_it = [&](const Engine::Enabled& one) { return one.collector->name == needed; };
+    if (std::ranges::any_of(engine.collectors(), is_it)) continue;
+    return failure(std::string("check needs a collector that is off; add --collector.") + needed);
+  }
+  return {};
+}
+
 }  // namespace
 
 void prepare_check(Settings& settings, const std::vector<std::string>& /*operands*/) {
@@ -41,6 +52,8 @@ ExitCode check(Runtime& runtime) {
   // A scheduler may take the first line of both outputs together for the reason.
   if (!runtime.settings.has(setting::kLogLevel)) runtime.log.keep_only_errors();
   if (!runtime.operands.empty() || runtime.settings.enabled(kUnfit)) return check_hosts(runtime);
+  if (const auto enough = check_collectors(runtime.engine); !enough)
+    return runtime.refuse(kBadSettings, enough.error());
   Inspector inspector(runtime);
   const Look look = inspector.look();
   const Findings& findings = look.findings;

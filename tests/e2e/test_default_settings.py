@@ -40,6 +40,16 @@ def test_a_flag_adds_a_group(default, checker):
     assert sorted(checker.found("--expect.rate=1600G")) == both
 
 
+@pytest.mark.parametrize("name", ["device", "ports"])
+def test_check_vouches_for_no_host_that_it_may_not_read(default, host, checker, name):
+    host.adapters[0].port().set_link("down")
+    default.write_text(f"collector:\n  {name}:\n    enabled: false\n")
+    refused = checker.run()
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert f"--collector.{name}" in refused.stderr
+    assert checker.found(f"--collector.{name}") == ["critical no_active_port"]
+
+
 def test_it_says_nothing_about_a_recording(default, host, checker, tmp_path):
     host.add("mlx5").port().set_link("init")
     replay = Recording.of(host, tmp_path / "host.json").save()
