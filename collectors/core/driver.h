@@ -68,6 +68,7 @@ struct Driver {
   std::string_view uncovered{};  // the product, if its devices are in class/<name> and not RDMA's
   std::string_view protocol{};   // if node type and link layer do not tell
   bool is_software = false;
+  bool cards_share_system_guid = false;            // elsewhere only the halves of one card do
   Role (*role)(Kernel&, const Device&) = nullptr;  // may correct the one that the bus suggests
   std::string_view switchdev_file{};  // which a device has only while it has representors' ports
 

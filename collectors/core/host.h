@@ -58,8 +58,8 @@ struct Device {
     return role == Role::kPhysical || role == Role::kManagement;
   }
 
-  // Whether it was carved from a function on this host, which answers for the wire. A guest's
-  // virtual function is not: it is the only link that the guest has.
+  // Whether it belongs to a function on this host, which answers for the wire. A guest's
+  // virtual function does not: it is the only link that the guest has.
   [[nodiscard]] bool has_local_parent() const {
     return role == Role::kSubfunction || !parent_pci_address.empty();
   }

@@ -96,11 +96,6 @@ bool is_identified(const Adapter& adapter) {
          (adapter.failures.empty() && !(adapter.firmware.empty() && adapter.board_id.empty()));
 }
 
-// Only mlx5 has such cards, and hfi1 and qib give all the cards of a host one system image GUID.
-std::string_view card_guid(const Adapter& adapter) {
-  return adapter.driver == "mlx5" ? std::string_view(adapter.system_guid) : std::string_view();
-}
-
 const FailedRead* failed_read(const Adapter& adapter, FailedRead::Part part, FailedRead::How how) {
   const auto found = std::ranges::find_if(adapter.failures, [&](const FailedRead& read) {
     return read.part == part && read.how == how;

@@ -64,9 +64,6 @@ size_t lent_ports(const HostState& host, const Expectation& expected);
 // False until its identity has been read. Different models would then pass for one.
 bool is_identified(const Adapter& adapter);
 
-// What the halves of a Socket Direct card have in common, or nothing if it cannot be one.
-std::string_view card_guid(const Adapter& adapter);
-
 // The first of the adapter's reads that failed in that way, or null.
 const FailedRead* failed_read(const Adapter& adapter, FailedRead::Part part, FailedRead::How how);
 

@@ -24,15 +24,14 @@ class Cards {
  public:
   explicit Cards(const Evidence& evidence) {
     for (const JudgedAdapter& adapter : evidence.adapters) {
-      const std::string_view guid = card_guid(*adapter.adapter);
-      if (guid.empty()) continue;
-      auto& first = by_guid_.emplace(guid, adapter->pci_device()).first->second;
+      if (adapter->system_guid.empty()) continue;
+      auto& first = by_guid_.emplace(adapter->system_guid, adapter->pci_device()).first->second;
       first = std::min(first, adapter->pci_device());
     }
   }
 
   [[nodiscard]] std::string_view of(const JudgedAdapter& adapter) const {
-    const auto found = by_guid_.find(card_guid(*adapter.adapter));
+    const auto found = by_guid_.find(adapter->system_guid);
     return found == by_guid_.end() ? adapter->pci_device() : found->second;
   }
 

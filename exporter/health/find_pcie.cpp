@@ -33,12 +33,11 @@ struct Load {
 // ports once behind each.
 Load load_of(const Evidence& evidence, const Adapter& adapter) {
   Load load{port_rates(adapter)};
-  const std::string_view guid = card_guid(adapter);
   std::map<std::string_view, double> halves;
   for (const JudgedAdapter& other : evidence.adapters) {
     if (other->pci_device() == adapter.pci_device()) {
       load.of_card += port_rates(*other.adapter);
-    } else if (!guid.empty() && card_guid(*other.adapter) == guid) {
+    } else if (!adapter.system_guid.empty() && other->system_guid == adapter.system_guid) {
       halves[other->pci_device()] = other->pcie.path.value_or(link_bandwidth(other->pcie));
     }
   }

@@ -37,6 +37,7 @@ inline const Driver kDriver{
     .modules = "hfi1",
     .pci_ids = "8086:24f[01]",
     .protocol = "opa",
+    .cards_share_system_guid = true,
     .has_standard_counters = true,
     .word_bytes = 8,
     .false_files = "symbol_error VL15_dropped port_xmit_wait *_switch_relay_errors unicast_*",
