@@ -82,6 +82,12 @@ Evidence::Evidence(const HostState& state, const History* its_history, const Pol
 }
 
 size_t lent_ports(const HostState& host, const Expectation& expected) {
+  // Whoever sees a virtual function but not its card is in a pod, and has lent nothing.
+  const auto is_borrowed = [&](const Adapter& adapter) {
+    const IdleCard* parent = host.idle_card(adapter.parent_pci_address);
+    return parent != nullptr && parent->is_in_pod();
+  };
+  if (std::ranges::any_of(host.adapters, is_borrowed)) return 0;
   const bool means_cards =
       expected.name.empty() || std::ranges::any_of(host.adapters, [&](const Adapter& adapter) {
         return adapter.role == Role::kPhysical && expected.covers(adapter);

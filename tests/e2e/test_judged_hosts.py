@@ -210,6 +210,16 @@ def test_lending_a_rail_leaves_a_spare_port_spare(host, checker):
     assert checker.found("--expect.ports=3") == []
 
 
+def test_in_a_pod_the_hosts_card_does_not_stand_in_for_its_function(host, checker):
+    card = host.add("mlx5")
+    function = host.add("mlx5-vf", parent=card)
+    card.move_to_namespace()
+    expected = (f"--expect.devices={function.name}", "--expect.ports=1")
+    assert checker.found(*expected) == []
+    function.port().set_link("down")
+    assert checker.found(*expected) == [f"critical expect_ports {function.name}/1"]
+
+
 def test_ports_that_no_job_can_open(host, checker):
     rails = add_rails(host, 12)
     assert checker.found() == [], "ib_uverbs may be left out on purpose"
