@@ -81,15 +81,23 @@ Timeline recent_events(const History* history, const HostState& host, const Adap
   return timeline;
 }
 
+bool driver_has(const Host& host, const Adapter& adapter, std::string_view collector) {
+  return std::ranges::any_of(host.devices, [&](const auto& device) {
+    return device->driver == adapter.driver &&
+           std::ranges::any_of(device->traits().collectors,
+                               [&](const auto make) { return make().name == collector; });
+  });
+}
+
 // These collectors are off until someone turns them on, since they ask firmware or the switch.
-std::string unasked_text(const Settings& settings, const Adapter& adapter) {
+std::string unasked_text(const Settings& settings, const Host& host, const Adapter& adapter) {
   if (adapter.role != Role::kPhysical || settings.has(flag::kReplay)) return "";
   const auto speaks = [&](std::string_view protocol) {
     return std::ranges::count(adapter.ports, protocol, &Port::protocol) > 0;
   };
   std::string flags;
   for (const auto& [name, applies] :
-       {std::pair("collector.phy", adapter.driver == "mlx5"),
+       {std::pair("collector.phy", driver_has(host, adapter, "phy")),
         {"collector.neighbors", speaks("ib")},
         {"collector.transceivers", speaks("roce") || speaks("iwarp")}}) {
     const std::string setting = fmt::format("{}.enabled", name);
@@ -129,10 +137,10 @@ ExitCode show(Runtime& runtime) {
             : product_in_time(*runtime.kernel, path,
                               std::max(deadline, Clock::now() + std::chrono::seconds(1)));
   }
-  const ExitCode code =
-      runtime.print(flag::wants_json(runtime.settings)
-                        ? dossier_json(dossier)
-                        : dossier_text(dossier) + unasked_text(runtime.settings, *adapter));
+  const ExitCode code = runtime.print(
+      flag::wants_json(runtime.settings)
+          ? dossier_json(dossier)
+          : dossier_text(dossier) + unasked_text(runtime.settings, *look.snapshot.host, *adapter));
   runtime.exit_if_stuck(code, dossier.product || dossier.product.error().code != kNeverReturned);
   return code;
 }
