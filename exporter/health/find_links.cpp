@@ -86,7 +86,9 @@ void rate_low(const Evidence& evidence, Found& found) {
     const Link* was = former_link(port);
     const bool was_faster = was != nullptr && is_below(port->rate, was->rate);
     const Number best = was_faster ? was->rate : evidence.like(port).best->rate;
-    if (!was_faster && (!is_below(port->rate, best) || has_expected_rate(evidence, port))) continue;
+    const bool is_slower = is_below(port->rate, best) && !has_expected_rate(evidence, port) &&
+                           !is_narrower(*port.port, *evidence.like(port).best);
+    if (!was_faster && !is_slower) continue;
     found
         .add(port,
              fmt::format("runs at {}{} {}", rate_text(*port->rate),
