@@ -121,8 +121,7 @@ void Source::add_status(Report& report) const {
 }
 
 void Source::log_changes(const Batch& before, const Batch& after) {
-  using Level = GroupedLog::Level;
-  const auto log = [this](Level level, std::string_view message, const Problem& problem,
+  const auto log = [this](Log::Level level, std::string_view message, const Problem& problem,
                           bool starts) {
     Log::Fields where = log_fields();
     where.emplace_back("source", problem.subject);
@@ -133,11 +132,11 @@ void Source::log_changes(const Batch& before, const Batch& after) {
   for (const Problem& problem : after.problems()) {
     if (has(before, problem)) continue;
     const bool expected = info(problem.reason).outcome != Outcome::kFailed;
-    log(expected ? Level::kInfo : Level::kWarn,
+    log(expected ? Log::Level::kInfo : Log::Level::kWarn,
         expected ? "source not available" : "problem started", problem, true);
   }
   for (const Problem& problem : before.problems()) {
-    if (!has(after, problem)) log(Level::kInfo, "problem ended", problem, false);
+    if (!has(after, problem)) log(Log::Level::kInfo, "problem ended", problem, false);
   }
 }
 
