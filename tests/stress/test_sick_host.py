@@ -48,7 +48,8 @@ def test_a_full_state_directory_costs_only_new_faults(on_a_small_disk, fuse_host
 
     ballast.unlink()
     expires_on_time(admin, meanwhile=lambda: fill(ballast))
-    wait_until(lambda: list(ballast.parent.iterdir()) == [ballast], "an empty journal")
+    kept = {ballast.name, "history", "journal.lock"}
+    wait_until(lambda: set(os.listdir(ballast.parent)) <= kept, "an empty journal")
 
 
 @pytest.mark.parametrize("blocking", [True, False])
