@@ -61,13 +61,13 @@ void EventLog::thin(double oldest, double now, const std::set<uint64_t>& remembe
   constexpr size_t kMostForgottenSeries = kMostEvents / 10;
   size_t forgotten = 0;
   std::vector<size_t> lengths;
-  for (auto entry = series_.rbegin(); entry != series_.rend(); ++entry) {
-    Series& series = entry->second;
-    if (!remembered.contains(std::get<0>(entry->first)) && ++forgotten > kMostForgottenSeries)
+  std::for_each(series_.rbegin(), series_.rend(), [&](auto& entry) {
+    Series& series = entry.second;
+    if (!remembered.contains(std::get<0>(entry.first)) && ++forgotten > kMostForgottenSeries)
       series.events.clear();
     std::erase_if(series.events, [&](const Event& event) { return event.before < oldest; });
     lengths.push_back(series.events.size());
-  }
+  });
   std::erase_if(series_, [](const auto& entry) { return entry.second.events.empty(); });
   const size_t most = fair_length(std::move(lengths), kMostEvents);
   size_ = 0;
