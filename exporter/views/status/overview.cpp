@@ -113,11 +113,11 @@ Overview::Table event_table(const HostState& host, const History* history) {
   const auto events =
       timeline_of(history, host.name, {0, host.time}, host.time, "", kMostShown).events;
   Overview::Table table{"Latest events", {"Event", "What happened", "When"}};
-  for (auto event = events.rbegin(); event != events.rend(); ++event) {
+  for (const auto& event : events) {
     table.rows.push_back(
-        {Mood::kNeutral,
-         {event->name, message_of(*event), period_text(event->after, event->before)}});
+        {Mood::kNeutral, {event.name, message_of(event), period_text(event.after, event.before)}});
   }
+  std::ranges::reverse(table.rows);
   return table;
 }
 
