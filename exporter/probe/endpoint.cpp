@@ -60,7 +60,7 @@ Result<std::shared_ptr<Endpoint>> Endpoint::open(const Verbs& verbs, Kernel& ker
   }
   ibv_pd* domain = verbs.alloc_pd(context);
   if (domain == nullptr) return verbs_failure("making a protection domain");
-  opened->domain = {domain, verbs.dealloc_pd};
+  opened->domain = Owned<ibv_pd>(domain, verbs.dealloc_pd);
   const auto gid = choose_gid(kernel, *opened);
   if (!gid) return failure(gid.error());
   opened->gid = opened->looped = *gid;

@@ -64,8 +64,8 @@ Result<Mesh::Handles> Mesh::make_handles(const std::shared_ptr<const Endpoint>& 
     if (flow == kFlows) address.sl = address.grh.traffic_class = 0;
     ibv_ah* handle = port->verbs.create_ah(port->domain.get(), &address);
     if (handle == nullptr) return verbs_failure("finding the address");
-    (flow == kFlows ? handles.plain : handles.flows.emplace_back()) = {handle,
-                                                                       port->verbs.destroy_ah};
+    (flow == kFlows ? handles.plain : handles.flows.emplace_back()) =
+        Owned<ibv_ah>(handle, port->verbs.destroy_ah);
   }
   return handles;
 }
