@@ -114,14 +114,15 @@ def test_every_reply_is_right_and_nothing_grows(host, start_exporter, scale):
     for kind in STEADY:
         host.add(kind, kind)
     churn = Churn(host)
-    exporter = start_exporter(host)
+    # Each adapter that is plugged in is another card, which the history would remember as lost.
+    exporter = start_exporter(host, "--history.retention=0s")
     pid = exporter.process.pid
     judge = Judge(exporter.scrape())
     assert len(judge.steady) > 80 and len(judge.counters) > 100
     exporter.scrape()
     descriptors, threads = usage.descriptors(pid), usage.threads(pid)
 
-    scrape_under_churn(exporter, judge, churn, scale(short=1_000, full=5_000))
+    scrape_under_churn(exporter, judge, churn, 5_000)
     warm = usage.status(pid, "VmRSS")
     scrape_under_churn(exporter, judge, churn, scale(short=4_000, full=100_000))
 
