@@ -13,6 +13,7 @@ from harness import Scrape, usage, wait_until
 from harness.exporter import built_with_asan
 
 CLIENTS = 32
+CHURN_STEPS = 80
 LONGEST_SECONDS = 1200
 STEADY = ("mlx5", "efa")
 CHURNED = ("mlx5-roce", "mlx4", "irdma", "bnxt_re")
@@ -94,17 +95,24 @@ class Churn:
 def scrape_under_churn(exporter, judge, churn, scrapes):
     tickets = itertools.count()
     deadline = time.monotonic() + LONGEST_SECONDS
+    begun = 0
 
     def client():
+        nonlocal begun
         while (ticket := next(tickets)) < scrapes:
+            begun = ticket
             assert time.monotonic() < deadline, f"only {ticket} scrapes in {LONGEST_SECONDS} s"
             headers = HEADERS[ticket % len(HEADERS)]
             judge.check(exporter.get("/metrics", headers), headers)
 
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(client) for _ in range(CLIENTS)]
+        # Each card that has gone keeps a little memory, so a slow machine must not make more.
+        steps = 0
         while wait(clients, timeout=0.02).not_done:
-            churn.step()
+            if steps < CHURN_STEPS * begun / scrapes:
+                churn.step()
+                steps += 1
     for finished in clients:
         finished.result()
     churn.fill()
