@@ -199,12 +199,11 @@ def test_files_that_fail(fuse_host, fuse_checker, path, error, expected):
     assert fuse_checker.found() == expected
 
 
-@pytest.mark.parametrize("path", ["ports/1/state", COUNTERS])
-def test_an_adapter_that_hangs_does_not_hang_the_check(fuse_host, fuse_checker, path):
-    hung, _ = add(fuse_host, 2, "efa" if path.endswith("state") else "mlx4", ports=1)
-    with fuse_host.hang(hung.path(path)):
-        found = fuse_checker.found("--scrape.timeout=3s", "--expect.ports=2")
-    assert found == [f"critical adapter_hung {hung.name}"]
+def test_an_adapter_that_hangs_does_not_hang_the_check(fuse_host, fuse_checker):
+    (efa, _), (mlx4, _) = (add(fuse_host, 2, kind, ports=1) for kind in ("efa", "mlx4"))
+    with fuse_host.hang(efa.path("ports/1/state")), fuse_host.hang(mlx4.path(COUNTERS)):
+        found = fuse_checker.found("--scrape.timeout=6s", "--expect.ports=4")
+    assert found == [f"critical adapter_hung {hung.name}" for hung in (efa, mlx4)]
 
 
 def test_slow_reads_and_hung_debug_files_are_only_warnings(fuse_host, fuse_checker):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -106,12 +107,12 @@ def test_a_warning_fails_only_when_asked(node, script):
     assert script(node).returncode == 1
 
 
-@pytest.mark.parametrize("script", [Node.run_for_slurm, Node.run_for_detector])
-def test_a_stuck_read_fails_the_host(node, fuse_host, script):
+def test_a_stuck_read_fails_the_host(node, fuse_host):
     fuse_host.add("mlx5")
-    node.settings.write_text(f"path: {{sysfs: {fuse_host.sysfs}}}\nscrape: {{timeout: 1s}}\n")
-    with fuse_host.hang("*/ports/1/state"):
-        assert script(node, HCA_TRIES="1").returncode == 1
+    node.settings.write_text(f"path: {{sysfs: {fuse_host.sysfs}}}\nscrape: {{timeout: 3s}}\n")
+    scripts = (node.run_for_slurm, node.run_for_detector)
+    with fuse_host.hang("*/ports/1/state"), ThreadPoolExecutor() as pool:
+        assert list(pool.map(lambda script: script(HCA_TRIES="1").returncode, scripts)) == [1, 1]
 
 
 def test_a_program_that_fails_without_a_verdict_is_no_problem_of_the_node(node):

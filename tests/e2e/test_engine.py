@@ -11,33 +11,30 @@ from simulator.debugfs import Mlx5Debug
 
 BYTES = "rdma_port_transmit_bytes_total"
 SUCCESS = "hca_exporter_collector_success"
+AGE = "hca_exporter_collector_age_seconds"
 DATA_FILE = "ports/1/counters/port_xmit_data"
 HURRIED = {"X-Prometheus-Scrape-Timeout-Seconds": "0.5"}
 
 
-def scrape_until(exporter, name, headers=None, **labels):
-    """With a short deadline, a busy machine may miss a healthy device now and then."""
-
-    def attempt():
-        scrape = exporter.scrape(headers=headers)
-        return scrape if scrape.has(name, **labels) else None
-
-    return wait_until(attempt, name)
+def is_fresh(scrape, device):
+    """Whether every collector has read that device in time."""
+    outcomes = {sample.value for sample in scrape.select(SUCCESS, device=device)}
+    return outcomes == {1} and scrape.has(BYTES, device=device) and not scrape.has(AGE)
 
 
 def test_a_read_that_never_returns_costs_that_device_alone(fuse_host, start_exporter):
     sick, _ = fuse_host.add("mlx5", "a_sick"), fuse_host.add("mlx5", "healthy")
     exporter = start_exporter(fuse_host, "--scrape.timeout=1s")
-    before = scrape_until(exporter, BYTES, device="a_sick")
+    before = exporter.scrape_until(lambda one: is_fresh(one, "a_sick") and is_fresh(one, "healthy"))
     hang = fuse_host.hang(sick.path(DATA_FILE))
-    scrape = scrape_until(exporter, BYTES, device="healthy")
-    assert hang.reached.is_set()
+    # A read that comes to the file late in a scrape is only slow, and the last one stands in.
+    scrape = exporter.scrape_until(lambda one: hang.hits and is_fresh(one, "healthy"))
     assert scrape.value(SUCCESS, collector="counters", device="a_sick") == 0
     assert not scrape.has(BYTES, device="a_sick"), "an old value was served"
     assert scrape.has("rdma_device_info", device="a_sick")
     assert {s.name for s in before.select(device="a_sick")} <= scrape.names
     hang.release()
-    scrape = scrape_until(exporter, BYTES, device="a_sick")
+    scrape = exporter.scrape_until(lambda one: one.has(BYTES, device="a_sick"))
     assert scrape.value(SUCCESS, collector="counters", device="a_sick") == 1
 
 
@@ -51,7 +48,8 @@ def test_nothing_piles_up_behind_a_stuck_read(fuse_host, start_exporter):
     adapter.rename("renamed")
     for _ in range(20):
         exporter.scrape()
-    assert scrape_until(exporter, "rdma_device_info").value(SUCCESS, collector="ports") == 0
+    scrape = exporter.scrape_until(lambda one: one.has("rdma_device_info"))
+    assert scrape.value(SUCCESS, collector="ports") == 0
     assert hang.hits == 1
     assert fuse_host.firmware_commands() == 0
 

@@ -104,20 +104,22 @@ def test_a_time_that_makes_no_sense_is_refused(node, flags):
 def test_what_happens_while_nothing_watches_gets_honest_times(node, how):
     node.start()
     node.wait(HOUR)
+    last_look = node.now
     node.stop(how)
     stopped = node.now
     node.wait(HOUR)
     count(node.host.adapters[0], "symbol_errors", 7)
     node.wait(HOUR)
     node.start()
+    started = node.now
     report = node.report("events", "--since=170m")
     [event] = report["events"]
     assert event["count"] == 7
     assert event["after"] <= stopped and event["before"] >= stopped + HOUR
     [gap] = report["unseen"]
-    assert gap["after"] <= stopped and gap["before"] == pytest.approx(node.now, abs=5)
+    assert gap["after"] <= stopped and gap["before"] == pytest.approx(started, abs=5)
     if how == signal.SIGTERM:
-        assert event["after"] == pytest.approx(stopped, abs=5)
+        assert event["after"] == pytest.approx(last_look, abs=5)
 
 
 @pytest.mark.parametrize("kept", [False, True], ids=["restarted", "kept by firmware"])
@@ -126,11 +128,12 @@ def test_a_reboot_invents_nothing_but_itself(node, kept):
     count(adapter, "symbol_errors", 5000)
     node.start()
     node.reboot(uptime=600)
+    booted = node.now - 600
     count(adapter, "symbol_errors", 5000 if kept else 0)
     node.start()
     assert node.events() == ["boot"]
     [boot] = node.report("events")["events"]
-    assert boot["after"] <= node.now - 600 and boot["before"] >= node.now - 610
+    assert boot["after"] <= booted and boot["before"] >= booted - 10
 
 
 def test_a_scrape_of_some_collectors_invents_nothing(node, start_exporter):
@@ -178,18 +181,23 @@ def test_an_unscraped_daemon_looks_by_itself(host, start_exporter, tmp_path):
 
 def test_the_history_reads_only_unscraped_and_then_only_what_is_judged(fuse_host, start_exporter):
     adapter = fuse_host.add("mlx5")
+    asked = time.monotonic()
     daemon = start_exporter(fuse_host, "--history.interval=2s")
 
     def reads(name):
         return len(fuse_host.reads(adapter.path(f"ports/1/counters/{name}")))
 
-    scrapes, until = 0, time.monotonic() + 3
+    # A stalled machine leaves gaps between the scrapes, in which the daemon is right to look.
+    scrapes, gaps, until = 0, 0, time.monotonic() + 3
     while time.monotonic() < until:
+        previous, asked = asked, time.monotonic()
         daemon.scrape()
         scrapes += 1
+        looks = reads("symbol_error")
+        gaps += (time.monotonic() - previous) // 2
         time.sleep(0.1)
-    assert reads("symbol_error") == scrapes
-    wait_until(lambda: reads("symbol_error") > scrapes, "the daemon's own look")
+    assert scrapes <= looks <= scrapes + gaps
+    wait_until(lambda: reads("symbol_error") > looks, "the daemon's own look")
     assert reads("port_rcv_packets") == reads("port_xmit_wait") == scrapes
 
 

@@ -97,11 +97,12 @@ def test_link_losses_count_by_the_hour_and_the_day_whoever_clears_them(node):
     assert node.found() == []
     count(adapter, "link_downed", 2)
     node.wait(30)
+    fell = node.now
     clear_errors(adapter)
     node.wait(30)
     assert node.found() == ["critical link_losses mlx5_0/1"]
     last_down = node.look().value("rdma_port_last_down_timestamp_seconds", device="mlx5_0")
-    assert last_down == pytest.approx(node.now - 30, abs=5)
+    assert last_down == pytest.approx(fell, abs=5)
     node.wait(HOUR)
     assert node.found() == ["warning link_losses mlx5_0/1"]
     node.wait(DAY)
@@ -312,9 +313,11 @@ def test_errors_count_from_a_repair(node, daemon_runs):
 def test_a_baseline_is_a_repair(node, start_admin):
     admin = start_admin(node.host, *node.flags)
     admin.exporter.scrape()
+    admin.exporter.finish_writing()
     count(node.host.adapters[0], "symbol_errors", 500)
     assert node.found() == ["warning link_errors mlx5_0/1"]
     assert admin.reset("mlx5_0", "baseline").status == 200
+    admin.exporter.finish_writing()
     assert node.found() == []
 
 

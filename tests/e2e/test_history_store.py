@@ -92,6 +92,7 @@ def test_a_full_disk_costs_only_the_stored_copy_and_is_caught_up_with(node):
     room = node.file.stat().st_size + 10
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (room, limits[1]))
     node.host.adapters[0].port().set_link("down")
+    node.look()  # Its write may fail only after the reply.
     scrape = node.look()
     assert scrape.value("hca_exporter_collector_success", collector="history") == 0
     assert scrape.has("rdma_finding", check="port_down", severity="critical")

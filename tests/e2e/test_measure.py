@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+import time
 
 import pytest
 
@@ -82,10 +83,12 @@ def test_it_reports_what_moved_while_the_command_ran(host, measuring):
 def test_a_burst_sets_the_peak_and_not_the_mean(fuse_host, measuring):
     sent = fuse_host.add("mlx5").path(SENT)
     run = measuring(fuse_host)
+    began = time.monotonic()
     run.sample(sent)
     fuse_host.advance(1)
-    for _ in range(3):
-        run.sample(sent)
+    run.sample(sent)
+    # However long the burst's interval was, the whole run is at least twice that.
+    time.sleep(time.monotonic() - began)
     port = run.ports()["mlx5_0"]
     assert port["peak_transmit_bytes_per_second"] > 1.5 * port["mean_transmit_bytes_per_second"]
     assert port["peak_transmit_bytes_per_second"] <= 1_024_000_000 / 0.05

@@ -122,7 +122,7 @@ def test_10000_qps_cost_one_listing_and_no_firmware_command(fuse_host, start_exp
         fuse_host.forget()
         assert exporter.scrape().value("rdma_mlx5_objects", type="qp") == qps
         assert fuse_host.firmware_commands("kernel/debug") == 0
-        return [(access.kind, access.path) for access in fuse_host.accesses("kernel/debug")]
+        return sorted((access.kind, access.path) for access in fuse_host.accesses("kernel/debug"))
 
     few = cost_of_a_scrape(3)
     for number in range(0x1000, 0x1000 + 9997):

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -19,22 +20,20 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize(
-    "command, status, said",
-    [
-        ("check", 1, "CRITICAL: "),
-        ("doctor", 0, "mlx5_0"),
-        ("scrape", 0, "rdma_devices 1"),
-        ("record --output=-", 0, '"answers"'),
-    ],
-)
-def test_a_read_that_not_even_a_kill_can_end_is_not_waited_for(fuse_host, command, status, said):
+def test_a_read_that_not_even_a_kill_can_end_is_not_waited_for(fuse_host):
+    expected = {
+        "check": (1, "CRITICAL: "),
+        "doctor": (0, "mlx5_0"),
+        "scrape": (0, "rdma_devices 1"),
+        "record --output=-": (0, '"answers"'),
+    }
     fuse_host.add("mlx5")
+    flags = [f"--path.sysfs={fuse_host.sysfs}", "--scrape.timeout=4s"]
     # Once FUSE has passed a request on, its caller cannot die before the answer.
-    with fuse_host.hang("*/ports/1/state"):
-        flags = [f"--path.sysfs={fuse_host.sysfs}", "--scrape.timeout=1s"]
-        result = run_exporter(*command.split(), *flags)
-    assert result.returncode == status and said in result.stdout
+    with fuse_host.hang("*/ports/1/state"), ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda command: run_exporter(*command.split(), *flags), expected))
+    for result, (status, said) in zip(results, expected.values()):
+        assert result.returncode == status and said in result.stdout, result
 
 
 def test_a_command_that_is_itself_stuck_is_given_up_on(tmp_path):

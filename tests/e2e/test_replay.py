@@ -7,6 +7,7 @@ import re
 import shutil
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -128,15 +129,15 @@ def test_record_opens_and_reads_exactly_what_a_scrape_does(fuse_host, scrape_onc
 
 def test_a_hung_read_is_named_and_replays_at_once(fuse_host, file):
     hung, _ = fuse_host.add("mlx5"), fuse_host.add("efa")
-    with fuse_host.hang(hung.path("ports/1/counters/symbol_error")):
-        recording = Recording.of(fuse_host, file, "--scrape.timeout=2s")
-        live = replayed(f"--path.sysfs={fuse_host.sysfs}", "--scrape.timeout=2s")
+    with fuse_host.hang(hung.path("ports/1/counters/symbol_error")), ThreadPoolExecutor() as pool:
+        live = pool.submit(replayed, f"--path.sysfs={fuse_host.sysfs}", "--scrape.timeout=4s")
+        recording = Recording.of(fuse_host, file, "--scrape.timeout=4s")
     stuck = [each["of"] for each in recording.answers.values() if each.get("returned") is False]
     assert stuck == [f"{fuse_host.sysfs}/class/infiniband/mlx5_0/ports/1/counters/symbol_error"]
     # It would outlast the test's patience if it waited.
     flags = [f"--replay={file}", "--scrape.timeout=1h"]
     scrape = replayed(*flags)
-    assert scrape.adapter_lines == live.adapter_lines
+    assert scrape.adapter_lines == live.result().adapter_lines
     assert scrape.value("hca_exporter_stuck_reads") == 1
     assert (
         scrape.value("hca_exporter_collector_success", collector="counters", device="mlx5_0") == 0

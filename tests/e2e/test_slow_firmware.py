@@ -15,8 +15,9 @@ ERRORS = "rdma_port_symbol_errors_total"
 UP = "rdma_port_up"
 SUCCESS = "hca_exporter_collector_success"
 AGE = "hca_exporter_collector_age_seconds"
-# A scrape of 1.6 s, in which a call may last 0.8 s.
-HURRIED = {"X-Prometheus-Scrape-Timeout-Seconds": "2"}
+# Scrapes of 0.8 s and 2.5 s. A call that lasts half of that is blocked, and not just slow.
+HURRIED = {"X-Prometheus-Scrape-Timeout-Seconds": "1"}
+BRISK = {"X-Prometheus-Scrape-Timeout-Seconds": "3"}
 COUNTERS = "*/ports/1/counters/*"
 
 
@@ -27,7 +28,7 @@ def test_the_last_read_answers_for_a_slow_one_and_says_its_age(fuse_host, start_
     assert not before.has(AGE)
     fuse_host.advance(1)
     with fuse_host.slow(COUNTERS, 0.2):
-        slow = exporter.scrape(headers=HURRIED)
+        slow = exporter.scrape(headers=BRISK)
     assert slow.value(ERRORS) == before.value(ERRORS)
     assert not slow.has(BYTES), "it would look flat, and then jump"
     assert slow.value(SUCCESS, collector="counters") == 1
@@ -39,7 +40,7 @@ def test_the_last_read_answers_for_a_slow_one_and_says_its_age(fuse_host, start_
     assert not after.has(AGE)
 
 
-@pytest.mark.parametrize("age", ["0s", "1s"])
+@pytest.mark.parametrize("age", ["0s", "500ms"])
 def test_max_age_bounds_what_answers(fuse_host, start_exporter, age):
     fuse_host.add("mlx5")
     exporter = start_exporter(fuse_host, f"--scrape.max-age={age}")

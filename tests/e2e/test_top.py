@@ -37,11 +37,10 @@ class Tmux:
     def start_top(self, host, environment=""):
         top = shlex.join([str(BINARY), "top", f"--path.sysfs={host.sysfs}", "--interval=200ms"])
         self.type(f"{environment} {top}")
-        return self.wait_for("CONGESTION")
+        self.wait_for("CONGESTION")
 
     def wait_for(self, pattern, *flags):
-        wait_until(lambda: re.search(pattern, self("capture-pane", "-p", *flags)))
-        return self("capture-pane", "-p", *flags)
+        return wait_until(lambda: re.search(pattern, self("capture-pane", "-p", *flags))).string
 
     def show(self, variables):
         return self("display-message", "-p", variables).strip()
@@ -106,7 +105,8 @@ def test_rates_follow_the_traffic_and_unshown_counters_are_not_read(fuse_host):
 
 def test_it_follows_a_resize_and_puts_troubled_ports_first(host, tmux):
     adapters = [host.add("mlx5") for _ in range(12)]
-    assert list(rows_of(tmux.start_top(host)))[0] == "mlx5_0/1"
+    tmux.start_top(host)
+    assert list(rows_of(tmux.wait_for(r"(?s)(/1 +active.*){12}")))[0] == "mlx5_0/1"
     adapters[9].set(SYMBOL, 3)
     adapters[11].port(1).set_link("init")
     tmux.wait_for(r"(?s)mlx5_9/1 [^\n]* 3 +0 +0\n.*CRITICAL: mlx5_11")

@@ -3,13 +3,14 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from harness.scrape import Scrape
 from harness.server import Server
-from harness.tools import PROJECT, Response, fetch, free_port, run
+from harness.tools import PROJECT, Response, fetch, free_port, run, wait_until
+from harness.usage import is_at_rest
 
 BINARY = Path(os.environ.get("HCA_EXPORTER", PROJECT / "build/hca-exporter")).resolve()
 
@@ -71,3 +72,11 @@ class Exporter(Server):
         response = self.get(f"/metrics?{query}" if query else "/metrics", headers)
         assert response.status == 200, response.text
         return Scrape(response.text)
+
+    def scrape_until(self, condition: Callable[[Scrape], object]) -> Scrape:
+        """For a daemon with a short deadline, which a busy machine misses now and then."""
+        return wait_until(lambda: scrape if condition(scrape := self.scrape()) else None)
+
+    def finish_writing(self) -> None:
+        """A reply waits only briefly for the history's file, and not at all for the log."""
+        wait_until(lambda: is_at_rest(self.process.pid), "the daemon to come to rest")

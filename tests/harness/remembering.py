@@ -65,7 +65,9 @@ class Remembering:
     def look(self) -> Scrape:
         assert self.daemon
         self._write_uptime()
-        return self.daemon.scrape()
+        scrape = self.daemon.scrape()
+        self.daemon.finish_writing()
+        return scrape
 
     def wait(self, seconds: int) -> None:
         """Lets time pass. A daemon that runs looks at the end of it."""

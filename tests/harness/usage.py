@@ -38,6 +38,15 @@ def threads(pid: int) -> int:
     return status(pid, "Threads")
 
 
+def is_at_rest(pid: int) -> bool:
+    """Whether every thread sleeps: none runs, waits for a processor or waits for a disk."""
+    try:
+        stats = [(task / "stat").read_text() for task in Path(f"/proc/{pid}/task").iterdir()]
+    except (FileNotFoundError, ProcessLookupError):  # A thread has just ended.
+        return False
+    return all(stat.rpartition(") ")[2][0] == "S" for stat in stats)
+
+
 def wake_ups(pid: int) -> int:
     return sum(
         status(pid, "voluntary_ctxt_switches", f"task/{task.name}/status")

@@ -1,5 +1,6 @@
 """Asks Prometheus what Grafana would, and shapes the answers with Grafana's own library."""
 
+import fcntl
 import functools
 import json
 import re
@@ -32,6 +33,15 @@ def choose_variables(prometheus: Prometheus, dashboard: Any, **picked: str) -> d
     return chosen
 
 
+def _install_library() -> None:
+    # Another worker may be halfway through it, and `npm ci` begins by deleting what is there.
+    with (_SOURCES / "package-lock.json").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (_SOURCES / "node_modules/@grafana/data").is_dir():
+            result = run(require_tool("npm"), "ci", "--no-audit", cwd=_SOURCES, timeout=600)
+            assert result.returncode == 0, result.stderr
+
+
 def seen(prometheus: Prometheus, **picked: str) -> dict[str, Any]:
     """By "dashboard: title": a table's rows, a figure's text and colour, or "No data"."""
     inputs = {}
@@ -45,9 +55,7 @@ def seen(prometheus: Prometheus, **picked: str) -> dict[str, Any]:
                 results = [ask(query=query)["result"] for query in queries]
                 name = f"{uid.removeprefix('rdma-')}: {panel['title']}"
                 inputs[name] = {"panel": panel, "results": results}
-    if not (_SOURCES / "node_modules/@grafana/data").is_dir():
-        result = run(require_tool("npm"), "ci", "--no-audit", cwd=_SOURCES, timeout=600)
-        assert result.returncode == 0, result.stderr
+    _install_library()
     text = json.dumps(list(inputs.values()))
     result = run(require_tool("node"), "src/shape.js", cwd=_SOURCES, input=text)
     assert result.returncode == 0, result.stderr
