@@ -153,6 +153,18 @@ def fault(add_fault):
     return add_fault()
 
 
+@pytest.fixture
+def admin(fault, fuse_host, start_admin):
+    """The admin API of a daemon that can arm that fault."""
+    return start_admin(fuse_host)
+
+
+@pytest.fixture
+def journal(tmp_path):
+    """journal() lists the files of the fault journal."""
+    return lambda: sorted((tmp_path / "state").glob("fault-*"))
+
+
 @pytest.fixture(scope="session")
 def captures():
     """The folder of trees recorded on real hosts, which is kept outside the repository."""

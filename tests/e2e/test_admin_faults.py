@@ -12,11 +12,6 @@ from simulator.debugfs import Hfi1Debug, add_legacy_fault, forbid, lock_down
 DISARM = [("enable", "N"), ("probability", "0"), ("times", "0"), ("suppress_err", "N")]
 
 
-@pytest.fixture
-def admin(fault, fuse_host, start_admin):
-    return start_admin(fuse_host)
-
-
 def written(host):
     return [(os.path.basename(one.path), one.data.decode().strip()) for one in host.writes()]
 

@@ -11,11 +11,6 @@ from harness import fetch, free_port, run_exporter, wait_until
 from harness.admin import FAULT, TOKEN, ok, refusal, write_token
 
 
-@pytest.fixture
-def admin(fault, fuse_host, start_admin):
-    return start_admin(fuse_host)
-
-
 def connect(port, text=""):
     connection = socket.create_connection(("127.0.0.1", port), timeout=60)
     connection.sendall(text.encode())

@@ -33,11 +33,6 @@ def checker(fuse_host, tmp_path):
     return Checker(fuse_host.sysfs, tmp_path)
 
 
-@pytest.fixture
-def admin(fault, fuse_host, start_admin):
-    return start_admin(fuse_host)
-
-
 def test_a_lease_dies_with_its_daemon_but_not_in_a_recording(admin, fuse_host, checker, tmp_path):
     ok(admin.arm())
     alive = Recording.of(fuse_host, tmp_path / "alive.json", *checker.flags).save()
