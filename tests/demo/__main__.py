@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import secrets
+import shlex
 import shutil
 import signal
 import socket
@@ -90,10 +91,22 @@ def _exporter(arguments: list[str], preload: dict[str, str]) -> Iterator[subproc
                 process.wait()
 
 
-def _introduce(options: dict[str, str], token: Path, preload: dict[str, str]) -> None:
+def _write_command(directory: Path, options: dict[str, str], preload: dict[str, str]) -> Path:
+    """A script that runs hca-exporter on the simulated host."""
+    paths = {name: options[f"path.{name}"] for name in ("sysfs", "procfs", "state")}
+    settings = directory / "settings.yml"
+    phy = {"enabled": bool(preload)}
+    settings.write_text(json.dumps({"path": paths, "collector": {"phy": phy}}, indent=2) + "\n")
+    variables = [f"{name}={value}" for name, value in preload.items()]
+    words = ["env", f"HCA_SETTINGS={settings}", *variables, str(BINARY)]
+    command = directory / "hca-exporter"
+    command.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    command.chmod(0o700)
+    return command
+
+
+def _introduce(options: dict[str, str], token: Path, command: Path) -> None:
     web, admin = (_local(options[f"{which}.listen-address"]) for which in ("web", "admin"))
-    paths = " ".join(f"--{name}={value}" for name, value in options.items() if "path." in name)
-    prefix = "".join(f"{name}={value} " for name, value in preload.items() if "ASAN" not in name)
     _say(
         f"""
 Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
@@ -101,7 +114,7 @@ Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
   Metrics  http://{web}{options["web.telemetry-path"]}
 
 In another terminal, ask whether it is fit for a job. Try events, top or doctor in its place:
-  {prefix}{BINARY} check {paths}{" --collector.phy" if preload else ""}
+  {shlex.quote(str(command))} check
 
 To drop 1% of hfi1_0's RDMA writes for 30 s, and see them in rdma_hfi1_faults_injected_total:
   curl -sS -H "Authorization: Bearer $(cat {token})" \\
@@ -175,8 +188,9 @@ def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.
         return exporter.returncode
     # With other flags, the history may be off or the page out of reach.
     with contextlib.suppress(OSError, AssertionError):
-        add_past(directory / "state", f"http://{_local(settings['web.listen-address'])}/")
-    _introduce(settings, token, preload)
+        status_url = f"http://{_local(settings['web.listen-address'])}/"
+        add_past(directory / "state", status_url, exporter.pid)
+    _introduce(settings, token, _write_command(directory, settings, preload))
     if not options.prometheus:
         return _play(scene, options.incident or [], exporter, None)
     target, path = _local(settings["web.listen-address"]), settings["web.telemetry-path"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import fetch
 from harness.findings import DAY, HOUR
 from harness.tools import wait_until
+from harness.usage import is_at_rest
 
 # Seconds ago, how long it took, the event, its device, its count, and its `from` and `to`. A loose
 # cable was reseated in the night. Nothing here is enough for a finding today.
@@ -22,11 +23,11 @@ _STORY = [
 ]
 
 
-def add_past(state: Path, status_url: str) -> None:
+def add_past(state: Path, status_url: str, pid: int) -> None:
     """Adds to the history of a daemon that runs, as `repaired` does."""
     file = state / "history/events.log"
     fetch(status_url)
-    wait_until(file.exists, "the daemon's history", timeout=3)
+    wait_until(lambda: file.exists() or is_at_rest(pid), "the daemon's history")
     with (file.parent / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         lines = [line.split("\t") for line in file.read_text().splitlines()]

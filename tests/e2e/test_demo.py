@@ -48,6 +48,12 @@ def scrape(demo):
     return Scrape(fetch(f"{demo.url}/metrics").text)
 
 
+def typed(demo, words):
+    """What the demo's suggested command prints, with these words in place of `check`."""
+    program = re.search(r"(?m)^  (\S+) check$", demo.log)[1]
+    return run("bash", "-c", f"{program} {words}").stdout
+
+
 def test_the_demo_shows_every_driver_with_traffic_that_moves(start_demo):
     demo = start_demo("--demo", "--collector.hfi1_sdma")
     assert "synthetic" in demo.log
@@ -143,10 +149,9 @@ def test_the_fading_optic_is_found(start_demo):
 
 def test_the_printed_check_line_names_the_gpu_behind_a_degraded_path(start_demo):
     demo = start_demo("--incident=pcie-path")
-    line = re.search(r"\S+ check --.*", demo.log)[0]
-    wait_until(lambda: "pcie_path_degraded" in run("bash", "-c", line).stdout)
+    wait_until(lambda: "pcie_path_degraded" in typed(demo, "check"))
     gpu = scrape(demo).one("rdma_device_gpu_info", device="mlx5_0").labels["gpu_pci_address"]
-    verdict, finding = run("bash", "-c", line).stdout.splitlines()
+    verdict, finding = typed(demo, "check").splitlines()
     # The history knows that the path carried its port before.
     assert verdict.startswith("CRITICAL: mlx5_0 ") and f"GPU {gpu}" in finding
 
@@ -173,9 +178,9 @@ def test_a_bad_flag_gets_the_exporters_answer(environment, tmp_path):
 
 def test_the_demo_has_a_day_of_events_to_show_at_once(start_demo):
     demo = start_demo("--demo")
-    paths = re.findall(r"--path\.\S+", demo.log)
-    assert "mlx5_0/1 counted 4180 symbol errors" in run(BINARY, "events", *paths).stdout
-    assert run(BINARY, "check", *paths).stdout.startswith("OK")
+    assert "mlx5_0/1 counted 4180 symbol errors" in typed(demo, "events")
+    assert typed(demo, "check").startswith("OK")
+    assert "SYN2501000042" in typed(demo, "show mlx5_0"), "only the firmware knows the cable"
     assert wait_until(lambda: scrape(demo).value("hca_exporter_history_age_seconds") >= 86400)
 
 
