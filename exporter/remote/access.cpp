@@ -1,4 +1,4 @@
-#include "exporter/remote/access.h"
+// Reads the remote.* settings, and the files that they name.
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "exporter/config/remote_settings.h"
+#include "exporter/remote/ask.h"
 
 namespace hca::remote {
 namespace {

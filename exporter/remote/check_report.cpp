@@ -33,8 +33,8 @@ std::string without_figures(std::string_view message) {
 }
 
 // Where more than `most` lines of one check have the same key, they become one.
-template <class KeyOf>
-std::vector<Line> joined(std::vector<Line> lines, size_t most, KeyOf key_of) {
+std::vector<Line> joined(std::vector<Line> lines, size_t most,
+                         std::string (*key_of)(const HostFinding&)) {
   std::map<std::tuple<Severity, std::string_view, std::string>, std::vector<size_t>> alike;
   for (size_t i = 0; i < lines.size(); ++i) {
     const HostFinding& finding = *lines[i].first;

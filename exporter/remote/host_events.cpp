@@ -37,10 +37,9 @@ std::string other_members_of(const Json& event) {
 Sign sign_in(const Json& json, const HostEvent& event, const Policy& policy) {
   const auto starting = json.find("while_starting");
   if (starting != json.end() && *starting == true) return Sign::kNone;
-  const Sign sign = sign_of(event.name);
   const double hours = std::max(1.0, (event.before - event.after) / 3600);
   const bool is_few = static_cast<double>(event.count) < hourly_limit(event.name, policy) * hours;
-  return is_few ? Sign::kNone : sign;
+  return is_few ? Sign::kNone : sign_of(event.name);
 }
 
 Period period_in(const Json& json, double clock_ahead) {

@@ -163,12 +163,10 @@ Result<std::vector<NamedHost>> parse_hosts(const std::vector<std::string>& opera
     }
   }
   std::set<std::string> seen;
-  std::vector<NamedHost> distinct;
-  for (NamedHost& host : hosts) {
-    if (seen.insert(host.is_recording() ? host.node : host.url).second)
-      distinct.push_back(std::move(host));
-  }
-  return distinct;
+  std::erase_if(hosts, [&](const NamedHost& host) {
+    return !seen.insert(host.is_recording() ? host.node : host.url).second;
+  });
+  return hosts;
 }
 
 }  // namespace hca::remote

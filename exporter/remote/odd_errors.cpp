@@ -16,38 +16,31 @@ constexpr double kFarMore = 10;
 
 double hours_up(const HostSummary& host) { return std::max(1.0, host.uptime.value_or(0) / 3600); }
 
-// The median of the hosts' worst ports. Hosts that have none of these errors are not in `values`.
-double usual_among(std::vector<double> values, size_t hosts) {
-  const size_t clean = hosts - values.size();
-  const size_t middle = (hosts - 1) / 2;
+double median_of(std::vector<double> values) {
   std::ranges::sort(values);
-  return middle < clean ? 0 : values[middle - clean];
+  return values[(values.size() - 1) / 2];
 }
 
 struct Usual {
   double total = 0, per_hour = 0;
 };
 
+// For each counter, the median of the hosts' worst ports.
 std::map<std::string, Usual> usual_errors(const LikeHosts& like) {
-  std::map<std::string, std::map<const HostSummary*, double>> worst;
-  for (const HostSummary* host : like) {
-    for (const PortSummary& port : host->ports) {
+  std::map<std::string, std::vector<double>> worst;
+  for (size_t i = 0; i < like.size(); ++i) {
+    for (const PortSummary& port : like[i]->ports) {
       for (const auto& [counter, total] : port.errors) {
-        double& most = worst[counter.name()][host];
-        most = std::max(most, total);
+        std::vector<double>& totals = worst.try_emplace(counter.name(), like.size()).first->second;
+        totals[i] = std::max(totals[i], total);
       }
     }
   }
   std::map<std::string, Usual> usual;
-  for (const auto& [name, of_hosts] : worst) {
-    std::vector<double> totals;
-    std::vector<double> rates;
-    for (const auto& [host, total] : of_hosts) {
-      totals.push_back(total);
-      rates.push_back(total / hours_up(*host));
-    }
-    usual[name] = {usual_among(std::move(totals), like.size()),
-                   usual_among(std::move(rates), like.size())};
+  for (const auto& [name, totals] : worst) {
+    std::vector<double> rates = totals;
+    for (size_t i = 0; i < like.size(); ++i) rates[i] /= hours_up(*like[i]);
+    usual[name] = {median_of(totals), median_of(std::move(rates))};
   }
   return usual;
 }

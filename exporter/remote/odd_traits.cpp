@@ -30,6 +30,7 @@ struct Shown {
 // A host's like ports may differ by design, so it is the set of their values that is compared.
 using ShownSet = std::set<Shown>;
 using Votes = std::map<ShownSet, LikeHosts>;
+using Vote = Votes::value_type;
 
 struct Trait {
   const Check* check;
@@ -40,7 +41,7 @@ struct Trait {
 
 Shown link_shown(const PortSummary& port) {
   if (!port.is_active() || !port.rate) return {};
-  return {{*port.rate, port.lanes.value_or(0)}, link_text({port.state, port.rate, port.lanes})};
+  return {{*port.rate, port.lanes.value_or(0)}, link_text(port)};
 }
 
 Shown pcie_link_shown(const PortSummary& port) {
@@ -80,13 +81,13 @@ std::string shown_text(const ShownSet& values) {
 
 // The best value is the standard, and needs no majority, unless it is so rare that it is itself the
 // oddity. Then the commonest is. There is none between two hosts, or after a tie.
-const Votes::value_type* standard_of(const Votes& votes) {
+const Vote* standard_of(const Votes& votes) {
   size_t voters = 0;
   for (const auto& [values, hosts] : votes) voters += hosts.size();
-  const auto merit = [](const Votes::value_type& vote) {
+  const auto merit = [](const Vote& vote) {
     return std::tuple(vote.first.begin()->rank, vote.first.rbegin()->rank, vote.second.size());
   };
-  const auto support = [](const Votes::value_type& vote) { return vote.second.size(); };
+  const auto support = [](const Vote& vote) { return vote.second.size(); };
   const auto sole_best = [&](auto measure) {
     const auto best = std::ranges::max_element(votes, {}, measure);
     return std::ranges::count(votes, measure(*best), measure) == 1 ? &*best : nullptr;
@@ -102,11 +103,11 @@ const Votes::value_type* standard_of(const Votes& votes) {
 template <class Tell>
 void for_each_apart(const Votes& votes, Tell tell) {
   if (votes.size() < 2) return;
-  const Votes::value_type* standard = standard_of(votes);
-  std::vector<const Votes::value_type*> largest;
+  const Vote* standard = standard_of(votes);
+  std::vector<const Vote*> largest;
   for (const auto& vote : votes) largest.push_back(&vote);
   std::ranges::stable_sort(largest, std::greater(),
-                           [](const auto* vote) { return vote->second.size(); });
+                           [](const Vote* vote) { return vote->second.size(); });
   for (const auto& vote : votes) {
     if (&vote == standard) continue;
     const auto* other = standard != nullptr ? standard : largest[&vote == largest[0] ? 1 : 0];
@@ -114,17 +115,15 @@ void for_each_apart(const Votes& votes, Tell tell) {
   }
 }
 
-template <class CountOf>
-void compare_counts(const LikeHosts& like, const Check& check, CountOf count) {
+void compare_counts(const LikeHosts& like, const Check& check, Shown (*count)(const HostSummary&)) {
   Votes votes;
   for (HostSummary* host : like) {
     if (host->shows_all_cards && !host->explains(check)) votes[{count(*host)}].push_back(host);
   }
-  for_each_apart(votes,
-                 [&](HostSummary& host, const ShownSet& own, const Votes::value_type& other) {
-                   host.add(check, fmt::format("has {}, against {} on {}", shown_text(own),
-                                               shown_text(other.first), others_text(other.second)));
-                 });
+  for_each_apart(votes, [&](HostSummary& host, const ShownSet& own, const Vote& other) {
+    host.add(check, fmt::format("has {}, against {} on {}", shown_text(own),
+                                shown_text(other.first), others_text(other.second)));
+  });
 }
 
 Shown cards_shown(const HostSummary& host) {
@@ -146,8 +145,7 @@ Shown active_ports_shown(const HostSummary& host) {
 // One host's ports of one kind.
 using ShownPorts = std::vector<std::pair<const PortSummary*, Shown>>;
 
-void tell_trait(const Trait& trait, HostSummary& host, const ShownPorts& ports,
-                const Votes::value_type& other) {
+void tell_trait(const Trait& trait, HostSummary& host, const ShownPorts& ports, const Vote& other) {
   const auto is_unusual = [&](const auto& entry) { return !other.first.contains(entry.second); };
   const bool has_unusual = std::ranges::any_of(ports, is_unusual);
   ShownSet values;
@@ -161,11 +159,10 @@ void tell_trait(const Trait& trait, HostSummary& host, const ShownPorts& ports,
       fmt::format("{} is {} on {}, and {} on {}", trait.noun, shown_text(values),
                   tamed(fold_names(devices)), shown_text(other.first), others_text(other.second));
   const bool is_one = devices.size() == 1;
-  std::string device(is_one ? devices.front() : "");
-  std::string port = is_one && !trait.is_of_adapter ? ports.front().first->number : "";
   // An adapter may have ports of several kinds.
   if (std::ranges::count(host.findings, message, &HostFinding::message) > 0) return;
-  host.add(*trait.check, message, std::move(device), std::move(port));
+  host.add(*trait.check, message, std::string(is_one ? devices.front() : ""),
+           is_one && !trait.is_of_adapter ? ports.front().first->number : "");
   host.findings.back().devices.assign(devices.begin(), devices.end());
 }
 
@@ -186,8 +183,7 @@ void compare_trait(const LikeHosts& like, const Trait& trait) {
       for (const auto& [port, shown] : ports) values.insert(shown);
       votes[values].push_back(host);
     }
-    for_each_apart(votes, [&](HostSummary& host, const ShownSet& own,
-                              const Votes::value_type& other) {
+    for_each_apart(votes, [&](HostSummary& host, const ShownSet& own, const Vote& other) {
       // Ports that are down or missing take their values with them, and that is told elsewhere.
       const bool has_fewer = ports_of.at(&host).size() < ports_of.at(other.second.front()).size();
       if (has_fewer &&

@@ -36,13 +36,12 @@ class Overlaps {
   std::vector<double> starts_, ends_;
 };
 
-// When the wanted symptoms set in. One that has gone on for hours points to nothing that came
-// later.
-template <class Wanted>
-Overlaps onsets_among(const std::vector<const HostEvent*>& events, Wanted is_wanted) {
+// When the symptoms set in, or only those of one name. One that has gone on for hours points to
+// nothing that came later.
+Overlaps onsets_among(const EventList& events, std::string_view name = "") {
   std::vector<Period> onsets;
   for (const HostEvent* event : events) {
-    if (event->sign == Sign::kSymptom && is_wanted(*event))
+    if (event->sign == Sign::kSymptom && (name.empty() || event->name == name))
       onsets.push_back({event->after, std::min(event->before, event->after + kLongestEffect)});
   }
   return Overlaps(onsets);
@@ -51,24 +50,22 @@ Overlaps onsets_among(const std::vector<const HostEvent*>& events, Wanted is_wan
 // A cause that broke connections is likelier than one that only made them retry, and that than one
 // which nobody felt. Then a loss is likelier than errors, and the first than what it may have set
 // off.
-std::vector<Suspect> suspects_among(std::vector<const HostEvent*> causes,
-                                    const std::vector<const HostEvent*>& events) {
-  const Overlaps symptoms = onsets_among(events, [](const HostEvent& /*event*/) { return true; });
-  const Overlaps breaks =
-      onsets_among(events, [](const HostEvent& event) { return event.name == "retries_exceeded"; });
+std::vector<EventList> suspects_among(EventList causes, const EventList& events) {
+  const Overlaps symptoms = onsets_among(events);
+  const Overlaps breaks = onsets_among(events, "retries_exceeded");
   std::ranges::stable_sort(causes, {}, [&](const HostEvent* cause) {
     const Period reach = reach_of(*cause);
     return std::tuple(!breaks.any_with(reach), !symptoms.any_with(reach), cause->sign,
                       cause->before);
   });
   std::map<std::tuple<const NamedHost*, std::string_view, std::string_view>, size_t> places;
-  std::vector<Suspect> suspects;
+  std::vector<EventList> suspects;
   for (const HostEvent* cause : causes) {
     const size_t place =
         places.try_emplace({cause->host, cause->device, cause->port}, suspects.size())
             .first->second;
     suspects.resize(places.size());
-    suspects[place].causes.push_back(cause);
+    suspects[place].push_back(cause);
   }
   return suspects;
 }
@@ -83,7 +80,7 @@ Story story_of(std::span<const HostEvents> hosts, Period period) {
   std::ranges::stable_sort(story.events, {}, [](const HostEvent* event) {
     return std::pair(event->after, event->before);
   });
-  std::vector<const HostEvent*> causes;
+  EventList causes;
   std::vector<Period> reaches;
   std::map<const NamedHost*, std::vector<Period>> own_reaches;
   for (const HostEvent* event : story.events) {

@@ -14,31 +14,30 @@
 namespace hca::remote {
 namespace {
 
-using EventList = std::vector<const HostEvent*>;
 using HostsByText = std::map<std::string, std::vector<std::string_view>>;
 
 // Past this many lines of one kind, a summary says more.
 constexpr size_t kMostLinesOfKind = 10;
 
-std::string suspect_message(const Suspect& suspect) {
+std::string suspect_message(const EventList& causes) {
   constexpr size_t kMostTold = 3;
-  const HostEvent& first = *suspect.causes.front();
+  const HostEvent& first = *causes.front();
   std::string text = first.message;
   std::set<std::string_view> told{first.name};
   const std::string place = first.device + (first.port.empty() ? " " : "/" + first.port + " ");
-  for (const HostEvent* cause : suspect.causes) {
+  for (const HostEvent* cause : causes) {
     if (told.size() == kMostTold || !told.insert(cause->name).second) continue;
     text += "; " + cause->message.substr(cause->message.starts_with(place) ? place.size() : 0);
   }
-  const size_t more = suspect.causes.size() - told.size();
+  const size_t more = causes.size() - told.size();
   return more == 0 ? text : fmt::format("{} (+{} more)", text, more);
 }
 
-std::string suspects_text(const std::vector<Suspect>& suspects) {
+std::string suspects_text(const std::vector<EventList>& suspects) {
   std::string text = suspects.size() == 1 ? "Likeliest cause:\n" : "Likeliest causes:\n";
   std::vector<std::string_view> others;
   for (size_t i = 0; i < suspects.size(); ++i) {
-    const HostEvent& first = *suspects[i].causes.front();
+    const HostEvent& first = *suspects[i].front();
     if (i < kMostLinesOfKind) {
       text += fmt::format("  {}: {}, at {}.\n", first.host->name, suspect_message(suspects[i]),
                           period_text(first.after, first.before));
@@ -208,7 +207,36 @@ class ListWriter {
   std::string& text_;
 };
 
-void write_doubts(const Story& story, std::string& text) {
+}  // namespace
+
+std::string story_text(const Story& story) {
+  std::string text =
+      story.suspects.empty() ? conclusion_of(story) + "\n" : suspects_text(story.suspects);
+  if (!story.victims.empty()) text += "Victims: " + sum_of(story.victims) + ".\n";
+  if (!story.unexplained.empty())
+    text += "With no cause in sight: " + sum_of(story.unexplained) + ".\n";
+  return text + unseen_text(story) + doubts_text(story) + lines_text(story);
+}
+
+std::string story_json(const Story& story) {
+  std::string text = fmt::format("{{\n  \"since\": {:.3f},\n  \"until\": {:.3f}",
+                                 story.period.since, story.period.until);
+  ListWriter suspects(text, "suspects");
+  for (const EventList& causes : story.suspects) {
+    const HostEvent& first = *causes.front();
+    suspects.add(json_line({{"host", first.host->name},
+                            {"device", first.device},
+                            {"port", first.port},
+                            {"message", suspect_message(causes)},
+                            {"after", first.after},
+                            {"before", first.before}}));
+  }
+  suspects.end();
+  const std::set<const HostEvent*> victims(story.victims.begin(), story.victims.end());
+  ListWriter events(text, "events");
+  for (const HostEvent* event : story.events)
+    events.add(event_json(*event, victims.contains(event)));
+  events.end();
   ListWriter unseen(text, "unseen");
   for (const HostEvents& host : story.hosts) {
     for (const auto& [after, before] : is_seen(host) ? host.unseen : std::vector{story.period}) {
@@ -227,41 +255,7 @@ void write_doubts(const Story& story, std::string& text) {
       clocks.add(json_line({{"host", host.named->name}, {"seconds_ahead", host.clock_ahead}}));
   }
   clocks.end();
-  text += fmt::format(",\n  \"left_out\": {}", left_out);
-}
-
-}  // namespace
-
-std::string story_text(const Story& story) {
-  std::string text =
-      story.suspects.empty() ? conclusion_of(story) + "\n" : suspects_text(story.suspects);
-  if (!story.victims.empty()) text += "Victims: " + sum_of(story.victims) + ".\n";
-  if (!story.unexplained.empty())
-    text += "With no cause in sight: " + sum_of(story.unexplained) + ".\n";
-  return text + unseen_text(story) + doubts_text(story) + lines_text(story);
-}
-
-std::string story_json(const Story& story) {
-  std::string text = fmt::format("{{\n  \"since\": {:.3f},\n  \"until\": {:.3f}",
-                                 story.period.since, story.period.until);
-  ListWriter suspects(text, "suspects");
-  for (const Suspect& suspect : story.suspects) {
-    const HostEvent& first = *suspect.causes.front();
-    suspects.add(json_line({{"host", first.host->name},
-                            {"device", first.device},
-                            {"port", first.port},
-                            {"message", suspect_message(suspect)},
-                            {"after", first.after},
-                            {"before", first.before}}));
-  }
-  suspects.end();
-  const std::set<const HostEvent*> victims(story.victims.begin(), story.victims.end());
-  ListWriter events(text, "events");
-  for (const HostEvent* event : story.events)
-    events.add(event_json(*event, victims.contains(event)));
-  events.end();
-  write_doubts(story, text);
-  return text + "\n}\n";
+  return text + fmt::format(",\n  \"left_out\": {}\n}}\n", left_out);
 }
 
 }  // namespace hca::remote
