@@ -1,4 +1,4 @@
-#include "exporter/probe/bandwidth.h"
+// Which ports are timed against which, and whether they may be.
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "collectors/kernel/rdma_netlink.h"
 #include "exporter/probe/rates.h"
+#include "exporter/probe/run.h"
 #include "exporter/probe/writes.h"
 
 namespace hca::probe {
@@ -30,14 +31,15 @@ cpu_set_t processors_in(std::string_view list, const cpu_set_t& allowed) {
 
 class Pairing {
  public:
-  Pairing(const Plan& plan, const Endpoints& ports, ProbeResults& results)
-      : plan_(plan), ports_(ports), results_(results) {
+  Pairing(const Plan& plan, const Stations& stations, ProbeResults& results)
+      : plan_(plan), stations_(stations), results_(results) {
     ::sched_getaffinity(0, sizeof allowed_, &allowed_);
   }
 
   // Times the port with the best partner that it has not had yet.
   void time(size_t port, Direction direction) {
-    if (!ports_[port] || !ports_[port]->place.has_connections() || !results_.unfinished.empty())
+    if (!stations_[port] || !stations_[port]->port()->place.has_connections() ||
+        !results_.unfinished.empty())
       return;
     const size_t partner = partner_for(port, direction);
     // Without a partner, one more try is enough.
@@ -92,14 +94,15 @@ class Pairing {
   Result<Writing> end_at(size_t port, size_t other) {
     const Adapter& adapter = adapter_of(port);
     size_t own = 0;
-    for (size_t i = 0; i < ports_.size(); ++i)
-      own += ports_[i] && &adapter_of(i) == &adapter ? 1 : 0;
+    for (size_t i = 0; i < stations_.size(); ++i)
+      own += stations_[i] && &adapter_of(i) == &adapter ? 1 : 0;
     // A job may have started since the last look.
     if (auto idle = check_idle(plan_.kernel, plan_.host, adapter, own); !idle)
       return failure(idle.error());
-    const Endpoint& endpoint = *ports_[port];
-    const auto route = port == other ? route_to_itself(endpoint)
-                                     : route_between(plan_.kernel, endpoint, *ports_[other]);
+    const Endpoint& endpoint = *stations_[port]->port();
+    const auto route = port == other
+                           ? route_to_itself(endpoint)
+                           : route_between(plan_.kernel, endpoint, *stations_[other]->port());
     if (!route) return failure(route.error());
     const std::string list = fmt::format("{}/devices/system/node/node{}/cpulist",
                                          plan_.host.paths.sysfs, adapter.numa_node);
@@ -121,7 +124,7 @@ class Pairing {
   }
 
   const Plan& plan_;
-  const Endpoints& ports_;
+  const Stations& stations_;
   ProbeResults& results_;
   cpu_set_t allowed_{};
 };
@@ -151,8 +154,8 @@ Result<void> check_idle(Kernel& kernel, const Host& host, const Adapter& adapter
   return {};
 }
 
-void measure_bandwidth(const Plan& plan, const Endpoints& ports, ProbeResults& results) {
-  Pairing pairing(plan, ports, results);
+void measure_bandwidth(const Plan& plan, const Stations& stations, ProbeResults& results) {
+  Pairing pairing(plan, stations, results);
   const auto for_each_side = [&](const auto& visit) {
     for (const Direction direction : {Direction::kSending, Direction::kReceiving}) {
       for (size_t port = 0; port < results.ports.size(); ++port) visit(port, direction);

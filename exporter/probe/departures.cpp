@@ -1,6 +1,5 @@
-#include "exporter/probe/departures.h"
-
 #include "base/numbers.h"
+#include "exporter/probe/run.h"
 #include "model/families/port_counters.h"
 #include "model/step.h"
 
@@ -21,36 +20,39 @@ std::optional<Value> packets_sent(const HostState& state, const JudgedPort& want
   return count->value;
 }
 
-}  // namespace
-
-Departures::Counted Departures::counts(const ProbeResults& results) const {
+std::vector<std::optional<Value>> packets_sent(const Plan& plan, const ProbeResults& results) {
   std::optional<HostState> state;
-  Counted counted;
+  std::vector<std::optional<Value>> counted;
   for (const ProbedPort& port : results.ports) {
     const JudgedPort& judged = *port.judged;
     if (judged.adapter->role != Role::kSoftware) {
-      if (!state) state = plan_.read_counters();
+      if (!state) state = plan.read_counters();
       counted.push_back(packets_sent(*state, judged));
       continue;
     }
     // A software device also counts what the kernel turns back, but its interface does not.
     const std::string path =
-        plan_.host.paths.sysfs + "/class/net/" + judged->interface + "/statistics/tx_packets";
-    const auto packets = plan_.kernel.read_text(path).and_then(parse_decimal);
+        plan.host.paths.sysfs + "/class/net/" + judged->interface + "/statistics/tx_packets";
+    const auto packets = plan.kernel.read_text(path).and_then(parse_decimal);
     counted.push_back(packets ? std::optional(Value(Integer{*packets})) : std::nullopt);
   }
   return counted;
 }
 
-void Departures::confirm(ProbeResults& results) const {
+}  // namespace
+
+void confirm_departures(const Plan& plan, ProbeResults& results,
+                        const std::function<void()>& send) {
+  const auto before = packets_sent(plan, results);
+  send();
   std::vector<Integer> arrived(results.ports.size());
   for (const Path& path : results.paths) arrived[path.from] += path.received();
-  const auto last_look = std::min(Clock::now() + kLongestLag, plan_.deadline - kBetweenLooks);
+  const auto last_look = std::min(Clock::now() + kLongestLag, plan.deadline - kBetweenLooks);
   const auto has_kept_them = [](const ProbedPort& port) { return port.has_sent == false; };
   while (true) {
-    const Counted after = counts(results);
+    const auto after = packets_sent(plan, results);
     for (size_t i = 0; i < arrived.size(); ++i) {
-      const auto grown = before_[i] && after[i] ? growth(*before_[i], *after[i]) : std::nullopt;
+      const auto grown = before[i] && after[i] ? growth(*before[i], *after[i]) : std::nullopt;
       if (grown && arrived[i] > 0) results.ports[i].has_sent = grown->whole() >= arrived[i];
     }
     if (std::ranges::none_of(results.ports, has_kept_them) || Clock::now() >= last_look) break;

@@ -1,14 +1,70 @@
 #include "exporter/probe/endpoint.h"
 
 #include <fmt/format.h>
+#include <net/if.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include <cstring>
 
+#include "base/fd.h"
 #include "model/pkey.h"
 
 namespace hca::probe {
 namespace {
+
+// `port` is a port's directory in sysfs. This gives nothing for an empty slot.
+std::optional<Gid> gid_at(Kernel& kernel, const std::string& port, uint8_t index) {
+  const std::string slot = std::to_string(index);
+  const std::string text = kernel.text_or_empty(port + "/gids/" + slot);
+  Gid gid{.index = index, .kind = parse_gid_kind(text).value_or(GidKind::kEmpty)};
+  if (gid.kind == GidKind::kEmpty) return std::nullopt;
+  ::inet_pton(AF_INET6, text.c_str(), &gid.address);
+  gid.interface = ::if_nametoindex(kernel.text_or_empty(port + "/gid_attrs/ndevs/" + slot).c_str());
+  gid.is_v2 = kernel.text_or_empty(port + "/gid_attrs/types/" + slot) == "RoCE v2";
+  return gid;
+}
+
+// A port has a link-local GID made of its MAC address even where the interface has another
+// link-local address, or none. Nothing would answer for that one.
+bool is_assigned(const Gid& gid) {
+  const Fd socket(::socket(AF_INET6, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  sockaddr_in6 local{};
+  local.sin6_family = AF_INET6;
+  local.sin6_addr = gid.address;
+  local.sin6_scope_id = gid.interface;
+  return socket && ::bind(socket.get(), reinterpret_cast<sockaddr*>(&local), sizeof local) == 0;
+}
+
+// The kernel fills the lowest free slot, so a long gap is the end.
+std::vector<Gid> gid_table(Kernel& kernel, const std::string& port) {
+  constexpr int kLongestGap = 16;
+  std::vector<Gid> table;
+  for (int index = 0, gap = 0; index <= UINT8_MAX && gap < kLongestGap; ++index, ++gap) {
+    if (const auto gid = gid_at(kernel, port, index)) {
+      table.push_back(*gid);
+      gap = 0;
+    }
+  }
+  return table;
+}
+
+RoceGids roce_gids(Kernel& kernel, const std::string& port) {
+  const std::vector<Gid> table = gid_table(kernel, port);
+  RoceGids gids;
+  for (const GidKind kind : {GidKind::kIpv4, GidKind::kIpv6}) {
+    for (const Gid& gid : table) {
+      if (!gids.routable && gid.is_v2 && gid.kind == kind) gids.routable = gid;
+    }
+  }
+  for (const Gid& gid : table) {
+    if (!IN6_IS_ADDR_LINKLOCAL(&gid.address)) continue;
+    if (gids.routable && gid.interface != gids.routable->interface) continue;
+    if (!gid.is_v2 && !gids.version_1) gids.version_1 = gid;
+    if (gid.is_v2 && !gids.link_local && is_assigned(gid)) gids.link_local = gid;
+  }
+  return gids;
+}
 
 Result<Gid> choose_gid(Kernel& kernel, Endpoint& endpoint) {
   const std::string& path = endpoint.place.path;
@@ -58,9 +114,8 @@ Result<std::shared_ptr<Endpoint>> Endpoint::open(const Verbs& verbs, Kernel& ker
   if (const int code = verbs.ask_port(context, opened->place.port, state)) {
     return verbs_failure("asking for its state", code);
   }
-  ibv_pd* domain = verbs.alloc_pd(context);
-  if (domain == nullptr) return verbs_failure("making a protection domain");
-  opened->domain = Owned<ibv_pd>(domain, verbs.dealloc_pd);
+  opened->domain = {verbs.alloc_pd(context), verbs.dealloc_pd};
+  if (!opened->domain) return verbs_failure("making a protection domain");
   const auto gid = choose_gid(kernel, *opened);
   if (!gid) return failure(gid.error());
   opened->gid = opened->looped = *gid;
@@ -70,32 +125,30 @@ Result<std::shared_ptr<Endpoint>> Endpoint::open(const Verbs& verbs, Kernel& ker
   return opened;
 }
 
-Result<Region> Endpoint::region(size_t size, int access) const {
+Result<Queues> Endpoint::queues(const QueueShape& shape) const {
+  const size_t size = shape.bytes;
   void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return verbs_failure("allocating memory");
-  std::shared_ptr<char> pages(static_cast<char*>(mapped), [size](char* at) { ::munmap(at, size); });
+  Queues made;
+  made.pages.reset(static_cast<char*>(mapped), [size](char* at) { ::munmap(at, size); });
   std::memset(mapped, 0, size);
-  ibv_mr* registration = verbs.register_memory(domain.get(), mapped, size, access);
-  if (registration == nullptr) return verbs_failure("registering memory");
-  return Region{std::move(pages), {registration, verbs.dereg_mr}};
-}
-
-Result<Owned<ibv_cq>> Endpoint::completion_queue(int entries) const {
-  ibv_cq* queue = verbs.create_cq(context.get(), entries, nullptr, nullptr, 0);
-  if (queue == nullptr) return verbs_failure("making a completion queue");
-  return Owned<ibv_cq>(queue, verbs.destroy_cq);
-}
-
-Result<Owned<ibv_qp>> Endpoint::queue_pair(ibv_qp_type type, ibv_cq* completions, uint32_t sends,
-                                           uint32_t receives) const {
-  ibv_qp_init_attr wanted{};
-  wanted.send_cq = wanted.recv_cq = completions;
-  wanted.cap = {sends, receives, 1, 1, 0};
-  wanted.qp_type = type;
-  wanted.sq_sig_all = 1;
-  ibv_qp* pair = verbs.create_qp(domain.get(), &wanted);
-  if (pair == nullptr) return verbs_failure("making a queue pair");
-  return Owned<ibv_qp>(pair, verbs.destroy_qp);
+  made.registration = {verbs.register_memory(domain.get(), mapped, size, shape.access),
+                       verbs.dereg_mr};
+  if (!made.registration) return verbs_failure("registering memory");
+  made.completions = {verbs.create_cq(context.get(), shape.completions, nullptr, nullptr, 0),
+                      verbs.destroy_cq};
+  if (!made.completions) return verbs_failure("making a completion queue");
+  while (made.pairs.size() < shape.pairs) {
+    ibv_qp_init_attr wanted{};
+    wanted.send_cq = wanted.recv_cq = made.completions.get();
+    wanted.cap = {shape.sends, shape.receives, 1, 1, 0};
+    wanted.qp_type = shape.type;
+    wanted.sq_sig_all = 1;
+    ibv_qp* pair = verbs.create_qp(domain.get(), &wanted);
+    if (pair == nullptr) return verbs_failure("making a queue pair");
+    made.pairs.emplace_back(pair, verbs.destroy_qp);
+  }
+  return made;
 }
 
 Result<void> Endpoint::move(ibv_qp* pair, ibv_qp_attr attributes, int mask) const {

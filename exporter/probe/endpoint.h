@@ -1,11 +1,31 @@
 #pragma once
 
-#include <span>
+#include <netinet/in.h>
 
-#include "exporter/probe/gids.h"
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "collectors/kernel/kernel.h"
+#include "collectors/port/gid.h"
 #include "exporter/probe/verbs.h"
 
 namespace hca::probe {
+
+struct Gid {
+  uint8_t index = 0;
+  in6_addr address{};
+  GidKind kind = GidKind::kEmpty;
+  unsigned interface = 0;  // its index; 0 off Ethernet
+  bool is_v2 = false;
+};
+
+// The GIDs of a RoCE port that can be sent from.
+struct RoceGids {
+  std::optional<Gid> routable;    // the one that a job would take: RoCE v2, and IPv4 before IPv6
+  std::optional<Gid> link_local;  // RoCE v2, on the same interface or VLAN as that one
+  std::optional<Gid> version_1;   // made of the MAC address, so that it needs no IP at all
+};
 
 // How the packets are marked. Without a choice, each is what a job would usually take.
 struct Choices {
@@ -16,10 +36,22 @@ struct Choices {
   [[nodiscard]] bool has_class() const { return service_level != 0 || traffic_class != 0; }
 };
 
-// Registered memory, whose pages are on the NUMA node of the thread that made it.
-struct Region {
+struct QueueShape {
+  ibv_qp_type type;
+  size_t bytes;  // of memory
+  int access;    // to that
+  size_t pairs;
+  uint32_t sends, receives;  // of each pair
+  int completions;
+};
+
+// Queue pairs that share their completions and some registered memory. Its pages are on the NUMA
+// node of the thread that made it.
+struct Queues {
   std::shared_ptr<char> pages;
   Owned<ibv_mr> registration;
+  Owned<ibv_cq> completions;
+  std::vector<Owned<ibv_qp>> pairs;
 
   [[nodiscard]] std::span<char> bytes() const { return {pages.get(), registration->length}; }
   [[nodiscard]] ibv_sge piece(size_t offset, uint32_t size) const {
@@ -44,10 +76,7 @@ struct Endpoint {
   static Result<std::shared_ptr<Endpoint>> open(const Verbs& verbs, Kernel& kernel, Place place,
                                                 const Choices& choices);
 
-  [[nodiscard]] Result<Region> region(size_t size, int access) const;
-  [[nodiscard]] Result<Owned<ibv_cq>> completion_queue(int entries) const;
-  [[nodiscard]] Result<Owned<ibv_qp>> queue_pair(ibv_qp_type type, ibv_cq* completions,
-                                                 uint32_t sends, uint32_t receives) const;
+  [[nodiscard]] Result<Queues> queues(const QueueShape& shape) const;
   // Sets the state that `attributes` name, and those of them that are in `mask`.
   [[nodiscard]] Result<void> move(ibv_qp* pair, ibv_qp_attr attributes, int mask) const;
 

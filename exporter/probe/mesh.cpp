@@ -1,7 +1,10 @@
-#include "exporter/probe/mesh.h"
+// Datagrams between every two ports.
 
 #include <algorithm>
 #include <array>
+
+#include "exporter/probe/route.h"
+#include "exporter/probe/run.h"
 
 namespace hca::probe {
 namespace {
@@ -20,7 +23,10 @@ constexpr std::string_view kNoTime = "the time ran out";
 constexpr std::string_view kOwnAddress =
     "the host keeps or ignores packets for its own addresses; see accept_local";
 
-uint32_t size_of(const Path& path, Tally Path::*kind) {
+using Kind = Tally Path::*;
+using PathFilter = std::function<bool(const Path&)>;
+
+uint32_t size_of(const Path& path, Kind kind) {
   return kind == &Path::full ? path.full_bytes : kSmallBytes;
 }
 
@@ -32,182 +38,208 @@ void note_unresolved(Path& path, const Route& route, const Error& error) {
       path.is_apart ? "the " + path.via + " address does not answer" : std::string(kOwnAddress);
 }
 
-}  // namespace
+// The address handles of one path, which need their port to stay open.
+struct Handles {
+  std::shared_ptr<const Endpoint> port;
+  std::vector<Owned<ibv_ah>> flows{};  // and one more in the default class, if another was chosen
+};
 
-Mesh::Mesh(std::vector<std::shared_ptr<Station>> stations, ProbeResults& results,
-           Clock::time_point deadline)
-    : stations_(std::move(stations)), results_(results), deadline_(deadline) {}
-
-void Mesh::add_path(Kernel& kernel, size_t from, size_t to) {
-  if (from == to || !stations_[from] || !stations_[to]) return;
-  const Endpoint& source = *stations_[from]->port();
-  const Endpoint& target = *stations_[to]->port();
-  if (source.place.protocol != target.place.protocol) return;
-  Path& path =
-      results_.paths.emplace_back(Path{from, to, std::min(source.mtu_bytes(), target.mtu_bytes())});
-  Way& way = ways_.emplace_back();
-  if (const auto route = route_between(kernel, source, target)) {
-    way.route = *route;
-    path.via = route->via;
-    path.untried = kNoTime;
-  } else {
-    path.untried = route.error().message;
-    path.is_apart = route.error().code == EHOSTUNREACH;
-  }
-}
-
-Result<Mesh::Handles> Mesh::make_handles(const std::shared_ptr<const Endpoint>& port,
-                                         const Route& route) {
+Result<Handles> make_handles(const std::shared_ptr<const Endpoint>& port, const Route& route) {
   Handles handles{port};
   for (uint32_t flow = 0; flow < kFlows + (port->choices.has_class() ? 1 : 0); ++flow) {
     ibv_ah_attr address = route.flow(flow);
     if (flow == kFlows) address.sl = address.grh.traffic_class = 0;
     ibv_ah* handle = port->verbs.create_ah(port->domain.get(), &address);
     if (handle == nullptr) return verbs_failure("finding the address");
-    (flow == kFlows ? handles.plain : handles.flows.emplace_back()) =
-        Owned<ibv_ah>(handle, port->verbs.destroy_ah);
+    handles.flows.emplace_back(handle, port->verbs.destroy_ah);
   }
   return handles;
 }
 
-// The kernel waits a second for each address that does not answer, so all are asked for at once.
-void Mesh::try_addresses(Crew& crew, const std::function<bool(const Path&)>& wanted) {
-  std::vector<size_t> asked;
-  std::vector<std::function<Result<Handles>()>> jobs;
-  for (size_t i = 0; i < ways_.size(); ++i) {
-    const Path& path = results_.paths[i];
-    if (!ways_[i].route || ways_[i].handles || !wanted(path)) continue;
-    asked.push_back(i);
-    jobs.emplace_back([port = stations_[path.from]->port(), route = *ways_[i].route] {
-      return make_handles(port, route);
+class Mesh {
+ public:
+  Mesh(const Plan& plan, const Stations& stations, ProbeResults& results)
+      : plan_(plan), stations_(stations), results_(results) {}
+
+  // Adds the paths to the results, and finds the address at the end of each.
+  void resolve() {
+    for (size_t from = 0; from < stations_.size(); ++from) {
+      for (size_t to = 0; to < stations_.size(); ++to) add_path(from, to);
+    }
+    try_addresses([](const Path& /*path*/) { return true; });
+    // A lossy port loses these questions too. A third is asked only where a way is known to exist.
+    try_addresses([](const Path& path) { return path.is_apart; });
+    std::vector<std::pair<size_t, size_t>> links;
+    for (size_t i = 0; i < ways_.size(); ++i) {
+      if (ways_[i].handles) links.emplace_back(results_.paths[i].from, results_.paths[i].to);
+    }
+    const std::vector<size_t> island = islands(stations_.size(), links);
+    try_addresses(
+        [&](const Path& path) { return path.is_apart && island[path.from] == island[path.to]; });
+  }
+
+  void exchange() {
+    send_size(&Path::small);
+    // This tells a class that the network drops from ports that it does not join.
+    send_rounds(kFewestRounds, &Path::plain, [&](const Path& path) {
+      return path.small.sent > 0 && !path.carries() &&
+             stations_[path.from]->port()->choices.has_class();
     });
-  }
-  // The paths that have their address still get time to be tried.
-  auto answers = crew.run(std::move(jobs), deadline_ - time_until(deadline_) / 3);
-  for (size_t i = 0; i < asked.size(); ++i) {
-    Path& path = results_.paths[asked[i]];
-    Way& way = ways_[asked[i]];
-    if (!answers[i]) continue;
-    if (!*answers[i]) {
-      note_unresolved(path, *way.route, answers[i]->error());
-      continue;
+    // These come last, since one that is too large can break its sender's queue pair.
+    send_size(&Path::full);
+    const bool is_late = Clock::now() >= plan_.deadline;
+    for (size_t i = 0; i < ways_.size(); ++i) {
+      Path& path = results_.paths[i];
+      if (is_late && path.small.lost() + path.full.lost() > 0) {
+        path.take_back(kNoTime);  // what is missing may still have been on its way
+      } else if (path.is_silent() && ways_[i].route && !ways_[i].route->expects_answer) {
+        path.take_back(kOwnAddress);
+      }
+      if (path.untried == kNoTime || (path.small.sent > 0 && path.full.sent == 0 &&
+                                      time_until(plan_.deadline) < kTimeToFinish))
+        results_.unfinished = kNoTime;
     }
-    way.handles = std::move(**answers[i]);
-    path.untried = kNoTime;
-    path.is_apart = false;
   }
-}
 
-void Mesh::resolve(Kernel& kernel, Crew& crew) {
-  for (size_t from = 0; from < stations_.size(); ++from) {
-    for (size_t to = 0; to < stations_.size(); ++to) add_path(kernel, from, to);
-  }
-  try_addresses(crew, [](const Path& /*path*/) { return true; });
-  // A lossy port loses these questions too. A third is asked only where a way is known to exist.
-  try_addresses(crew, [](const Path& path) { return path.is_apart; });
-  std::vector<std::pair<size_t, size_t>> links;
-  for (size_t i = 0; i < ways_.size(); ++i) {
-    if (ways_[i].handles) links.emplace_back(results_.paths[i].from, results_.paths[i].to);
-  }
-  const std::vector<size_t> island = islands(stations_.size(), links);
-  try_addresses(crew, [&](const Path& path) {
-    return path.is_apart && island[path.from] == island[path.to];
-  });
-}
-
-void Mesh::send_one(size_t index, Kind kind) {
-  Path& path = results_.paths[index];
-  const Handles& handles = *ways_[index].handles;
-  Tally& tally = path.*kind;
-  ibv_ah* way = (kind == &Path::plain ? handles.plain : handles.flows[tally.sent % kFlows]).get();
-  const auto tag = static_cast<uint32_t>(index * kKinds.size() +
-                                         (std::ranges::find(kKinds, kind) - kKinds.begin()));
-  if (!stations_[path.from]->send(way, *stations_[path.to], size_of(path, kind), tag)) return;
-  ++tally.sent;
-  ++missing_;
-  path.untried.clear();
-}
-
-bool Mesh::poll_all() {
-  bool has_moved = false;
-  for (size_t at = 0; at < stations_.size(); ++at) {
-    const auto take = [&](uint32_t tag, uint32_t bytes) {
-      if (tag / kKinds.size() >= results_.paths.size()) return;
-      Path& path = results_.paths[tag / kKinds.size()];
-      const Kind kind = kKinds.at(tag % kKinds.size());
-      if (path.to != at || bytes != size_of(path, kind) || (path.*kind).lost() == 0) return;
-      ++(path.*kind).received;
-      --missing_;
-    };
-    if (stations_[at] && stations_[at]->poll(take)) has_moved = true;
-  }
-  return has_moved;
-}
-
-// Polls until `is_done`, or until nothing has happened for that many ticks.
-void Mesh::await(int quiet_ticks, const std::function<bool()>& is_done) {
-  for (int quiet = 0; quiet <= quiet_ticks && Clock::now() < deadline_; ++quiet) {
-    if (poll_all()) quiet = 0;
-    if (is_done()) return;
-    if (quiet > 0) std::this_thread::sleep_for(kTick);
-  }
-}
-
-// Nothing slows a sender of datagrams, so each round is taken in before the next one starts.
-void Mesh::send_rounds(uint32_t rounds, Kind kind, const std::function<bool(const Path&)>& wanted) {
-  std::vector<size_t> chosen;
-  for (size_t i = 0; i < ways_.size(); ++i) {
-    if (ways_[i].handles && wanted(results_.paths[i])) chosen.push_back(i);
-  }
-  if (chosen.empty()) return;
-  const auto is_sending = [](const auto& station) { return station && station->is_sending(); };
-  const auto have_all_left = [&] { return std::ranges::none_of(stations_, is_sending); };
-  const auto have_all_arrived = [this, lost = missing_] { return missing_ <= lost; };
-  const auto last_round = deadline_ - kTimeToFinish;
-  bool is_stalled = false;  // a port that is held back for good is waited for only once
-  for (uint32_t round = 0; round < rounds && Clock::now() < last_round; ++round) {
-    for (const size_t index : chosen) send_one(index, kind);
-    if (!is_stalled) await(kTicksForSending, have_all_left);
-    is_stalled = !have_all_left();
-    await(kTicksForRound, have_all_arrived);
-  }
-  await(kTicksForStragglers, have_all_arrived);
-}
-
-void Mesh::send_size(Kind kind) {
-  const auto ports = std::ranges::count_if(results_.ports, &ProbedPort::has_passed);
-  const uint32_t rounds =
-      std::max<uint32_t>(kFewestRounds, kMostRounds / std::max<ptrdiff_t>(ports - 1, 1));
-  send_rounds(rounds, kind, [](const Path& /*path*/) { return true; });
-  const auto has_loss = [](const Path& path) {
-    return path.carries() && path.fitting().lost() > 0;
+ private:
+  struct Way {
+    std::optional<Route> route{};
+    std::optional<Handles> handles{};
   };
-  if (std::ranges::none_of(results_.paths, has_loss)) return;
-  send_rounds(kMostRounds - rounds, kind,
-              [&](const Path& path) { return results_.is_joined(path); });
-}
 
-void Mesh::exchange() {
-  send_size(&Path::small);
-  // This tells a class that the network drops from ports that it does not join.
-  send_rounds(kFewestRounds, &Path::plain, [&](const Path& path) {
-    return path.small.sent > 0 && !path.carries() &&
-           stations_[path.from]->port()->choices.has_class();
-  });
-  // These come last, since one that is too large can break its sender's queue pair.
-  send_size(&Path::full);
-  const bool is_late = Clock::now() >= deadline_;
-  for (size_t i = 0; i < ways_.size(); ++i) {
-    Path& path = results_.paths[i];
-    if (is_late && path.small.lost() + path.full.lost() > 0) {
-      path.take_back(kNoTime);  // what is missing may still have been on its way
-    } else if (path.is_silent() && ways_[i].route && !ways_[i].route->expects_answer) {
-      path.take_back(kOwnAddress);
+  void add_path(size_t from, size_t to) {
+    if (from == to || !stations_[from] || !stations_[to]) return;
+    const Endpoint& source = *stations_[from]->port();
+    const Endpoint& target = *stations_[to]->port();
+    if (source.place.protocol != target.place.protocol) return;
+    Path& path = results_.paths.emplace_back(
+        Path{from, to, std::min(source.mtu_bytes(), target.mtu_bytes())});
+    Way& way = ways_.emplace_back();
+    if (const auto route = route_between(plan_.kernel, source, target)) {
+      way.route = *route;
+      path.via = route->via;
+      path.untried = kNoTime;
+    } else {
+      path.untried = route.error().message;
+      path.is_apart = route.error().code == EHOSTUNREACH;
     }
-    if (path.untried == kNoTime ||
-        (path.small.sent > 0 && path.full.sent == 0 && time_until(deadline_) < kTimeToFinish))
-      results_.unfinished = kNoTime;
   }
+
+  // The kernel waits a second for each address that does not answer, so all are asked for at once.
+  void try_addresses(const PathFilter& wanted) {
+    std::vector<size_t> asked;
+    std::vector<std::function<Result<Handles>()>> jobs;
+    for (size_t i = 0; i < ways_.size(); ++i) {
+      const Path& path = results_.paths[i];
+      if (!ways_[i].route || ways_[i].handles || !wanted(path)) continue;
+      asked.push_back(i);
+      jobs.emplace_back([port = stations_[path.from]->port(), route = *ways_[i].route] {
+        return make_handles(port, route);
+      });
+    }
+    // The paths that have their address still get time to be tried.
+    auto answers = plan_.crew.run(std::move(jobs), plan_.deadline - time_until(plan_.deadline) / 3);
+    for (size_t i = 0; i < asked.size(); ++i) {
+      Path& path = results_.paths[asked[i]];
+      Way& way = ways_[asked[i]];
+      if (!answers[i]) continue;
+      if (!*answers[i]) {
+        note_unresolved(path, *way.route, answers[i]->error());
+        continue;
+      }
+      way.handles = std::move(**answers[i]);
+      path.untried = kNoTime;
+      path.is_apart = false;
+    }
+  }
+
+  void send_one(size_t index, Kind kind) {
+    Path& path = results_.paths[index];
+    const Handles& handles = *ways_[index].handles;
+    Tally& tally = path.*kind;
+    ibv_ah* way = handles.flows[kind == &Path::plain ? kFlows : tally.sent % kFlows].get();
+    const auto tag = static_cast<uint32_t>(index * kKinds.size() +
+                                           (std::ranges::find(kKinds, kind) - kKinds.begin()));
+    if (!stations_[path.from]->send(way, *stations_[path.to], size_of(path, kind), tag)) return;
+    ++tally.sent;
+    ++missing_;
+    path.untried.clear();
+  }
+
+  bool poll_all() {
+    bool has_moved = false;
+    for (size_t at = 0; at < stations_.size(); ++at) {
+      const auto take = [&](uint32_t tag, uint32_t bytes) {
+        if (tag / kKinds.size() >= results_.paths.size()) return;
+        Path& path = results_.paths[tag / kKinds.size()];
+        const Kind kind = kKinds.at(tag % kKinds.size());
+        if (path.to != at || bytes != size_of(path, kind) || (path.*kind).lost() == 0) return;
+        ++(path.*kind).received;
+        --missing_;
+      };
+      if (stations_[at] && stations_[at]->poll(take)) has_moved = true;
+    }
+    return has_moved;
+  }
+
+  // Polls until `is_done`, or until nothing has happened for that many ticks.
+  void await(int quiet_ticks, const std::function<bool()>& is_done) {
+    for (int quiet = 0; quiet <= quiet_ticks && Clock::now() < plan_.deadline; ++quiet) {
+      if (poll_all()) quiet = 0;
+      if (is_done()) return;
+      if (quiet > 0) std::this_thread::sleep_for(kTick);
+    }
+  }
+
+  // Nothing slows a sender of datagrams, so each round is taken in before the next one starts.
+  void send_rounds(uint32_t rounds, Kind kind, const PathFilter& wanted) {
+    std::vector<size_t> chosen;
+    for (size_t i = 0; i < ways_.size(); ++i) {
+      if (ways_[i].handles && wanted(results_.paths[i])) chosen.push_back(i);
+    }
+    if (chosen.empty()) return;
+    const auto is_sending = [](const auto& station) { return station && station->is_sending(); };
+    const auto have_all_left = [&] { return std::ranges::none_of(stations_, is_sending); };
+    const auto have_all_arrived = [this, lost = missing_] { return missing_ <= lost; };
+    const auto last_round = plan_.deadline - kTimeToFinish;
+    bool is_stalled = false;  // a port that is held back for good is waited for only once
+    for (uint32_t round = 0; round < rounds && Clock::now() < last_round; ++round) {
+      for (const size_t index : chosen) send_one(index, kind);
+      if (!is_stalled) await(kTicksForSending, have_all_left);
+      is_stalled = !have_all_left();
+      await(kTicksForRound, have_all_arrived);
+    }
+    await(kTicksForStragglers, have_all_arrived);
+  }
+
+  void send_size(Kind kind) {
+    const auto ports = std::ranges::count_if(results_.ports, &ProbedPort::has_passed);
+    const uint32_t rounds =
+        std::max<uint32_t>(kFewestRounds, kMostRounds / std::max<ptrdiff_t>(ports - 1, 1));
+    send_rounds(rounds, kind, [](const Path& /*path*/) { return true; });
+    const auto has_loss = [](const Path& path) {
+      return path.carries() && path.fitting().lost() > 0;
+    };
+    if (std::ranges::none_of(results_.paths, has_loss)) return;
+    send_rounds(kMostRounds - rounds, kind,
+                [&](const Path& path) { return results_.is_joined(path); });
+  }
+
+  const Plan& plan_;
+  const Stations& stations_;
+  ProbeResults& results_;
+  std::vector<Way> ways_;  // one for each path
+  size_t missing_ = 0;     // sent, and not arrived
+};
+
+}  // namespace
+
+void try_paths(const Plan& plan, const Stations& stations, ProbeResults& results) {
+  Mesh mesh(plan, stations, results);
+  mesh.resolve();
+  if (!results.paths.empty()) confirm_departures(plan, results, [&] { mesh.exchange(); });
+  // The mesh outlasts this, since a datagram that is still queued needs its address handle.
+  if (plan.wants_bandwidth) measure_bandwidth(plan, stations, results);
 }
 
 }  // namespace hca::probe

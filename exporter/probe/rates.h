@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "exporter/health/policy.h"
 #include "exporter/probe/results.h"
 

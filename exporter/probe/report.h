@@ -8,7 +8,7 @@
 // What a probe tried, which follows its verdict.
 namespace hca::probe {
 
-std::string speed_text(double bytes_per_second);  // "391 Gb/s", "8.12 Mb/s"
+std::string speed_text(double bytes_per_second);  // "391 Gb/s", "8.1 Mb/s"
 
 std::string results_text(const ProbeResults& results);
 

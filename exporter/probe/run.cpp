@@ -6,9 +6,6 @@
 #include <random>
 
 #include "base/text.h"
-#include "exporter/probe/bandwidth.h"
-#include "exporter/probe/departures.h"
-#include "exporter/probe/mesh.h"
 #include "exporter/probe/writes.h"
 #include "model/words.h"
 
@@ -18,6 +15,8 @@ namespace {
 using Loopback = ProbedPort::Loopback;
 using Opened = Result<std::shared_ptr<Station>>;
 
+// The number of pairs grows with the square of this.
+constexpr size_t kMostPorts = 64;
 // An adapter that was given less time than this may only be slow.
 constexpr Duration kProofOfHang(4000);
 
@@ -99,7 +98,7 @@ Result<Endpoint::Place> place_of(const Plan& plan, std::span<ibv_device*> device
 }
 
 // Each port has a thread, so that one that hangs costs only itself.
-std::vector<std::shared_ptr<Station>> open_ports(const Plan& plan, ProbeResults& results) {
+Stations open_ports(const Plan& plan, ProbeResults& results) {
   int count = 0;
   ibv_device** first = plan.verbs.list(&count);
   const std::shared_ptr<ibv_device*> listed(first,
@@ -123,7 +122,7 @@ std::vector<std::shared_ptr<Station>> open_ports(const Plan& plan, ProbeResults&
     });
   }
   const auto outcomes = plan.crew.run(std::move(jobs), deadline + patience / 10);
-  std::vector<std::shared_ptr<Station>> stations(results.ports.size());
+  Stations stations(results.ports.size());
   for (size_t i = 0; i < tried.size(); ++i) {
     const Opened opened = outcomes[i].value_or(failure("it did not answer in time", ETIME));
     results.ports[tried[i]].loopback = Loopback::kPassed;
@@ -170,18 +169,7 @@ Result<ProbeResults> run_probe(const Plan& plan) {
     return failure(printable(unable->name() + " " + unable->why));
   }
 
-  Mesh mesh(stations, results, plan.deadline);
-  mesh.resolve(plan.kernel, plan.crew);
-  if (!results.paths.empty()) {
-    const Departures departures(plan, results);
-    mesh.exchange();
-    departures.confirm(results);
-  }
-  if (plan.wants_bandwidth) {
-    Endpoints ports;
-    for (const auto& station : stations) ports.push_back(station ? station->port() : nullptr);
-    measure_bandwidth(plan, ports, results);
-  }
+  try_paths(plan, stations, results);
   return results;
 }
 

@@ -23,14 +23,12 @@ class Station {
   [[nodiscard]] const std::shared_ptr<const Endpoint>& port() const { return port_; }
 
  private:
-  Result<void> start();
+  [[nodiscard]] ibv_qp* pair() const { return queues_.pairs.front().get(); }
   Result<void> post_receive();
 
   std::shared_ptr<const Endpoint> port_;
   uint32_t key_ = 0;
-  Region region_;
-  Owned<ibv_cq> completions_;
-  Owned<ibv_qp> pair_;
+  Queues queues_;
   uint32_t sending_ = 0;
 };
 

@@ -22,33 +22,27 @@ constexpr Shape kLoopback{8192, 1, 1, 16};
 constexpr Shape kTimed{64 * 1024, 2, 64, 18};
 
 // One side of some connections. Only a target's scratch buffer can be written to.
-struct Side {
-  Region region;
-  Owned<ibv_cq> completions{};
-  std::vector<Owned<ibv_qp>> pairs{};
-};
-
-Result<Side> make_side(const Endpoint& port, const Shape& shape, int access) {
-  auto region = port.region(shape.bytes, access);
-  if (!region) return failure(region.error());
-  auto completions = port.completion_queue(static_cast<int>(shape.pairs * shape.depth));
-  if (!completions) return failure(completions.error());
-  Side side{std::move(*region), std::move(*completions)};
-  while (side.pairs.size() < shape.pairs) {
-    auto pair = port.queue_pair(IBV_QPT_RC, side.completions.get(), shape.depth, 1);
-    if (!pair) return failure(pair.error());
-    ibv_qp_attr attributes{};
-    attributes.qp_state = IBV_QPS_INIT;
-    attributes.qp_access_flags = access & IBV_ACCESS_REMOTE_WRITE;
-    if (auto moved = port.move(pair->get(), attributes, IBV_QP_ACCESS_FLAGS); !moved)
+Result<Queues> make_side(const Endpoint& port, const Shape& shape, int access) {
+  auto side = port.queues({.type = IBV_QPT_RC,
+                           .bytes = shape.bytes,
+                           .access = access,
+                           .pairs = shape.pairs,
+                           .sends = shape.depth,
+                           .receives = 1,
+                           .completions = static_cast<int>(shape.pairs * shape.depth)});
+  if (!side) return side;
+  ibv_qp_attr attributes{};
+  attributes.qp_state = IBV_QPS_INIT;
+  attributes.qp_access_flags = access & IBV_ACCESS_REMOTE_WRITE;
+  for (const Owned<ibv_qp>& pair : side->pairs) {
+    if (auto moved = port.move(pair.get(), attributes, IBV_QP_ACCESS_FLAGS); !moved)
       return failure(moved.error());
-    side.pairs.push_back(std::move(*pair));
   }
   return side;
 }
 
-Result<void> connect_side(const Writing& end, const Side& side, const Writing& other_end,
-                          const Side& other, const Shape& shape) {
+Result<void> connect_side(const Writing& end, const Queues& side, const Writing& other_end,
+                          const Queues& other, const Shape& shape) {
   for (size_t i = 0; i < side.pairs.size(); ++i) {
     ibv_qp_attr attributes{};
     attributes.qp_state = IBV_QPS_RTR;
@@ -75,19 +69,19 @@ Result<void> connect_side(const Writing& end, const Side& side, const Writing& o
 // The source is destroyed first, so that it never writes to memory that has gone.
 struct Connection {
   const Verbs& verbs;
-  Side target, source;
+  Queues target, source;
   std::vector<uint32_t> under_way = std::vector<uint32_t>(source.pairs.size());
 
   Result<void> post(size_t pair) {
-    ibv_sge piece = source.region.piece(0, source.region.bytes().size());
+    ibv_sge piece = source.piece(0, source.bytes().size());
     ibv_send_wr write{};
     write.wr_id = pair;
     write.sg_list = &piece;
     write.num_sge = 1;
     write.opcode = IBV_WR_RDMA_WRITE;
     write.send_flags = IBV_SEND_SIGNALED;
-    write.wr.rdma.remote_addr = target.region.piece(0, 0).addr;
-    write.wr.rdma.rkey = target.region.registration->rkey;
+    write.wr.rdma.remote_addr = target.piece(0, 0).addr;
+    write.wr.rdma.rkey = target.registration->rkey;
     ibv_send_wr* refused = nullptr;
     if (const int code = ibv_post_send(source.pairs[pair].get(), &write, &refused)) {
       return verbs_failure("posting a write", code);
@@ -132,7 +126,7 @@ Result<void> write_to_itself(const Endpoint& port, Clock::time_point deadline) {
   const Writing end{port, route_to_itself(port), [] {}};
   auto connection = make_connection(end, end, kLoopback);
   if (!connection) return failure(connection.error());
-  const std::span<char> sent = connection->source.region.bytes();
+  const std::span<char> sent = connection->source.bytes();
   // A prime period, so that a packet in the wrong place shows.
   for (size_t i = 0; i < sent.size(); ++i) sent[i] = static_cast<char>(1 + i % 251);
   if (auto posted = connection->post(0); !posted) return posted;
@@ -141,7 +135,7 @@ Result<void> write_to_itself(const Endpoint& port, Clock::time_point deadline) {
     std::this_thread::sleep_for(Duration(1));
     if (const auto done = connection->poll(); !done) return failure(done.error());
   }
-  if (std::ranges::equal(sent, connection->target.region.bytes())) return {};
+  if (std::ranges::equal(sent, connection->target.bytes())) return {};
   return failure("the bytes that arrived are not those that were sent");
 }
 
