@@ -6,14 +6,6 @@
 #include "exporter/config/daemon_settings.h"
 
 namespace hca {
-namespace {
-
-const Collector& admin_source() {
-  static const Collector source{.name = "admin", .help = "Faults and resets"};
-  return source;
-}
-
-}  // namespace
 
 Result<void> check_admin_settings(const Settings& settings, bool has_tls) {
   const std::string token_file = settings.text(setting::kAdminTokenFile);
@@ -39,9 +31,10 @@ Admin::Admin(Kernel& kernel, Controls controls, const Settings& settings, Engine
            settings.list(setting::kAdminAllow), settings.duration(setting::kMaxFaultDuration)}) {}
 
 void Admin::amend(Snapshot& scrape, bool since_baseline) {
+  static const Collector kSource{.name = "admin", .help = "Faults and resets"};
   baselines.observe(scrape);
   auto report = std::make_shared<Report>();
-  report->collector = &admin_source();
+  report->collector = &kSource;
   monitor.collect(report->batch, scrape.deadline);
   if (scrape.host) resets.collect(*scrape.host, report->batch);
   if (!report->batch.samples().empty()) scrape.add(std::move(report));

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "collectors/drivers/hfi1/fault_request.h"
-#include "exporter/admin/core/json.h"
+#include "exporter/admin/core/call.h"
 #include "exporter/admin/faults/journal.h"
 #include "tests/fuzz/fuzzing.h"
 

@@ -10,9 +10,26 @@
 namespace hca {
 namespace {
 
+constexpr size_t kMaxBodyBytes = size_t{64} * 1024;
 constexpr Duration kBodyPatience = std::chrono::seconds(5);
 // Lets a route that gives up in time say why.
 constexpr Duration kGrace(500);
+
+struct Route {
+  enum class Kind {
+    kList,
+    kChange,  // takes fields of its own, and checks them
+    kDisarm,  // first ends our lease on the call's device, or without a device all of them
+  };
+
+  std::string_view method;
+  std::string_view path;
+  std::string_view needs;   // in admin.allow
+  std::string_view action;  // in the audit log and the metrics
+  Result<Answer> (*answer)(Job& job);
+  Kind kind = Kind::kList;
+  const Route* if_disabled = nullptr;  // takes a body with `"enable": false`
+};
 
 using enum Route::Kind;
 
@@ -72,7 +89,7 @@ Result<Call> read_call(const Request& request, const Route*& route, AuditRecord&
   // Ignoring ?dry_run=true would do for real what was meant as a trial.
   if (!request.query().empty()) return refuse(Refusal::kMalformed, "fields go in the JSON body");
   const bool is_post = request.method() == "POST";
-  const auto body = request.read_body(AdminApi::kMaxBodyBytes, kBodyPatience);
+  const auto body = request.read_body(kMaxBodyBytes, kBodyPatience);
   if (!body) {
     return refuse(body.error().code == EFBIG ? Refusal::kTooLarge : Refusal::kMalformed,
                   body.error().message);
@@ -96,6 +113,24 @@ Result<Call> read_call(const Request& request, const Route*& route, AuditRecord&
   }
   const auto checked = route->kind == kChange ? call.fields.status() : call.fields.finish();
   return checked.map([&] { return std::move(call); });
+}
+
+// A stuck kernel must not keep the listener's threads, which a disarm may need.
+Result<Answer> run_with_deadline(Claims& unfinished, const Route& route, Job job) {
+  const Call& call = job.call;
+  // Ours end first, and need no new thread: looking for the others can block.
+  if (route.kind == kDisarm && !call.dry_run) {
+    const auto only = route.method == "POST" ? std::optional(call.device) : std::nullopt;
+    job.begun = job.faults.leases().begin_ending("disarm", only);
+  }
+  const auto work = in_background(unfinished, std::string(route.action) + " " + call.device,
+                                  [&route, job]() mutable { return route.answer(job); });
+  if (auto answer = result_by(work, call.give_up + kGrace)) return std::move(*answer);
+  const std::string cause = work.valid() ? "the kernel did not answer within " +
+                                               format_duration(kKernelPatience) +
+                                               "; a write that was under way may still take effect"
+                                         : "no thread is left for this request";
+  return refuse(Refusal::kKernel, cause + account_for(job.begun));
 }
 
 }  // namespace
@@ -170,25 +205,8 @@ Result<Answer> AdminApi::admit(const Request& request, AuditRecord& record, Resp
   }
   if (!call) return failure(call.error());
   return run_with_deadline(
-      *route, {parts_.faults, parts_.resets, parts_.max_fault_duration, std::move(*call)});
-}
-
-// A stuck kernel must not keep the listener's threads, which a disarm may need.
-Result<Answer> AdminApi::run_with_deadline(const Route& route, Job job) {
-  const Call& call = job.call;
-  // Ours end first, and need no new thread: looking for the others can block.
-  if (route.kind == kDisarm && !call.dry_run) {
-    const auto only = route.method == "POST" ? std::optional(call.device) : std::nullopt;
-    job.begun = job.faults.leases().begin_ending("disarm", only);
-  }
-  const auto work = background_.start(std::string(route.action) + " " + call.device,
-                                      [&route, job]() mutable { return route.answer(job); });
-  if (auto answer = result_by(work, call.give_up + kGrace)) return std::move(*answer);
-  const std::string cause = work.valid() ? "the kernel did not answer within " +
-                                               format_duration(kKernelPatience) +
-                                               "; a write that was under way may still take effect"
-                                         : "no thread is left for this request";
-  return refuse(Refusal::kKernel, cause + account_for(job.begun));
+      unfinished_, *route,
+      {parts_.faults, parts_.resets, parts_.max_fault_duration, std::move(*call)});
 }
 
 }  // namespace hca

@@ -3,19 +3,35 @@
 #include <string>
 #include <vector>
 
-#include "exporter/admin/api/routes.h"
 #include "exporter/admin/api/token.h"
-#include "exporter/admin/core/background.h"
+#include "exporter/admin/faults/faults.h"
+#include "exporter/admin/resets/resets.h"
 #include "exporter/http/message.h"
 #include "exporter/views/metrics/own_metrics.h"
 
 namespace hca {
 
+// One request, with all that its route needs. It can outlive its caller's patience.
+struct Job {
+  Faults& faults;
+  Resets& resets;
+  Duration longest_fault;
+  Call call;
+  Leases::Ending begun{};  // the leases that this request has told to end already
+};
+
+// The four requests to /admin/fault. They may block.
+Result<Answer> list_faults(Job& job);
+Result<Answer> arm_fault(Job& job);
+Result<Answer> disarm_fault(Job& job);
+Result<Answer> disarm_every_fault(Job& job);
+
+// What became of those leases, to follow the message of a request that gives up.
+std::string account_for(const Leases::Ending& begun);
+
 // What the admin listener serves: the guard, then the route, then one audit line. Thread-safe.
 class AdminApi {
  public:
-  static constexpr size_t kMaxBodyBytes = size_t{64} * 1024;
-
   struct Parts {
     Faults& faults;
     Resets& resets;
@@ -34,16 +50,15 @@ class AdminApi {
   Response answer_refused(std::string_view peer, int status, std::string_view cause);
 
   // Whether no request is waiting on the kernel. If one is, the destructor must not run.
-  bool idle() { return background_.idle(); }
+  bool idle() { return unfinished_.empty(); }
 
  private:
   void account(const AuditRecord& record);
   Result<Answer> admit(const Request& request, AuditRecord& record, Response& response);
-  Result<Answer> run_with_deadline(const Route& route, Job job);
 
   Parts parts_;
   TokenGuard guard_;
-  Background background_;
+  Claims unfinished_;
 };
 
 }  // namespace hca

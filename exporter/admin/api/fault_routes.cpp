@@ -1,7 +1,7 @@
 // The requests to /admin/fault.
 #include <algorithm>
 
-#include "exporter/admin/api/routes.h"
+#include "exporter/admin/api/api.h"
 
 namespace hca {
 namespace {

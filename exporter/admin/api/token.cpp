@@ -56,16 +56,12 @@ TokenGuard::Verdict TokenGuard::check(std::string_view authorization, Clock::tim
   const auto token = read_token(path_);
   if (!token) return {.locked_out = true, .cause = token.error().message};
   if (same_secret(offered, *token)) return {.accepted = true};
-  return {.throttled = count_failure(now), .cause = offered.empty() ? "no token" : "wrong token"};
-}
-
-bool TokenGuard::count_failure(Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
   failures_.push_back(now);
-  if (failures_.size() <= kFailuresAllowed) return false;
-  const bool recent = now - failures_.front() < kFailureWindow;
-  failures_.pop_front();
-  return recent;
+  const bool throttled =
+      failures_.size() > kFailuresAllowed && now - failures_.front() < kFailureWindow;
+  if (failures_.size() > kFailuresAllowed) failures_.pop_front();
+  return {.throttled = throttled, .cause = offered.empty() ? "no token" : "wrong token"};
 }
 
 }  // namespace hca

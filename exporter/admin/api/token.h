@@ -28,8 +28,6 @@ class TokenGuard {
   Verdict check(std::string_view authorization, Clock::time_point now);
 
  private:
-  bool count_failure(Clock::time_point now);
-
   std::string path_;
   std::mutex mutex_;
   std::deque<Clock::time_point> failures_;

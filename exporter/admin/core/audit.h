@@ -3,9 +3,9 @@
 #include <functional>
 #include <string>
 
-namespace hca {
+#include "exporter/log/log.h"
 
-class Log;
+namespace hca {
 
 // A request, or something that happened to a fault with nobody asking.
 struct AuditRecord {
@@ -24,6 +24,24 @@ struct AuditRecord {
 using Audit = std::function<void(const AuditRecord&)>;
 
 // One line for each record, at every log level, with long texts cut.
-Audit audit_to(Log& log);
+inline Audit audit_to(Log& log) {
+  return [&log](const AuditRecord& record) {
+    Log::Fields fields{{"peer", record.peer},
+                       {"request", record.request},
+                       {"action", record.action},
+                       {"device", record.device},
+                       {"parameters", record.parameters},
+                       {"reason", record.reason},
+                       {"result", record.result},
+                       {"status", record.status == 0 ? "" : std::to_string(record.status)},
+                       {"detail", record.detail}};
+    std::erase_if(fields, [](const auto& field) { return field.second.empty(); });
+    constexpr size_t kLongestValue = 1024;
+    for (auto& [name, value] : fields) {
+      if (value.size() > kLongestValue) value.replace(kLongestValue, value.npos, "...");
+    }
+    log.write(Log::Level::kAudit, "audit", fields);
+  };
+}
 
 }  // namespace hca

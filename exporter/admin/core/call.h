@@ -1,9 +1,10 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <string>
+#include <string_view>
 
-#include "exporter/admin/core/json.h"
+#include "base/json.h"
+#include "collectors/control/control.h"
 
 namespace hca {
 
@@ -24,12 +25,13 @@ struct Answer {
   bool ignored = false;  // accepted by the kernel, but with no effect
 };
 
+// One flat JSON object, with no key twice. Its values are scalars or lists of strings.
+Result<Fields> parse_fields(std::string_view text);
+
+Json to_json(const Description& description);
+Json to_json(const std::vector<PlannedWrite>& steps);
+
 // A dry run's share of the work.
-inline Result<void> check_steps(const std::vector<PlannedWrite>& steps) {
-  for (const PlannedWrite& step : steps) {
-    if (auto allowed = step.check(); !allowed) return as_refusal(allowed.error());
-  }
-  return {};
-}
+Result<void> check_steps(const std::vector<PlannedWrite>& steps);
 
 }  // namespace hca

@@ -1,6 +1,71 @@
 #include "exporter/admin/faults/faults.h"
 
+#include <algorithm>
+#include <cerrno>
+
 namespace hca {
+namespace {
+
+Result<FaultSite> site_of(const JournalEntry& entry, const Inventory& inventory,
+                          const Paths& paths) {
+  const Controls& controls = inventory.controls();
+  const auto control = std::ranges::find(controls.faults, entry.control, &FaultControl::name);
+  if (control == controls.faults.end()) return failure("no control " + in_quotes(entry.control));
+  return control->relocate(inventory.kernel(), paths, entry.directory)
+      .map([&](const std::string& directory) {
+        return FaultSite{&inventory.kernel(), &*control, directory, entry.device};
+      });
+}
+
+// With no adapters to filter or to tell apart, every directory is listed under its own name.
+void add_every_site(Leases::Sites& sites, const Inventory& inventory, Host host) {
+  host.devices.clear();
+  for (const FaultControl& control : inventory.controls().faults) {
+    for (const Target& target : control.targets({host, inventory.settings(), inventory.kernel()})) {
+      const FaultSite site{&inventory.kernel(), &control, target.path, target.device};
+      if (!target.obstacle) sites.emplace(site.key(), site);
+    }
+  }
+}
+
+}  // namespace
+
+Leases::Disarmed Faults::recover() {
+  Journal& journal = leases_.journal();
+  const auto files = journal.read();
+  if (files && files->empty()) return {};
+  // Another user's journal, and so not this process's faults to end.
+  if (!files && files.error().code == EACCES) return {{}, failure(files.error())};
+
+  const auto host = inventory_.host();
+  Leases::Sites sites;
+  std::string damage = files ? "" : files.error().message;
+  std::vector<std::string> damaged;
+  for (const auto& [name, entry] : files.value_or(std::vector<Journal::File>())) {
+    const auto site = entry.and_then(
+        [&](const JournalEntry& read) { return site_of(read, inventory_, host->paths); });
+    if (site && site->key() == name) {
+      sites.emplace(name, *site);
+      continue;
+    }
+    damaged.push_back(name);
+    damage = journal.directory() + "/" + name + ": " + (site ? "misnamed" : site.error().message);
+  }
+  if (!damage.empty()) {
+    leases_.audit(
+        {.action = "replay", .result = "error", .detail = damage + "; disarming every device"});
+    add_every_site(sites, inventory_, *host);
+  }
+
+  Leases::Disarmed disarmed = leases_.disarm(sites, "replay", kKernelPatience);
+  if (!damage.empty() && host->debugfs != DebugfsState::kMounted) {
+    disarmed.result = failure(damage + "; and debugfs is out of reach at " + host->paths.debugfs);
+  }
+  if (disarmed.result) {
+    for (const std::string& name : damaged) journal.remove(name);
+  }
+  return disarmed;
+}
 
 Leases::Disarmed Faults::start() {
   Journal& journal = leases_.journal();
@@ -12,7 +77,7 @@ Leases::Disarmed Faults::start() {
                    .result = "error",
                    .detail = locked.error().message + "; no fault can be armed while that lasts"});
   }
-  Leases::Disarmed disarmed = recover(leases_, inventory_);
+  Leases::Disarmed disarmed = recover();
   if (!allowed_) journal.unlock();
   return disarmed;
 }
@@ -29,7 +94,7 @@ Result<void> Faults::claim_journal() {
   if (!taken_now) return failure(taken_now.error());
   if (!*taken_now) return {};
   // Whatever its last holder left is ours to end. What fails goes on being retried.
-  recover(leases_, inventory_);
+  recover();
   return journal.restore();
 }
 
@@ -72,7 +137,7 @@ std::vector<Result<FaultState>> Faults::states(std::span<const FaultSite> sites,
   const auto deadline = Clock::now() + patience;
   std::vector<std::shared_future<Result<FaultState>>> reads;
   for (const FaultSite& site : sites) {
-    reads.push_back(background_.start(site.key(), [this, site] {
+    reads.push_back(in_background(unfinished_, site.key(), [this, site] {
       if (const auto lease = leases_.held_on(site)) lease->count_drops();
       return site.state();
     }));

@@ -47,19 +47,19 @@ class Faults {
   [[nodiscard]] bool allowed() const { return allowed_; }
 
   // Whether nothing is waiting on the kernel. If something is, the destructor must not run.
-  bool idle() { return leases_.held().empty() && background_.idle(); }
+  bool idle() { return leases_.held().empty() && unfinished_.empty(); }
 
  private:
+  // Ends every fault in the journal, whatever the device filter says, and every fault on the host
+  // if the journal is damaged. Entries are removed only if the caller holds the journal's lock.
+  Leases::Disarmed recover();
+
   Inventory& inventory_;
   bool allowed_;
   Timer timer_;
   Leases leases_;
-  Background background_;
+  Claims unfinished_;
   std::mutex claiming_;
 };
-
-// Ends every fault in the journal, whatever the device filter says, and every fault on the host if
-// the journal is damaged. Entries are removed only if the caller holds the journal's lock.
-Leases::Disarmed recover(Leases& leases, Inventory& inventory);
 
 }  // namespace hca

@@ -1,5 +1,6 @@
 #include "exporter/admin/faults/journal.h"
 
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -7,12 +8,11 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "collectors/kernel/kernel.h"
-#include "exporter/admin/core/json.h"
+#include "exporter/admin/core/call.h"
 
 namespace hca {
 namespace {
@@ -104,11 +104,7 @@ Result<std::map<std::string, bool>> devices_in_journal(Kernel& kernel,
 }
 
 std::string Journal::file_name(std::string_view control, std::string_view directory) {
-  return std::string(kPrefix)
-      .append(control)
-      .append("-")
-      .append(base_name(directory))
-      .append(kSuffix);
+  return fmt::format("{}{}-{}{}", kPrefix, control, base_name(directory), kSuffix);
 }
 
 Result<void> Journal::create() const {

@@ -106,9 +106,7 @@ Snapshot Baselines::since(const Snapshot& snapshot) {
         value = counter != nullptr && counter->start ? growth(*counter->start, sample.value)
                                                      : std::nullopt;
       }
-      if (value) {
-        changed->batch.add_like(report->batch, sample, *value);
-      }
+      if (value) changed->batch.add_like(report->batch, sample, *value);
     }
     result.add(std::move(changed));
   }

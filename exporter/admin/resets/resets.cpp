@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "exporter/admin/core/call.h"
 #include "exporter/health/monitor.h"
 #include "model/families/exporter.h"
 #include "model/step.h"
@@ -12,19 +11,17 @@ namespace {
 
 constexpr std::string_view kBaseline = "baseline";
 
-// Traffic goes on, so a cleared counter need not read 0; but it must have fallen.
-std::vector<std::string> not_cleared(const Readings& before, const Readings& after) {
-  std::vector<std::string> names;
+// Traffic goes on, so a cleared counter need not read 0; but it must have fallen. This says whether
+// any did.
+bool compare(Answer& answer, const Readings& before, const Readings& after) {
+  std::vector<std::string> ignored;
+  bool any_fell = false;
   for (const auto& [name, was] : before) {
-    const auto now = after.find(name);
-    if (was > 0 && now != after.end() && growth(Integer{was}, Integer{now->second}))
-      names.push_back(name);
+    if (!after.contains(name)) continue;
+    const bool fell = !growth(Integer{was}, Integer{after.at(name)});
+    if (was > 0 && !fell) ignored.push_back(name);
+    any_fell = any_fell || fell;
   }
-  return names;
-}
-
-void compare(Answer& answer, const Readings& before, const Readings& after) {
-  const std::vector<std::string> ignored = not_cleared(before, after);
   answer.ignored = !ignored.empty();
   answer.body["before"] = before;
   answer.body["after"] = after;
@@ -36,6 +33,7 @@ void compare(Answer& answer, const Readings& before, const Readings& after) {
     answer.detail = "no counter could be read back";
   }
   if (!answer.detail.empty()) answer.body["warning"] = answer.detail;
+  return any_fell;
 }
 
 Answer answer_for(const Call& call, std::string_view target) {
@@ -121,12 +119,7 @@ Result<Answer> Resets::run(const ResetControl& control, const Target& target,
     }
     return as_refusal(error);
   }
-  const Readings after = plan->read();
-  compare(answer, before, after);
-  const bool any_fell = std::ranges::any_of(after, [&](const auto& now) {
-    return before.contains(now.first) &&
-           !growth(Integer{before.at(now.first)}, Integer{now.second});
-  });
+  const bool any_fell = compare(answer, before, plan->read());
   const bool has_worked = any_fell || !answer.ignored;
   if (has_worked) mark(identity, plan->ports, control.name);
   if (baselines_.empty() && plan->ports.empty()) return answer;

@@ -1,7 +1,6 @@
-#include "exporter/admin/core/json.h"
+#include "exporter/admin/core/call.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <tuple>
 
@@ -27,6 +26,11 @@ Fields::Value value_of(const Json& json) {
   return {};
 }
 
+struct AsJson {
+  Json operator()(std::monostate /*none*/) const { return nullptr; }
+  Json operator()(const auto& value) const { return value; }
+};
+
 // What is wrong with this step of the parser, in the field `key`.
 std::string mistake_in(int depth, Event event, const Json& json, const std::string& key) {
   const bool is_object = event == Event::object_start || event == Event::object_end;
@@ -46,7 +50,7 @@ Result<Fields> parse_fields(std::string_view text) {
   }
   Fields fields;
   std::string key;
-  // PlannedWrite by step, so that a repeated key is seen and nothing nested is ever built.
+  // Step by step, so that a repeated key is seen and nothing nested is ever built.
   const auto step = [&](int depth, Event event, const Json& json) {
     std::string mistake = mistake_in(depth, event, json, key);
     if (mistake.empty() && depth == 1 && event != Event::array_start) {
@@ -74,17 +78,7 @@ Result<Fields> parse_fields(std::string_view text) {
 
 Json to_json(const Description& description) {
   Json object = Json::object();
-  for (const auto& [name, value] : description) {
-    object[name] = std::visit(
-        []<class T>(const T& held) {
-          if constexpr (std::is_same_v<T, std::monostate>) {
-            return Json();
-          } else {
-            return Json(held);
-          }
-        },
-        value);
-  }
+  for (const auto& [name, value] : description) object[name] = std::visit(AsJson(), value);
   return object;
 }
 
@@ -93,6 +87,13 @@ Json to_json(const std::vector<PlannedWrite>& steps) {
   for (const PlannedWrite& step : steps)
     list.push_back({{"to", step.destination}, {"value", step.value}});
   return list;
+}
+
+Result<void> check_steps(const std::vector<PlannedWrite>& steps) {
+  for (const PlannedWrite& step : steps) {
+    if (auto allowed = step.check(); !allowed) return as_refusal(allowed.error());
+  }
+  return {};
 }
 
 }  // namespace hca
