@@ -59,7 +59,7 @@ Lease::Status Lease::status() const {
 Result<void> Lease::wait_until_armed(Clock::time_point give_up) {
   std::unique_lock lock(mutex_);
   context_.timer.wait_until(changed_, lock, give_up, [this] {
-    return status_.arming_error ? status_.phase == Phase::kOver || status_.attempts > 0
+    return status_.arming_error ? status_.phase == Phase::kOver || status_.failed_attempts > 0
                                 : status_.phase != Phase::kArming;
   });
   if (!status_.arming_error && status_.phase != Phase::kArming) return {};
@@ -169,7 +169,6 @@ Result<void> Lease::disarm() {
     if (const auto done = steps[i].run(); !done) outcome.untidy.push_back(done.error().message);
   }
 
-  ++outcome.attempts;
   if (stopped) {
     context_.journal.remove(site_.key());
     outcome.phase = Phase::kOver;
@@ -179,23 +178,24 @@ Result<void> Lease::disarm() {
     outcome.disarming_error = stopped.error();
   }
   update([&] {
-    report(outcome, cause_);
     status_ = std::move(outcome);
+    report_attempt();
     attempt_wanted_ = false;
   });
   return stopped;
 }
 
-// A request has a line of its own, and that is enough if it sees the fault end.
-void Lease::report(const Status& status, const std::string& cause) const {
-  const bool by_request = cause == "disarm" || cause == "arming_failed";
-  const bool over = status.phase == Phase::kOver;
-  const bool late = outlived_caller_ || status.attempts > 1;
-  if (by_request ? !over || !late : !over && status.attempts > 1) return;
-  std::string detail = status.disarming_error ? status.disarming_error->message
-                                              : std::to_string(status.drops) + " packets dropped";
-  for (const std::string& leftover : status.untidy) detail += "; " + leftover;
-  context_.audit({.action = by_request ? "retry_disarm" : cause,
+// Under the lock. A request has a line of its own, and that is enough if it sees the fault end.
+void Lease::report_attempt() const {
+  const bool by_request = cause_ == "disarm" || cause_ == "arming_failed";
+  const bool over = status_.phase == Phase::kOver;
+  const bool late = outlived_caller_ || status_.failed_attempts > 0;
+  const bool is_news = by_request ? over && late : over || status_.failed_attempts == 1;
+  if (!is_news) return;
+  std::string detail = status_.disarming_error ? status_.disarming_error->message
+                                               : std::to_string(status_.drops) + " packets dropped";
+  for (const std::string& leftover : status_.untidy) detail += "; " + leftover;
+  context_.audit({.action = by_request ? "retry_disarm" : cause_,
                   .device = site_.device,
                   .reason = terms_ ? terms_->reason : "",
                   .result = over ? "ok" : "kernel_refused",

@@ -48,8 +48,7 @@ class Lease {
     double expiry_timestamp = 0;
     Duration remaining{};  // negative once it is overdue
     uint64_t drops = 0;
-    uint64_t attempts = 0;         // to disarm
-    uint64_t failed_attempts = 0;  // likewise
+    uint64_t failed_attempts = 0;  // to disarm
     std::optional<Error> arming_error{};
     std::optional<Error> disarming_error{};  // of the last attempt
     std::vector<std::string> untidy{};       // what could not be put back after disarming
@@ -89,7 +88,7 @@ class Lease {
   std::string stop_waiting(bool answered);
   Result<void> disarm();
   [[nodiscard]] double timestamp_of(Clock::time_point moment) const;
-  void report(const Status& status, const std::string& cause) const;
+  void report_attempt() const;
 
   template <class Change>
   void update(Change change);
