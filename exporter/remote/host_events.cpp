@@ -108,9 +108,8 @@ HostEvents events_in(const NamedHost& host, const Reply& reply, const EventQuery
   if (!reply.json) return {&host, reply.json.error().message};
   const Json& json = *reply.json;
   const double time = number_in(json, "time");
-  const auto listed = json.find("events");
-  if (listed == json.end() || !listed->is_array() || time < 0 || time > kLatestTime) {
-    return {&host, unreadable("it is not hca-exporter's JSON").value().message};
+  if (!has_list(json, "events") || time < 0 || time > kLatestTime) {
+    return {&host, unreadable().value().message};
   }
   if (json.contains("note")) {
     return {&host, query.job.empty() ? "keeps no history" : "has no record of that job"};

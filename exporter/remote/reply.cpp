@@ -77,8 +77,7 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
 
 Result<Json> parse_reply(std::string_view body) {
   TreeBuilder builder;
-  if (!Json::sax_parse(body, &builder) || !builder.tree().is_object())
-    return unreadable("it is not hca-exporter's JSON");
+  if (!Json::sax_parse(body, &builder) || !builder.tree().is_object()) return unreadable();
   return std::move(builder.tree());
 }
 
@@ -104,9 +103,12 @@ double number_in(const Json& object, const char* name) {
 
 const Json::array_t& list_in(const Json& object, const char* name) {
   static const Json::array_t kNone;
+  return has_list(object, name) ? object.at(name).get_ref<const Json::array_t&>() : kNone;
+}
+
+bool has_list(const Json& object, const char* name) {
   const auto found = object.find(name);
-  return found != object.end() && found->is_array() ? found->get_ref<const Json::array_t&>()
-                                                    : kNone;
+  return found != object.end() && found->is_array();
 }
 
 }  // namespace hca::remote

@@ -25,7 +25,7 @@ struct Reply {
 // A JSON object, in time and memory that grow only with its size.
 Result<Json> parse_reply(std::string_view body);
 
-tl::unexpected<Error> unreadable(std::string_view why);
+tl::unexpected<Error> unreadable(std::string_view why = "it is not hca-exporter's JSON");
 
 // Cut short if it is long, and fit for a terminal.
 std::string tamed(std::string_view text);
@@ -34,5 +34,6 @@ std::string tamed(std::string_view text);
 std::string text_in(const Json& object, const char* name);
 double number_in(const Json& object, const char* name);
 const Json::array_t& list_in(const Json& object, const char* name);
+bool has_list(const Json& object, const char* name);
 
 }  // namespace hca::remote

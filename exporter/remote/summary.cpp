@@ -50,7 +50,7 @@ PortSummary port_summary(const Adapter& adapter, const Port& port) {
   for_each_count(port, [&](const Count& count, std::string_view /*wire*/) {
     if (!count.is_event() || count.value.real() == 0 || sign_of(count.name()) > Sign::kDamage)
       return;
-    const Counter counter{count.family, count.variant};
+    const Counter counter = count.counter();
     const auto known =
         std::ranges::find(summary.errors, counter, &std::pair<Counter, double>::first);
     double& most = known != summary.errors.end() ? known->second
@@ -61,10 +61,8 @@ PortSummary port_summary(const Adapter& adapter, const Port& port) {
 }
 
 Result<HostState> state_in(const Json& json) {
-  const auto findings = json.find("findings");
-  if (!json.contains("version") || findings == json.end() || !findings->is_array() ||
-      !json.contains("adapters")) {
-    return unreadable("it is not hca-exporter's JSON");
+  if (!json.contains("version") || !has_list(json, "findings") || !json.contains("adapters")) {
+    return unreadable();
   }
   if (const double version = number_in(json, "version"); version != kStateVersion) {
     return unreadable(fmt::format("it is of version {}, and this release reads version {}", version,
