@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
 #include <functional>
+#include <future>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <system_error>
 #include <thread>
@@ -23,25 +22,33 @@ class Crew {
   template <class T>
   std::vector<std::optional<T>> run(std::vector<std::function<T()>> jobs,
                                     Clock::time_point deadline) {
+    struct Work {
+      std::vector<std::packaged_task<T()>> tasks;
+      std::atomic<size_t> next = 0;
+    };
     const size_t count = jobs.size();
-    const auto work = std::make_shared<Work<T>>();
-    work->jobs = std::move(jobs);
-    work->results.resize(count);
+    const auto work = std::make_shared<Work>();
+    std::vector<std::future<T>> outcomes(count);
+    for (size_t i = 0; i < count; ++i)
+      outcomes[i] = work->tasks.emplace_back(std::move(jobs[i])).get_future();
+    const auto take_jobs = [work, count] {
+      for (size_t mine = work->next++; mine < count; mine = work->next++) work->tasks[mine]();
+    };
     std::vector<std::thread> threads;
     try {
-      while (threads.size() < std::min(count, kMostThreads)) {
-        threads.emplace_back([work] { work->take_jobs(); });
-      }
+      while (threads.size() < std::min(count, kMostThreads)) threads.emplace_back(take_jobs);
     } catch (const std::system_error&) {
       // Under a limit on processes, fewer threads do the same work later.
-      if (threads.empty()) work->take_jobs();
+      if (threads.empty()) take_jobs();
     }
-    std::unique_lock lock(work->mutex);
-    const bool is_done =
-        work->changed.wait_until(lock, deadline, [&] { return work->done == count; });
-    work->next = count;
-    auto results = std::exchange(work->results, std::vector<std::optional<T>>(count));
-    lock.unlock();
+    std::vector<std::optional<T>> results(count);
+    bool is_done = true;
+    for (size_t i = 0; i < count; ++i) {
+      const bool is_ready = outcomes[i].wait_until(deadline) == std::future_status::ready;
+      if (is_ready) results[i].emplace(outcomes[i].get());
+      is_done = is_done && is_ready;
+    }
+    work->next = count;  // so that no other job begins
     for (std::thread& thread : threads) is_done ? thread.join() : thread.detach();
     if (!is_done) has_left_threads_ = true;
     return results;
@@ -52,27 +59,6 @@ class Crew {
 
  private:
   static constexpr size_t kMostThreads = 256;
-
-  template <class T>
-  struct Work {
-    void take_jobs() {
-      std::unique_lock lock(mutex);
-      while (next < jobs.size()) {
-        const size_t mine = next++;
-        lock.unlock();
-        T result = jobs[mine]();
-        lock.lock();
-        results[mine].emplace(std::move(result));
-        if (++done == jobs.size()) changed.notify_one();
-      }
-    }
-
-    std::vector<std::function<T()>> jobs;
-    std::vector<std::optional<T>> results;
-    std::mutex mutex;
-    std::condition_variable changed;
-    size_t next = 0, done = 0;
-  };
 
   std::atomic<bool> has_left_threads_ = false;
 };
