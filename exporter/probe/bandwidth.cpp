@@ -156,18 +156,14 @@ Result<void> check_idle(Kernel& kernel, const Host& host, const Adapter& adapter
 
 void measure_bandwidth(const Plan& plan, const Stations& stations, ProbeResults& results) {
   Pairing pairing(plan, stations, results);
-  const auto for_each_side = [&](const auto& visit) {
+  for (int opinion = 0; opinion <= kSecondOpinions; ++opinion) {
     for (const Direction direction : {Direction::kSending, Direction::kReceiving}) {
-      for (size_t port = 0; port < results.ports.size(); ++port) visit(port, direction);
+      for (size_t port = 0; port < results.ports.size(); ++port) {
+        const bool is_due = opinion == 0 ? best_transfer(results, port, direction) == nullptr
+                                         : pairing.looks_slow(port, direction);
+        if (is_due) pairing.time(port, direction);
+      }
     }
-  };
-  for_each_side([&](size_t port, Direction direction) {
-    if (best_transfer(results, port, direction) == nullptr) pairing.time(port, direction);
-  });
-  for (int opinion = 0; opinion < kSecondOpinions; ++opinion) {
-    for_each_side([&](size_t port, Direction direction) {
-      if (pairing.looks_slow(port, direction)) pairing.time(port, direction);
-    });
   }
 }
 

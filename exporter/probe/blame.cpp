@@ -1,6 +1,5 @@
 #include "exporter/probe/blame.h"
 
-#include <map>
 #include <set>
 
 namespace hca::probe {
@@ -41,9 +40,8 @@ Blame blame(const ProbeResults& results, const Symptom& symptom) {
     suspicions.push_back(one);
   }
   Blame found;
-  std::map<size_t, Culprit> culprits;
   const auto accuse = [&](size_t port, bool is_certain) -> Culprit& {
-    Culprit& culprit = culprits.try_emplace(port, Culprit{port}).first->second;
+    Culprit& culprit = found.culprits[port];
     culprit.is_certain = culprit.is_certain || is_certain;
     return culprit;
   };
@@ -57,7 +55,6 @@ Blame blame(const ProbeResults& results, const Symptom& symptom) {
       accuse(path->to, is_receiver).incoming.push_back(path);
     if (is_open && !on_sender && !on_receiver) found.between.push_back(path);
   }
-  for (auto& [port, culprit] : culprits) found.culprits.push_back(std::move(culprit));
   return found;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,14 +19,13 @@ struct Symptom {
 };
 
 struct Culprit {
-  size_t port;
-  std::vector<const Path*> outgoing{}, incoming{};  // the bad ones
+  std::vector<const Path*> outgoing, incoming;  // the bad ones
   bool is_certain = false;  // otherwise the ports at their other ends may as well be at fault
 };
 
 struct Blame {
-  std::vector<Culprit> culprits;
-  std::vector<const Path*> between;  // bad, though both ends do well with others
+  std::map<size_t, Culprit> culprits;  // by port
+  std::vector<const Path*> between;    // bad, though both ends do well with others
 };
 
 // The fewest ports that explain the bad paths.

@@ -52,7 +52,7 @@ using Paths = std::vector<const Path*>;
 void tell(const Seen& seen, const Symptom& symptom,
           const std::function<std::string(const Paths&)>& what) {
   const Blame found = blame(seen.results, symptom);
-  for (const Culprit& culprit : found.culprits) {
+  for (const auto& [port, culprit] : found.culprits) {
     Paths paths = culprit.outgoing;
     paths.insert(paths.end(), culprit.incoming.begin(), culprit.incoming.end());
     std::string text = what(paths);
@@ -60,8 +60,7 @@ void tell(const Seen& seen, const Symptom& symptom,
     if (culprit.incoming.empty()) text += ", when it sends";
     if (culprit.outgoing.empty()) text += ", when it receives";
     if (!culprit.is_certain) text += "; no peer does better, so the fault may be at the other end";
-    seen.found.add(seen.port(culprit.port), text)
-        .critical_if(std::ranges::none_of(paths, &Path::carries));
+    seen.found.add(seen.port(port), text).critical_if(std::ranges::none_of(paths, &Path::carries));
   }
   const std::string text = found.between.empty() ? "" : what(found.between);
   if (text.empty()) return;

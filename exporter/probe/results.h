@@ -87,9 +87,8 @@ struct ProbeResults {
     const auto found = std::ranges::lower_bound(paths, std::pair(from, to), {}, ends);
     return found != paths.end() && ends(*found) == std::pair(from, to) ? &*found : nullptr;
   }
-  [[nodiscard]] const Path& reverse(const Path& of) const { return *path(of.to, of.from); }
   [[nodiscard]] bool is_joined(const Path& one) const {
-    return one.carries() || reverse(one).carries();
+    return one.carries() || path(one.to, one.from)->carries();
   }
 };
 

@@ -21,8 +21,8 @@ std::string blamed(size_t ports, const Broken& is_broken, size_t with_small_mtu 
   };
   const Blame found = blame(results, {.is_bad = is_bad, .depends_on_size = true});
   std::string text;
-  for (const Culprit& culprit : found.culprits)
-    text += std::to_string(culprit.port) + (culprit.is_certain ? " " : "? ");
+  for (const auto& [port, culprit] : found.culprits)
+    text += std::to_string(port) + (culprit.is_certain ? " " : "? ");
   return text + "+" + std::to_string(found.between.size());
 }
 
