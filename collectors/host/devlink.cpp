@@ -1,5 +1,6 @@
 // The `devlink` collector: what each adapter's driver has reported about its own health.
-#include "collectors/kernel/devlink.h"
+#include <linux/devlink.h>
+#include <linux/netlink.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,6 +9,7 @@
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
 #include "collectors/host/collectors.h"
+#include "collectors/kernel/netlink.h"
 #include "model/families/device.h"
 
 namespace hca {
@@ -46,15 +48,12 @@ class DevlinkReader : public Reader {
  public:
   void read(const Reading& reading, Batch& batch) override {
     if (reading.due(search_)) owners_ = find_owners(reading);
-    // A device can have a reporter of one name for each of its ports.
-    std::map<std::pair<std::string, std::string>, Sum> sums;
-    const auto done = devlink_health(reading.kernel, [&](const HealthReporter& reporter) {
-      const auto owner = owners_.find(reporter.bus_device);
-      if (owner == owners_.end()) return;
-      Sum& sum = sums[{owner->second, std::string(reporter.name)}];
-      sum = {sum.is_healthy && reporter.is_healthy, sum.errors + reporter.errors,
-             sum.recoveries + reporter.recoveries};
-    });
+    // It is served from kernel memory under each device's lock, with no dump and no diagnosis.
+    auto request = generic_request(reading.kernel, DEVLINK_GENL_NAME,
+                                   DEVLINK_CMD_HEALTH_REPORTER_GET, NLM_F_DUMP);
+    Sums sums;
+    const auto take = [&](const NetlinkAttributes& reply) { add_reporter(reply, sums); };
+    const auto done = request ? request->send(reading.kernel, take) : failure(request.error());
     if (!done && done.error().code != ENOENT && done.error().code != EOPNOTSUPP) {
       return batch.fail(problem_from("devlink health", done.error()));
     }
@@ -73,6 +72,21 @@ class DevlinkReader : public Reader {
     uint64_t errors = 0;
     uint64_t recoveries = 0;
   };
+
+  // By device and name. A device can have a reporter of one name for each of its ports.
+  using Sums = std::map<std::pair<std::string, std::string>, Sum>;
+
+  void add_reporter(const NetlinkAttributes& reply, Sums& sums) const {
+    const auto owner = owners_.find(reply.text(DEVLINK_ATTR_DEV_NAME).value_or(""));
+    const NetlinkAttributes reporter = reply.nested(DEVLINK_ATTR_HEALTH_REPORTER);
+    const auto name = reporter.text(DEVLINK_ATTR_HEALTH_REPORTER_NAME);
+    const auto state = reporter.number<uint8_t>(DEVLINK_ATTR_HEALTH_REPORTER_STATE);
+    const auto errors = reporter.number<uint64_t>(DEVLINK_ATTR_HEALTH_REPORTER_ERR_COUNT);
+    const auto recoveries = reporter.number<uint64_t>(DEVLINK_ATTR_HEALTH_REPORTER_RECOVER_COUNT);
+    if (owner == owners_.end() || !name || !state || !errors || !recoveries) return;
+    Sum& sum = sums[{owner->second, std::string(*name)}];
+    sum = {sum.is_healthy && *state == 0, sum.errors + *errors, sum.recoveries + *recoveries};
+  }
 
   Owners owners_;
   Periodic search_{std::chrono::minutes(5)};

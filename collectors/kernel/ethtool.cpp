@@ -18,17 +18,14 @@ constexpr int kAttempts = 3;
 template <class Command>
 Result<std::string> run(Kernel& kernel, const std::string& interface, const Command& command,
                         size_t data_bytes) {
-  const std::string_view bytes(reinterpret_cast<const char*>(&command), sizeof command);
-  auto reply = kernel.ask(request::Ethtool{interface, bytes, data_bytes});
+  auto reply = kernel.ask(request::Ethtool{interface, raw_bytes(command), data_bytes});
   if (reply && reply->size() != sizeof command + data_bytes) return cut_short();
   return reply;
 }
 
 template <class Number>
-Number number_at(const std::string& reply, size_t offset) {
-  Number number;
-  std::memcpy(&number, &reply[offset], sizeof number);
-  return number;
+Number number_at(std::string_view reply, size_t offset) {
+  return plain_in<Number>(reply.substr(offset)).value_or(0);
 }
 
 std::string_view text_at(const std::string& reply, size_t offset, size_t size) {
@@ -51,7 +48,7 @@ Result<uint32_t> statistics_count(Kernel& kernel, const std::string& interface) 
 
 // False if the number of statistics changed meanwhile, as it does when queues are added.
 Result<bool> try_statistics(Kernel& kernel, const std::string& interface, uint32_t count,
-                            const std::function<void(std::string_view, uint64_t)>& take) {
+                            const TakeStatistic& take) {
   ethtool_gstrings strings{};
   strings.cmd = ETHTOOL_GSTRINGS;
   strings.string_set = ETH_SS_STATS;
@@ -76,8 +73,7 @@ Result<bool> try_statistics(Kernel& kernel, const std::string& interface, uint32
 // Every ethtool request begins with a nest of type 1 that names the interface.
 Result<NetlinkRequest> request_about(Kernel& kernel, const std::string& interface, uint8_t command,
                                      uint32_t flags = 0) {
-  return generic_family(kernel, ETHTOOL_GENL_NAME).map([&](uint16_t family) {
-    NetlinkRequest request = generic_request(family, command);
+  return generic_request(kernel, ETHTOOL_GENL_NAME, command).map([&](NetlinkRequest request) {
     nlattr* header = mnl_attr_nest_start(request.get(), ETHTOOL_A_FEC_HEADER);
     mnl_attr_put_strz(request.get(), ETHTOOL_A_HEADER_DEV_NAME,
                       interface.substr(0, IFNAMSIZ - 1).c_str());
@@ -89,10 +85,9 @@ Result<NetlinkRequest> request_about(Kernel& kernel, const std::string& interfac
 
 // For a request that older kernels and some drivers lack. That is no error: `take` is not called.
 Result<void> ask_if_offered(Kernel& kernel, const std::string& interface, uint8_t command,
-                            uint32_t flags,
-                            const std::function<void(const NetlinkAttributes&)>& take) {
+                            uint32_t flags, const NetlinkRequest::Take& take) {
   auto request = request_about(kernel, interface, command, flags);
-  auto done = request ? generic_exchange(kernel, *request->get(), take) : failure(request.error());
+  auto done = request ? request->send(kernel, take) : failure(request.error());
   if (!done && (done.error().code == EOPNOTSUPP || done.error().code == ENOENT)) return {};
   return done;
 }
@@ -105,9 +100,8 @@ constexpr auto kDownReasons = std::to_array<std::string_view>(
 
 }  // namespace
 
-Result<void> ethtool_statistics(
-    Kernel& kernel, const std::string& interface,
-    const std::function<void(std::string_view name, uint64_t value)>& take) {
+Result<void> ethtool_statistics(Kernel& kernel, const std::string& interface,
+                                const TakeStatistic& take) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const auto steady = statistics_count(kernel, interface).and_then([&](uint32_t count) {
       return try_statistics(kernel, interface, count, take);
@@ -118,9 +112,8 @@ Result<void> ethtool_statistics(
   return failure("the number of statistics keeps changing", EAGAIN);
 }
 
-Result<void> ethtool_statistics_of(
-    Kernel& kernel, const std::string& interface, const std::string& bus_name,
-    const std::function<void(std::string_view name, uint64_t value)>& take) {
+Result<void> ethtool_statistics_of(Kernel& kernel, const std::string& interface,
+                                   const std::string& bus_name, const TakeStatistic& take) {
   ethtool_drvinfo driver{};
   driver.cmd = ETHTOOL_GDRVINFO;
   return run(kernel, interface, driver, 0).and_then([&](const std::string& reply) {
@@ -175,7 +168,7 @@ Result<std::string> ethtool_module_bytes(Kernel& kernel, const std::string& inte
   mnl_attr_put_u8(request->get(), ETHTOOL_A_MODULE_EEPROM_PAGE, range.page);
   mnl_attr_put_u8(request->get(), ETHTOOL_A_MODULE_EEPROM_I2C_ADDRESS, range.address);
   std::string bytes;
-  const auto done = generic_exchange(kernel, *request->get(), [&](const NetlinkAttributes& reply) {
+  const auto done = request->send(kernel, [&](const NetlinkAttributes& reply) {
     bytes = reply.payload(ETHTOOL_A_MODULE_EEPROM_DATA).value_or("");
   });
   if (!done) return failure(done.error());

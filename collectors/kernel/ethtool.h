@@ -11,16 +11,16 @@
 
 namespace hca {
 
+using TakeStatistic = std::function<void(std::string_view name, uint64_t value)>;
+
 // What `ethtool -S` prints. `take` is called only once names and values are known to match.
-Result<void> ethtool_statistics(
-    Kernel& kernel, const std::string& interface,
-    const std::function<void(std::string_view name, uint64_t value)>& take);
+Result<void> ethtool_statistics(Kernel& kernel, const std::string& interface,
+                                const TakeStatistic& take);
 
 // The same, or ENODEV if the interface is not on that bus device. With the host's sysfs in a
 // container, the same name can be another interface.
-Result<void> ethtool_statistics_of(
-    Kernel& kernel, const std::string& interface, const std::string& bus_name,
-    const std::function<void(std::string_view name, uint64_t value)>& take);
+Result<void> ethtool_statistics_of(Kernel& kernel, const std::string& interface,
+                                   const std::string& bus_name, const TakeStatistic& take);
 
 Problem interface_is_elsewhere(std::string subject);
 

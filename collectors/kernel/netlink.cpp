@@ -26,35 +26,11 @@ void walk(std::string_view bytes, Visit visit) {
 }
 
 Result<void> status_in(std::string_view payload) {
-  int status = 0;
-  if (payload.size() < sizeof status) return cut_short();
-  std::memcpy(&status, payload.data(), sizeof status);
   constexpr int kLargestErrno = 4095;
-  if (status < 0) return system_failure(status < -kLargestErrno ? EIO : -status);
+  const auto status = plain_in<int>(payload);
+  if (!status) return cut_short();
+  if (*status < 0) return system_failure(*status < -kLargestErrno ? EIO : -*status);
   return {};
-}
-
-// True if the datagram ends the reply. mnl_cb_run will not do: it ignores the error that
-// NLMSG_DONE can carry, and so takes half a dump for a whole one.
-Result<bool> take_datagram(std::string_view bytes, bool dump,
-                           const std::function<void(std::string_view)>& take) {
-  while (!bytes.empty()) {
-    const auto* message = reinterpret_cast<const nlmsghdr*>(bytes.data());
-    if (bytes.size() < sizeof(nlmsghdr) || message->nlmsg_len < sizeof(nlmsghdr) ||
-        message->nlmsg_len > bytes.size()) {
-      return cut_short();
-    }
-    const auto payload = bytes.substr(sizeof(nlmsghdr), mnl_nlmsg_get_payload_len(message));
-    if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR) {
-      return status_in(payload).map([] { return true; });
-    }
-    if (message->nlmsg_type >= NLMSG_MIN_TYPE) {
-      take(payload);
-      if (!dump) return true;
-    }
-    bytes.remove_prefix(std::min<size_t>(MNL_ALIGN(message->nlmsg_len), bytes.size()));
-  }
-  return false;
 }
 
 }  // namespace
@@ -82,32 +58,47 @@ std::optional<std::string_view> NetlinkAttributes::text(uint16_t type) const {
   return bytes->substr(0, bytes->find('\0'));
 }
 
-std::vector<NetlinkAttributes> NetlinkAttributes::every(uint16_t type) const {
-  std::vector<NetlinkAttributes> found;
-  for_each([&](uint16_t its_type, std::string_view its_payload) {
-    if (its_type == type) found.emplace_back(its_payload);
-  });
-  return found;
-}
-
-NetlinkRequest::NetlinkRequest(uint16_t type, Kind kind) {
-  nlmsghdr* header = mnl_nlmsg_put_header(bytes_);
-  header->nlmsg_type = type;
-  header->nlmsg_flags = NLM_F_REQUEST | (kind == Kind::kDump ? NLM_F_DUMP : 0);
+std::optional<NetlinkMessage> take_message(std::string_view& datagram) {
+  const nlmsghdr header = plain_in<nlmsghdr>(datagram).value_or(nlmsghdr{});
+  if (header.nlmsg_len < sizeof header || header.nlmsg_len > datagram.size()) return std::nullopt;
+  const auto payload = datagram.substr(sizeof header, header.nlmsg_len - sizeof header);
+  datagram.remove_prefix(std::min<size_t>(MNL_ALIGN(header.nlmsg_len), datagram.size()));
+  return NetlinkMessage{header.nlmsg_type, payload};
 }
 
 tl::unexpected<Error> cut_short() { return failure("the kernel's reply was cut short"); }
 
-Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
-                      const std::function<void(std::string_view payload)>& take) {
+NetlinkRequest::NetlinkRequest(int protocol, uint16_t type, uint16_t flags, std::string_view header)
+    : protocol_(protocol), header_bytes_(header.size()) {
+  nlmsghdr* message = mnl_nlmsg_put_header(bytes_);
+  message->nlmsg_type = type;
+  message->nlmsg_flags = NLM_F_REQUEST | flags;
+  header.copy(static_cast<char*>(mnl_nlmsg_put_extra_header(message, header_bytes_)),
+              header_bytes_);
+}
+
+// True if the datagram ends the reply. mnl_cb_run will not do: it ignores the error that
+// NLMSG_DONE can carry, and so takes half a dump for a whole one.
+Result<bool> NetlinkRequest::take_datagram(std::string_view bytes, const Take& take) {
+  while (!bytes.empty()) {
+    const auto message = take_message(bytes);
+    if (!message) return cut_short();
+    const auto [type, payload] = *message;
+    if (type == NLMSG_DONE || type == NLMSG_ERROR)
+      return status_in(payload).map([] { return true; });
+    if (type < NLMSG_MIN_TYPE) continue;
+    take(NetlinkAttributes(payload, header_bytes_));
+    if ((get()->nlmsg_flags & NLM_F_DUMP) == 0) return true;
+  }
+  return false;
+}
+
+Result<void> NetlinkRequest::send(Kernel& kernel, const Take& take) {
   const auto deadline = Clock::now() + kLongestDump;
-  const auto next = kernel.ask(
-      request::Netlink{protocol, {reinterpret_cast<const char*>(&request), request.nlmsg_len}});
+  const auto next = kernel.ask(request::Netlink{protocol_, {bytes_, get()->nlmsg_len}});
   if (!next) return failure(next.error());
-  const bool dump = (request.nlmsg_flags & NLM_F_DUMP) != 0;
   for (size_t count = 0; count < kMaxDumpDatagrams && Clock::now() < deadline; ++count) {
-    const auto ended = (*next)().and_then(
-        [&](std::string_view bytes) { return take_datagram(bytes, dump, take); });
+    const auto ended = (*next)().and_then([&](auto bytes) { return take_datagram(bytes, take); });
     if (!ended) return failure(ended.error());
     if (*ended) return {};
   }
@@ -116,27 +107,17 @@ Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
                  EFBIG);
 }
 
-Result<uint16_t> generic_family(Kernel& kernel, const char* name) {
-  NetlinkRequest request = generic_request(GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
-  mnl_attr_put_strz(request.get(), CTRL_ATTR_FAMILY_NAME, name);
-  Result<uint16_t> family = system_failure(ENOENT);
-  const auto done = generic_exchange(kernel, *request.get(), [&](const NetlinkAttributes& reply) {
-    if (const auto id = reply.number<uint16_t>(CTRL_ATTR_FAMILY_ID)) family = *id;
+Result<NetlinkRequest> generic_request(Kernel& kernel, const char* family, uint8_t command,
+                                       uint16_t flags) {
+  NetlinkRequest lookup(NETLINK_GENERIC, GENL_ID_CTRL, 0,
+                        raw_bytes(genlmsghdr{CTRL_CMD_GETFAMILY, 1, 0}));
+  mnl_attr_put_strz(lookup.get(), CTRL_ATTR_FAMILY_NAME, family);
+  std::optional<uint16_t> id;
+  const auto done = lookup.send(kernel, [&](const NetlinkAttributes& reply) {
+    id = reply.number<uint16_t>(CTRL_ATTR_FAMILY_ID);
   });
-  return done.and_then([&] { return family; });
-}
-
-NetlinkRequest generic_request(uint16_t family, uint8_t command, NetlinkRequest::Kind kind) {
-  NetlinkRequest request(family, kind);
-  *static_cast<genlmsghdr*>(mnl_nlmsg_put_extra_header(request.get(), sizeof(genlmsghdr))) = {
-      .cmd = command, .version = 1, .reserved = 0};
-  return request;
-}
-
-Result<void> generic_exchange(Kernel& kernel, const nlmsghdr& request,
-                              const std::function<void(const NetlinkAttributes&)>& take) {
-  return exchange(kernel, NETLINK_GENERIC, request,
-                  [&](std::string_view payload) { take(NetlinkAttributes(payload, GENL_HDRLEN)); });
+  if (!id) return done ? system_failure(ENOENT) : failure(done.error());
+  return NetlinkRequest(NETLINK_GENERIC, *id, flags, raw_bytes(genlmsghdr{command, 1, 0}));
 }
 
 }  // namespace hca

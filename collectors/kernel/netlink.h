@@ -1,12 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "collectors/kernel/kernel.h"
 
@@ -14,11 +12,31 @@ struct nlmsghdr;
 
 namespace hca {
 
-// A run of netlink attributes. It is a view, of bytes that are aligned as netlink aligns them.
+// The number or structure that `bytes` begin with. Empty if they are too few.
+template <class Plain>
+std::optional<Plain> plain_in(std::string_view bytes) {
+  if (bytes.size() < sizeof(Plain)) return std::nullopt;
+  Plain value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+template <class Plain>
+std::string_view raw_bytes(const Plain& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+// A run of netlink attributes, after the protocol's header if it has one. It is a view, of bytes
+// that are aligned as netlink aligns them.
 class NetlinkAttributes {
  public:
   explicit NetlinkAttributes(std::string_view bytes, size_t header_bytes = 0)
-      : bytes_(bytes.substr(std::min(header_bytes, bytes.size()))) {}
+      : header_(bytes.substr(0, header_bytes)), bytes_(bytes.substr(header_.size())) {}
+
+  template <class Header>
+  [[nodiscard]] Header header() const {
+    return plain_in<Header>(header_).value_or(Header{});
+  }
 
   // Calls `visit` with each attribute's type and payload.
   void for_each(const std::function<void(uint16_t, std::string_view)>& visit) const;
@@ -29,54 +47,54 @@ class NetlinkAttributes {
 
   template <class Number>
   [[nodiscard]] std::optional<Number> number(uint16_t type) const {
-    const auto bytes = payload(type);
-    if (!bytes || bytes->size() < sizeof(Number)) return std::nullopt;
-    Number value;
-    std::memcpy(&value, bytes->data(), sizeof value);
-    return value;
+    return plain_in<Number>(payload(type).value_or(""));
   }
 
   [[nodiscard]] NetlinkAttributes nested(uint16_t type) const {
     return NetlinkAttributes(payload(type).value_or(std::string_view()));
   }
 
-  // Every nest of one type, as the entries of a table are.
-  [[nodiscard]] std::vector<NetlinkAttributes> every(uint16_t type) const;
-
  private:
+  std::string_view header_;
   std::string_view bytes_;
 };
+
+struct NetlinkMessage {
+  uint16_t type;
+  std::string_view payload;
+};
+
+// Takes one message off the front of a datagram, unless what is left is not a whole one.
+std::optional<NetlinkMessage> take_message(std::string_view& datagram);
+
+tl::unexpected<Error> cut_short();
 
 // The kernel repeats an entry that is too big for a datagram without end, so a dump is bounded.
 inline constexpr size_t kMaxDumpDatagrams = 20'000;
 
-// Passes each message's payload to `take`. After an error, what was passed is not the whole reply.
-Result<void> exchange(Kernel& kernel, int protocol, const nlmsghdr& request,
-                      const std::function<void(std::string_view payload)>& take);
-
-tl::unexpected<Error> cut_short();
-
-// Room for one request, to be filled with mnl_attr_put.
+// One request. Its attributes are added with mnl_attr_put.
 class NetlinkRequest {
  public:
-  enum class Kind { kSingle, kDump };
+  using Take = std::function<void(const NetlinkAttributes& reply)>;
 
-  NetlinkRequest(uint16_t type, Kind kind);
+  // `flags` is 0 or NLM_F_DUMP. Replies have a header of the same size as this one.
+  NetlinkRequest(int protocol, uint16_t type, uint16_t flags, std::string_view header = "");
 
   nlmsghdr* get() { return reinterpret_cast<nlmsghdr*>(bytes_); }
 
+  // Passes each message of the reply to `take`. After an error, that was not the whole reply.
+  Result<void> send(Kernel& kernel, const Take& take);
+
  private:
+  Result<bool> take_datagram(std::string_view bytes, const Take& take);
+
+  int protocol_;
+  size_t header_bytes_;
   alignas(uint32_t) char bytes_[256]{};
 };
 
-// The number that this kernel gives a generic netlink family. ENOENT if it has none of that name.
-Result<uint16_t> generic_family(Kernel& kernel, const char* name);
-
-NetlinkRequest generic_request(uint16_t family, uint8_t command,
-                               NetlinkRequest::Kind kind = NetlinkRequest::Kind::kSingle);
-
-// Passes the attributes of each message of the reply to `take`.
-Result<void> generic_exchange(Kernel& kernel, const nlmsghdr& request,
-                              const std::function<void(const NetlinkAttributes&)>& take);
+// It asks for the number of a generic netlink family. ENOENT if the kernel has none of that name.
+Result<NetlinkRequest> generic_request(Kernel& kernel, const char* family, uint8_t command,
+                                       uint16_t flags = 0);
 
 }  // namespace hca

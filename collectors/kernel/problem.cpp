@@ -8,13 +8,7 @@
 namespace hca {
 namespace {
 
-struct Cause {
-  int code;
-  Reason reason;
-  std::string_view fix{};  // if not the usual one
-};
-
-constexpr auto kCauses = std::to_array<Cause>({
+constexpr auto kCauses = std::to_array<std::pair<int, Reason>>({
     {0, Reason::kParse},
     {ENOENT, Reason::kNotFound},
     {ENODEV, Reason::kNotFound},
@@ -26,18 +20,15 @@ constexpr auto kCauses = std::to_array<Cause>({
     {ETIMEDOUT, Reason::kTimeout},
     {EEXIST, Reason::kDuplicate},
     {EFBIG, Reason::kTooLarge},
-    {kNotThisKernel, Reason::kNotApplicable,
-     "set path.sysfs to where sysfs is mounted; to look at another host, use `record` there"},
+    {kNotThisKernel, Reason::kNotApplicable},
 });
 
 }  // namespace
 
 Problem problem_from(std::string subject, const Error& error) {
-  const auto* cause = std::ranges::find(kCauses, error.code, &Cause::code);
-  const Reason reason = cause == kCauses.end() ? Reason::kIo : cause->reason;
-  const bool special = cause != kCauses.end() && !cause->fix.empty();
-  return {reason, std::move(subject), error.message,
-          std::string(special ? cause->fix : info(reason).usual_fix)};
+  const auto* cause = std::ranges::find(kCauses, error.code, &std::pair<int, Reason>::first);
+  const Reason reason = cause == kCauses.end() ? Reason::kIo : cause->second;
+  return {reason, std::move(subject), error.message, std::string(info(reason).usual_fix)};
 }
 
 }  // namespace hca

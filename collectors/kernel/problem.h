@@ -53,7 +53,8 @@ inline constexpr std::array<ReasonInfo, 13> kReasons{{
     {"not_mounted", Outcome::kUnavailable, ""},
     {"not_permitted", Outcome::kUnavailable, ""},
     {"locked_down", Outcome::kUnavailable, ""},
-    {"not_applicable", Outcome::kAbsent, ""},
+    {"not_applicable", Outcome::kAbsent,
+     "set path.sysfs to where sysfs is mounted; to look at another host, use `record` there"},
 }};
 
 constexpr const ReasonInfo& info(Reason reason) { return kReasons.at(static_cast<size_t>(reason)); }

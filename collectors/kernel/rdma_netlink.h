@@ -20,25 +20,17 @@ struct ObjectType {
   std::string_view name;  // as in the kernel's summary
   uint16_t command;
   uint16_t table;
-  uint16_t entry;
   uint16_t id;
 };
 
 inline constexpr auto kObjectTypes = std::to_array<ObjectType>({
-    {"ctx", RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTX, RDMA_NLDEV_ATTR_RES_CTX_ENTRY,
-     RDMA_NLDEV_ATTR_RES_CTXN},
-    {"pd", RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD, RDMA_NLDEV_ATTR_RES_PD_ENTRY,
-     RDMA_NLDEV_ATTR_RES_PDN},
-    {"cq", RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ, RDMA_NLDEV_ATTR_RES_CQ_ENTRY,
-     RDMA_NLDEV_ATTR_RES_CQN},
-    {"qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY,
-     RDMA_NLDEV_ATTR_RES_LQPN},
-    {"mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY,
-     RDMA_NLDEV_ATTR_RES_MRN},
-    {"srq", RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQ, RDMA_NLDEV_ATTR_RES_SRQ_ENTRY,
-     RDMA_NLDEV_ATTR_RES_SRQN},
-    {"cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_ID,
-     RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY, RDMA_NLDEV_ATTR_RES_CM_IDN},
+    {"ctx", RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTX, RDMA_NLDEV_ATTR_RES_CTXN},
+    {"pd", RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD, RDMA_NLDEV_ATTR_RES_PDN},
+    {"cq", RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ, RDMA_NLDEV_ATTR_RES_CQN},
+    {"qp", RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_LQPN},
+    {"mr", RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MRN},
+    {"srq", RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQ, RDMA_NLDEV_ATTR_RES_SRQN},
+    {"cm_id", RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_ID, RDMA_NLDEV_ATTR_RES_CM_IDN},
 });
 
 // All that is taken from an object: its memory keys and addresses are never decoded.
@@ -77,8 +69,7 @@ class RdmaNetlink {
   [[nodiscard]] Problem explain(std::string_view what, const Error& error) const;
 
  private:
-  Result<void> ask(uint16_t command, NetlinkRequest::Kind kind,
-                   const std::function<void(std::string_view)>& take,
+  Result<void> ask(uint16_t command, uint16_t flags, const NetlinkRequest::Take& take,
                    std::optional<uint32_t> port = {});
 
   Kernel& kernel_;

@@ -8,54 +8,34 @@
 #include "collectors/kernel/netlink.h"
 
 namespace hca {
-namespace {
-
-template <class Header>
-NetlinkRequest route_request(uint16_t type, NetlinkRequest::Kind kind, const Header& header) {
-  NetlinkRequest request(type, kind);
-  std::memcpy(mnl_nlmsg_put_extra_header(request.get(), sizeof header), &header, sizeof header);
-  return request;
-}
-
-// Calls `take` with the header and the attributes of each message of the reply.
-template <class Header, class Take>
-Result<void> route_exchange(Kernel& kernel, NetlinkRequest& request, Take take) {
-  return exchange(kernel, NETLINK_ROUTE, *request.get(), [&](std::string_view payload) {
-    Header header{};
-    if (payload.size() < sizeof header) return;
-    std::memcpy(&header, payload.data(), sizeof header);
-    take(header, NetlinkAttributes(payload, sizeof header));
-  });
-}
-
-}  // namespace
 
 Result<std::vector<Subnet>> ipv4_subnets(Kernel& kernel) {
-  NetlinkRequest request =
-      route_request(RTM_GETADDR, NetlinkRequest::Kind::kDump, ifaddrmsg{AF_INET, 0, 0, 0, 0});
+  NetlinkRequest request(NETLINK_ROUTE, RTM_GETADDR, NLM_F_DUMP,
+                         raw_bytes(ifaddrmsg{AF_INET, 0, 0, 0, 0}));
   std::vector<Subnet> subnets;
-  const auto take = [&](const ifaddrmsg& header, const NetlinkAttributes& attributes) {
+  const auto take = [&](const NetlinkAttributes& attributes) {
     constexpr int kBits = 32;
+    const int prefix = attributes.header<ifaddrmsg>().ifa_prefixlen;
     const auto address = attributes.number<uint32_t>(IFA_ADDRESS);
     std::string_view label = attributes.text(IFA_LABEL).value_or("");
-    if (!address || header.ifa_prefixlen == 0 || header.ifa_prefixlen > kBits) return;
+    if (!address || prefix == 0 || prefix > kBits) return;
     // The label of an alias is the interface's name, a colon and anything.
-    subnets.push_back({std::string(take_until(label, ':')), ntohl(*address),
-                       UINT32_MAX << (kBits - header.ifa_prefixlen)});
+    subnets.push_back(
+        {std::string(take_until(label, ':')), ntohl(*address), UINT32_MAX << (kBits - prefix)});
   };
-  return route_exchange<ifaddrmsg>(kernel, request, take).map([&] { return std::move(subnets); });
+  return request.send(kernel, take).map([&] { return std::move(subnets); });
 }
 
 // A rule's header is laid out as a route's.
 Result<bool> routes_by_source(Kernel& kernel) {
   rtmsg header{};
   header.rtm_family = AF_INET;
-  NetlinkRequest request = route_request(RTM_GETRULE, NetlinkRequest::Kind::kDump, header);
+  NetlinkRequest request(NETLINK_ROUTE, RTM_GETRULE, NLM_F_DUMP, raw_bytes(header));
   bool has_one = false;
-  const auto take = [&](const rtmsg& rule, const NetlinkAttributes& /*attributes*/) {
-    has_one = has_one || rule.rtm_src_len > 0;
+  const auto take = [&](const NetlinkAttributes& rule) {
+    has_one = has_one || rule.header<rtmsg>().rtm_src_len > 0;
   };
-  return route_exchange<rtmsg>(kernel, request, take).map([&] { return has_one; });
+  return request.send(kernel, take).map([&] { return has_one; });
 }
 
 Result<bool> leads_to_gateway(Kernel& kernel, uint32_t interface, const in6_addr& from,
@@ -64,26 +44,26 @@ Result<bool> leads_to_gateway(Kernel& kernel, uint32_t interface, const in6_addr
   rtmsg header{};
   header.rtm_family = size == sizeof(in_addr) ? AF_INET : AF_INET6;
   header.rtm_src_len = header.rtm_dst_len = 8 * size;
-  NetlinkRequest request = route_request(RTM_GETROUTE, NetlinkRequest::Kind::kSingle, header);
+  NetlinkRequest request(NETLINK_ROUTE, RTM_GETROUTE, 0, raw_bytes(header));
   mnl_attr_put(request.get(), RTA_SRC, size, std::end(from.s6_addr) - size);
   mnl_attr_put(request.get(), RTA_DST, size, std::end(to.s6_addr) - size);
   mnl_attr_put_u32(request.get(), RTA_OIF, interface);
   bool has_gateway = false;
-  const auto take = [&](const rtmsg& route, const NetlinkAttributes& attributes) {
-    has_gateway = route.rtm_type == RTN_UNICAST &&
-                  (attributes.payload(RTA_GATEWAY) || attributes.payload(RTA_VIA));
+  const auto take = [&](const NetlinkAttributes& route) {
+    has_gateway = route.header<rtmsg>().rtm_type == RTN_UNICAST &&
+                  (route.payload(RTA_GATEWAY) || route.payload(RTA_VIA));
   };
-  return route_exchange<rtmsg>(kernel, request, take).map([&] { return has_gateway; });
+  return request.send(kernel, take).map([&] { return has_gateway; });
 }
 
 Result<Bridging> bridging_of(Kernel& kernel, const std::string& interface) {
   constexpr size_t kLongestName = 15;
   if (interface.size() > kLongestName) return system_failure(ENODEV);
-  NetlinkRequest request = route_request(RTM_GETDCB, NetlinkRequest::Kind::kSingle,
-                                         dcbmsg{AF_UNSPEC, DCB_CMD_IEEE_GET, 0});
+  NetlinkRequest request(NETLINK_ROUTE, RTM_GETDCB, 0,
+                         raw_bytes(dcbmsg{AF_UNSPEC, DCB_CMD_IEEE_GET, 0}));
   mnl_attr_put_strz(request.get(), DCB_ATTR_IFNAME, interface.c_str());
   Bridging bridging;
-  const auto take = [&](const dcbmsg& /*header*/, const NetlinkAttributes& attributes) {
+  const auto take = [&](const NetlinkAttributes& attributes) {
     const NetlinkAttributes ieee = attributes.nested(DCB_ATTR_IEEE);
     const std::string_view pfc = ieee.payload(DCB_ATTR_IEEE_PFC).value_or("");
     if (pfc.size() > offsetof(ieee_pfc, pfc_en))
@@ -96,7 +76,7 @@ Result<Bridging> bridging_of(Kernel& kernel, const std::string& interface) {
         bridging.trusts_dscp = true;
     });
   };
-  return route_exchange<dcbmsg>(kernel, request, take).map([&] { return bridging; });
+  return request.send(kernel, take).map([&] { return bridging; });
 }
 
 }  // namespace hca

@@ -56,15 +56,10 @@ void redact_module_page(std::string& page, StandIns& stand_ins) {
   std::fill(page.begin() + kModuleBytesUsed, page.end(), '\0');
 }
 
-// The GUIDs of the system, the node and the port.
 void redact_node_info(std::string& reply, StandIns& stand_ins) {
   for (size_t at = 4; at < 4 + 3 * kGuidBytes && at < reply.size(); at += kGuidBytes) {
     overwrite(reply, at, reply.size(), stand_ins.identifier(reply.substr(at, kGuidBytes)));
   }
-}
-
-void redact_node_description(std::string& reply, StandIns& stand_ins) {
-  reply = stand_ins.switch_name(reply.c_str());
 }
 
 void redact_gpu_information(std::string& text, StandIns& stand_ins) {

@@ -31,6 +31,24 @@ void hfi1_cable(std::string& text, StandIns& stand_ins) {
   text += stand_ins.serial_number(serial) + "\nDate:\nLot:\n";
 }
 
+// These two keep only whether the host is a guest, and whether NVIDIA's driver is the open one.
+void processor(std::string& text, StandIns& /*stand_ins*/) {
+  std::string kept;
+  for (const std::string_view word : split(text, " \t\n")) {
+    if (word == "flags" || word == "hypervisor") kept.append(word).append(" ");
+  }
+  text = kept;
+}
+
+void gpu_driver(std::string& text, StandIns& /*stand_ins*/) {
+  const bool is_open = text.find("Open Kernel Module") != std::string::npos;
+  text = is_open ? "Open Kernel Module\n" : "Kernel Module\n";
+}
+
+void node_description(std::string& reply, StandIns& stand_ins) {
+  reply = stand_ins.switch_name(reply.c_str());
+}
+
 struct Rule {
   std::string_view calls;
   const char* subject;  // a glob, in which procfs is /proc wherever it is mounted
@@ -53,8 +71,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"read", "/proc/[0-9]*/comm", redact_process_name},
     {"read", "/proc/[0-9]*/status", redact_process_status},
     {"read", "/proc/driver/nvidia/gpus/*", redact_gpu_information},
-    {"read", "/proc/driver/nvidia/version", redact_gpu_driver},
-    {"read", "/proc/cpuinfo", redact_processor},
+    {"read", "/proc/driver/nvidia/version", gpu_driver},
+    {"read", "/proc/cpuinfo", processor},
     {"read open_directory list status link real_path file_system leased ethtool verbs_limits", "*",
      keep},
     {"netlink", "0", redact_route_netlink},      // NETLINK_ROUTE
@@ -62,7 +80,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"netlink", "16", keep, "", redact_module},  // NETLINK_GENERIC
     {"mad", "*", keep, "performance"},
     {"mad", "*", redact_node_info, "neighbor 0x11"},
-    {"mad", "*", redact_node_description, "neighbor 0x10"},
+    {"mad", "*", node_description, "neighbor 0x10"},
     {"port_register", "*", redact_module_page, "PDDR 3"},
     {"port_register", "*", keep},
     {"kernel_log", "*", redact_log_record},

@@ -22,19 +22,14 @@ void redact_module(std::string_view request, std::string& datagram, StandIns& st
 // The same for the page in which mlx5's firmware describes a module.
 void redact_module_page(std::string& page, StandIns& stand_ins);
 
-// The two replies of the node at the other end of a cable.
+// The GUIDs of the system, the node and the port at the other end of a cable.
 void redact_node_info(std::string& reply, StandIns& stand_ins);
-void redact_node_description(std::string& reply, StandIns& stand_ins);
 
 // NVIDIA's file about a GPU, of which only the UUID's line is kept.
 void redact_gpu_information(std::string& text, StandIns& stand_ins);
 
 // A datagram of the network stack. It keeps flow control, and which interfaces share a subnet.
 void redact_route_netlink(std::string& datagram, StandIns& stand_ins);
-
-// These keep only whether the host is a guest, and whether NVIDIA's driver is the open one.
-void redact_processor(std::string& text, StandIns& stand_ins);
-void redact_gpu_driver(std::string& text, StandIns& stand_ins);
 
 // A record of the kernel log, of which only the device and the event's fixed words are kept.
 void redact_log_record(std::string& record, StandIns& stand_ins);

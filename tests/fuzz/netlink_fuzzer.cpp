@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "collectors/kernel/devlink.h"
+#include "collectors/host/collectors.h"
 #include "collectors/kernel/ethtool.h"
 #include "collectors/kernel/rdma_netlink.h"
 #include "tests/fuzz/fuzzing.h"
@@ -33,14 +33,15 @@ struct DeviceList {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view input = hca::fuzzing::text_of(data, size);
-  hca::testing::FakeKernel kernel;
+  hca::testing::Surroundings around;
+  auto& kernel = around.kernel;
   kernel.on_netlink = [&](std::string_view) { return once(input); };
   (void)hca::RdmaNetlink(kernel, "rxe0").index();
   (void)hca::ethtool_fec(kernel, "eth0");
   (void)hca::ethtool_down_reason(kernel, "eth0");
   const auto module = hca::ethtool_module_bytes(kernel, "eth0", {0, 0, 3});
   hca::fuzzing::require(!module || module->size() == 3);
-  (void)hca::devlink_health(kernel, [](const hca::HealthReporter& /*reporter*/) {});
+  (void)around.read(*hca::devlink_collector().make_reader({}, around.context));
 
   const DeviceList devices;
   kernel.on_netlink = [&](std::string_view bytes) {

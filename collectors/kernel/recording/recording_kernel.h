@@ -23,17 +23,11 @@ class RecordingKernel : public Kernel {
   [[nodiscard]] Clock::time_point last_call() const;
 
  private:
-  struct Entry {
-    Question question;
-    KernelAnswer answer{};
-    bool under_way = false;
-  };
-
-  Result<std::string_view> next_part(Entry& entry, const Datagrams& source);
+  Result<std::string_view> next_part(KernelAnswer& answer, const Datagrams& source);
 
   std::unique_ptr<Kernel> host_;
   mutable std::mutex mutex_;
-  std::deque<Entry> entries_;
+  std::deque<std::pair<Question, KernelAnswer>> entries_;
   Clock::time_point last_call_;
 };
 
