@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "collectors/kernel/ethtool.h"
+#include "model/families/cable.h"
 
 // Reads a plug-in module. Reading a latched flag clears it, and the driver or the firmware would
 // then miss a fault. So only the bytes that are needed are ever asked for.
@@ -25,6 +26,27 @@ enum Quantity : uint8_t {
   kBias,
   kQuantities
 };
+
+struct Families {
+  const Family& value;
+  const Family& limit;
+};
+
+// In the order of Quantity.
+inline constexpr std::array<Families, kQuantities> kFamilies{{
+    {family::kTransceiverTemperature, family::kTransceiverTemperatureLimit},
+    {family::kTransceiverVoltage, family::kTransceiverVoltageLimit},
+    {family::kTransceiverReceivePower, family::kTransceiverReceivePowerLimit},
+    {family::kTransceiverTransmitPower, family::kTransceiverTransmitPowerLimit},
+    {family::kTransceiverBias, family::kTransceiverBiasLimit},
+}};
+
+// For a collector's list: its other families, and then all of a module's.
+inline std::vector<const Family*> families_after(std::vector<const Family*> families) {
+  families.push_back(&family::kTransceiverInfo);
+  for (const auto& [value, limit] : kFamilies) families.insert(families.end(), {&value, &limit});
+  return families;
+}
 
 // Every standard lists a quantity's limits in this order.
 enum Limit : uint8_t { kHighAlarm, kLowAlarm, kHighWarning, kLowWarning, kLimits };

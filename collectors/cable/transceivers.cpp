@@ -8,26 +8,11 @@
 #include "collectors/core/backoff.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
-#include "model/families/cable.h"
 
 namespace hca {
 namespace {
 
 using transceiver::Module;
-
-struct Families {
-  const Family& value;
-  const Family& limit;
-};
-
-// In the order of transceiver::Quantity.
-constexpr std::array<Families, transceiver::kQuantities> kFamilies{{
-    {family::kTransceiverTemperature, family::kTransceiverTemperatureLimit},
-    {family::kTransceiverVoltage, family::kTransceiverVoltageLimit},
-    {family::kTransceiverReceivePower, family::kTransceiverReceivePowerLimit},
-    {family::kTransceiverTransmitPower, family::kTransceiverTransmitPowerLimit},
-    {family::kTransceiverBias, family::kTransceiverBiasLimit},
-}};
 
 // In the order of transceiver::Limit.
 constexpr std::array<std::pair<std::string_view, std::string_view>, transceiver::kLimits> kBounds{
@@ -57,7 +42,7 @@ void add_limits(const Module& module, const std::vector<transceiver::Measurement
       if (!monitor.limits || std::ranges::count(measurements, monitor.quantity, measured) == 0)
         continue;
       for (size_t i = 0; i < kBounds.size(); ++i) {
-        batch.add(kFamilies.at(monitor.quantity).limit,
+        batch.add(transceiver::kFamilies.at(monitor.quantity).limit,
                   labels.with("bound", kBounds.at(i).first).with("level", kBounds.at(i).second),
                   monitor.limits->at(i));
       }
@@ -125,8 +110,8 @@ class TransceiversReader : public AdapterReader {
               1);
     return transceiver::measure(memory, module).map([&](const auto& measurements) {
       for (const auto& [quantity, lane, value] : measurements) {
-        batch.add(kFamilies.at(quantity).value, lane > 0 ? labels.with("lane", lane) : labels,
-                  value);
+        batch.add(transceiver::kFamilies.at(quantity).value,
+                  lane > 0 ? labels.with("lane", lane) : labels, value);
       }
       add_limits(module, measurements, labels, batch);
     });
@@ -144,19 +129,15 @@ std::vector<Target> cards_with_cages(const Survey& survey) {
 }  // namespace
 
 Collector transceivers_collector() {
-  Collector collector{.name = "transceivers",
-                      .help =
-                          "Identity, light levels and limits of the module in each Ethernet port; "
-                          "needs transceivers.conf",
-                      .enabled_by_default = false,
-                      .min_interval = std::chrono::minutes(5),
-                      .families = {&family::kTransceiverInfo},
-                      .targets = cards_with_cages,
-                      .make_reader = make_reader<TransceiversReader>};
-  for (const auto& [value, limit] : kFamilies) {
-    collector.families.insert(collector.families.end(), {&value, &limit});
-  }
-  return collector;
+  return {.name = "transceivers",
+          .help =
+              "Identity, light levels and limits of the module in each Ethernet port; "
+              "needs transceivers.conf",
+          .enabled_by_default = false,
+          .min_interval = std::chrono::minutes(5),
+          .families = transceiver::families_after({}),
+          .targets = cards_with_cages,
+          .make_reader = make_reader<TransceiversReader>};
 }
 
 }  // namespace hca

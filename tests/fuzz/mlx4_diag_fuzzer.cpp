@@ -1,6 +1,6 @@
 #include <string>
 
-#include "collectors/kernel/signed_counter.h"
+#include "collectors/kernel/lines.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace hca {

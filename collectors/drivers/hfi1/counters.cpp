@@ -5,7 +5,6 @@
 #include "collectors/drivers/hfi1/counter_formats.h"
 #include "collectors/drivers/hfi1/counter_sources.h"
 #include "collectors/drivers/hfi1/hfi1.h"
-#include "collectors/drivers/hfi1/link_watch.h"
 #include "collectors/kernel/kernel.h"
 #include "model/families/port_counters.h"
 

@@ -7,7 +7,6 @@
 #include "collectors/drivers/hfi1/counter_formats.h"
 #include "collectors/drivers/hfi1/counter_sources.h"
 #include "collectors/drivers/hfi1/hfi1.h"
-#include "collectors/drivers/hfi1/link_watch.h"
 
 namespace hca::hfi1 {
 namespace {

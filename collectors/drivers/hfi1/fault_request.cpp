@@ -20,7 +20,7 @@ constexpr auto kDirections =
 
 // A bare 64 is refused: the kernel would read it as decimal, but prints opcodes in bare hex.
 Result<uint8_t> parse_opcode(std::string_view text) {
-  if (text.starts_with("0x") || text.starts_with("0X")) {
+  if (text.starts_with("0x")) {
     const auto number = parse_hex(text);
     if (number && *number <= UINT8_MAX) return *number;
   }

@@ -7,28 +7,20 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "collectors/kernel/lines.h"
 
 namespace hca::hfi1 {
 namespace {
 
 using Tokens = std::span<const std::string_view>;
 
-constexpr auto kTransports = std::to_array<std::string_view>({"SMI", "GSI", "RC", "UC", "UD"});
-
 // By the number that the driver prints.
 constexpr auto kQpStates =
     std::to_array<std::string_view>({"RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR"});
 
-constexpr auto kEngineStates = std::to_array<std::string_view>(
-    {"s00_HwDown", "s10_HwStartUpHaltWait", "s15_HwStartUpCleanWait", "s20_Idle",
-     "s30_SwCleanUpWait", "s40_HwCleanUpWait", "s50_HwHaltWait", "s60_IdleHaltWait", "s80_HwFreeze",
-     "s82_FreezeSwClean", "s99_Running"});
-
-// Our own copy of `word`, or empty if it is not among `words`.
-std::string_view known_word(Tokens words, std::string_view word) {
-  const auto found = std::ranges::find(words, word);
-  return found == words.end() ? std::string_view() : *found;
-}
+constexpr std::string_view kEngineStates =
+    "s00_HwDown s10_HwStartUpHaltWait s15_HwStartUpCleanWait s20_Idle s30_SwCleanUpWait "
+    "s40_HwCleanUpWait s50_HwHaltWait s60_IdleHaltWait s80_HwFreeze s82_FreezeSwClean s99_Running";
 
 // The token `distance` places after the first `key`, or empty.
 std::string_view after(Tokens tokens, std::string_view key, size_t distance = 1) {
@@ -113,7 +105,7 @@ Result<ContextTraffic> parse_context_line(std::string_view line) {
 Result<Qp> parse_qp_line(std::string_view line) {
   const auto tokens = split(line, " ");
   const std::string_view activity = after(tokens, "N", 2);
-  const std::string_view transport = known_word(kTransports, after(tokens, "R", 2));
+  const std::string_view transport = known_word("SMI GSI RC UC UD", after(tokens, "R", 2));
   const auto state = parse_decimal(after(tokens, "R", 3));
   if ((activity != "B" && activity != "I") || transport.empty() || !state ||
       *state >= kQpStates.size()) {
@@ -129,10 +121,9 @@ Result<SdmaEngine> parse_sdma_line(std::string_view line) {
   const auto head = parse_decimal(after(tokens, "DH"));
   const auto full = parse_decimal(after(tokens, "DQF"));
   if (!engine || !tail || !head || !full) return not_a("an SDMA engine's state", line);
-  const std::string_view state = known_word(kEngineStates, after(tokens, "STE"));
+  const std::string_view state = known_word(kEngineStates, after(tokens, "STE"), "unknown");
   // Tail and head count up without end, in 32 bits.
-  return SdmaEngine{*engine, state.empty() ? "unknown" : state,
-                    static_cast<uint32_t>(*tail - *head), *full};
+  return SdmaEngine{*engine, state, static_cast<uint32_t>(*tail - *head), *full};
 }
 
 Result<std::optional<Cable>> parse_cable(std::string_view text) {

@@ -6,7 +6,7 @@
 #include "collectors/counters/counter_mapper.h"
 #include "collectors/drivers/mlx4/mlx4.h"
 #include "collectors/kernel/kernel.h"
-#include "collectors/kernel/signed_counter.h"
+#include "collectors/kernel/lines.h"
 #include "model/families/port_counters.h"
 
 namespace hca::mlx4 {

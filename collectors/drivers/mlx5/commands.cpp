@@ -1,11 +1,11 @@
-// The `mlx5_commands` collector: commands/, the statistics of each firmware command.
+// The `mlx5_commands` collector and reset: commands/, the statistics of each firmware command.
 #include <map>
 
+#include "collectors/control/write.h"
 #include "collectors/core/profile.h"
 #include "collectors/discovery/debug_file.h"
 #include "collectors/discovery/debugfs_targets.h"
 #include "collectors/drivers/mlx5/mlx5.h"
-#include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
 namespace {
@@ -23,58 +23,13 @@ constexpr Family kSlots{"rdma_mlx5_command_slots_in_use", Type::kGauge, "device"
 
 constexpr double kNanosecondsPerSecond = 1e9;
 
-class Command {
- public:
-  Command(Kernel& kernel, const std::string& directory, const std::string& name,
-          const Labels& device)
-      : completed_(kernel, directory, name + "/n"),
-        failures_(kernel, directory, name + "/failed"),
-        average_(kernel, directory, name + "/average"),
-        labels_(device.with("command", name)) {}
-
-  // Returns false, and adds nothing, while the command has never been seen to run. The minimal
-  // profile has only those that have been seen to fail.
-  bool read(const Fd* directory, bool minimal, Batch& batch) {
-    const auto failures = failures_.value(batch, parse_decimal, directory);
-    has_run_ = has_run_ || failures > 0U;
-    const auto completed =
-        minimal && !has_run_ ? std::nullopt : completed_.value(batch, parse_decimal, directory);
-    has_answered_ = has_answered_ || completed || failures;
-    has_run_ = has_run_ || completed > 0U;
-    if (!has_run_) return false;
-    if (completed) batch.add(kCompleted, labels_, *completed);
-    if (failures) batch.add(kFailures, labels_, *failures);
-    // The driver gives the mean of no commands as 0.
-    if (minimal || completed == 0U) return true;
-    if (const auto average = average_.value(batch, parse_decimal, directory)) {
-      batch.add(kAverage, labels_, static_cast<double>(*average) / kNanosecondsPerSecond);
-    }
-    return true;
-  }
-
-  [[nodiscard]] bool failing() const { return completed_.failing() || failures_.failing(); }
-  [[nodiscard]] bool has_answered() const { return has_answered_; }
-
- private:
-  DebugFile completed_;
-  DebugFile failures_;
-  DebugFile average_;
-  Labels labels_;
-  bool has_answered_ = false;
-  bool has_run_ = false;
-};
-
-class CommandsReader : public Reader {
+class CommandsReader : public DebugReader {
  public:
   CommandsReader(const Target& target, const ReaderContext& context)
-      : kernel_(context.kernel),
-        path_(target.path + "/commands"),
-        slots_(kernel_, path_, "slots_inuse"),
-        labels_{{"device", target.device}},
-        minimal_(is_minimal(context.settings)) {}
+      : DebugReader({.device = target.device, .path = target.path + "/commands"}, context) {}
 
   void read(const Reading& reading, Batch& batch) override {
-    const auto directory = kernel_.open_directory(path_);
+    const auto directory = context_.kernel.open_directory(path_);
     if (!directory) return give_up(directory.error(), batch);
     if (const auto slots = slots_.value(batch, parse_decimal, &*directory)) {
       batch.add(kSlots, labels_, *slots);
@@ -84,10 +39,31 @@ class CommandsReader : public Reader {
   }
 
  private:
-  bool read_command(Command& command, const Fd* directory, Batch& batch) {
-    const bool has_run = command.read(directory, minimal_, batch);
-    any_answered_ = any_answered_ || command.has_answered();
-    return has_run;
+  struct Command {
+    DebugFile completed;
+    DebugFile failures;
+    DebugFile average;
+    Labels labels;
+    bool has_run = false;
+  };
+
+  // Adds nothing while the command has never been seen to run. The minimal profile has only those
+  // that have been seen to fail.
+  void read_command(Command& command, const Fd* directory, Batch& batch) {
+    const auto number = [&](DebugFile& in) { return in.value(batch, parse_decimal, directory); };
+    const auto failures = number(command.failures);
+    command.has_run = command.has_run || failures > 0U;
+    const auto completed = minimal_ && !command.has_run ? std::nullopt : number(command.completed);
+    any_answered_ = any_answered_ || completed || failures;
+    command.has_run = command.has_run || completed > 0U;
+    if (!command.has_run) return;
+    if (completed) batch.add(kCompleted, command.labels, *completed);
+    if (failures) batch.add(kFailures, command.labels, *failures);
+    // The driver gives the mean of no commands as 0.
+    if (minimal_ || completed == 0U) return;
+    if (const auto average = number(command.average)) {
+      batch.add(kAverage, command.labels, static_cast<double>(*average) / kNanosecondsPerSecond);
+    }
   }
 
   // A refusal speaks for all the files, unless one of them has been read.
@@ -97,7 +73,7 @@ class CommandsReader : public Reader {
 
   // Most commands never run, so they are looked at only now and then, and cost no memory.
   void search(const Fd* directory, Batch& batch) {
-    const auto entries = kernel_.list(path_);
+    const auto entries = context_.kernel.list(path_);
     // A driver that is still starting has yet to fill the directory.
     if (!entries || entries->empty()) search_.make_due();
     if (!entries) return give_up(entries.error(), batch);
@@ -107,8 +83,10 @@ class CommandsReader : public Reader {
         batch.read_error(path_, not_a("a command's name", entry.name).value());
         continue;
       }
-      Command command(kernel_, path_, entry.name, labels_);
-      if (read_command(command, directory, batch) || command.failing()) {
+      Command command{file(entry.name + "/n"), file(entry.name + "/failed"),
+                      file(entry.name + "/average"), labels_.with("command", entry.name)};
+      read_command(command, directory, batch);
+      if (command.has_run || command.completed.failing() || command.failures.failing()) {
         watched_.emplace(entry.name, std::move(command));
       }
       if (is_shut_out(batch)) return search_.make_due();
@@ -119,15 +97,43 @@ class CommandsReader : public Reader {
     error.code == ENOENT ? batch.set_absent() : batch.fail(debugfs_problem(path_, error));
   }
 
-  Kernel& kernel_;
-  std::string path_;
-  DebugFile slots_;
-  Labels labels_;
-  bool minimal_;
+  DebugFile slots_ = file("slots_inuse");
+  bool minimal_ = is_minimal(context_.settings);
   std::map<std::string, Command> watched_;
   Periodic search_;
   bool any_answered_ = false;
 };
+
+Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
+  const auto wanted = fields.text("command");
+  if (auto checked = fields.finish(); !checked) return failure(checked.error());
+  const std::string root = target.path + "/commands/";
+  const auto entries = kernel.list(root);
+  if (!entries) {
+    return refuse(entries.error().code == ENOENT ? Refusal::kUnable : Refusal::kKernel,
+                  "cannot list " + root + ": " + entries.error().message);
+  }
+
+  ResetPlan reset;
+  std::vector<std::string> counters;
+  for (const auto& [command, inode, kind] : *entries) {
+    if (kind != EntryKind::kDirectory || command != wanted.value_or(command)) continue;
+    counters.push_back(command + "/n");
+    if (kernel.exists(root + command + "/reset")) {
+      reset.steps.push_back(write_step(kernel, root + command + "/reset", "0"));
+      counters.push_back(command + "/failed");
+    } else {
+      reset.steps.push_back(write_step(kernel, root + command + "/average", "0"));
+      reset.note = "This kernel clears counts and averages, but not failures.";
+    }
+  }
+  if (reset.steps.empty()) {
+    return wanted ? refuse(Refusal::kUnknown, "no command " + in_quotes(*wanted))
+                  : refuse(Refusal::kUnable, root + " lists no command");
+  }
+  reset.read = counter_reader(kernel, root, std::move(counters), parse_decimal);
+  return reset;
+}
 
 }  // namespace
 
@@ -140,6 +146,13 @@ Collector commands_collector() {
           .families = {&kCompleted, &kFailures, &kAverage, &kSlots},
           .targets = debug_targets,
           .make_reader = make_reader<CommandsReader>};
+}
+
+ResetControl commands_reset() {
+  return {.name = "mlx5_commands",
+          .needs = "an mlx5 device with a debugfs directory of its own",
+          .targets = debug_targets,
+          .plan = plan};
 }
 
 }  // namespace hca::mlx5

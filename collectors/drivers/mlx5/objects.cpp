@@ -3,7 +3,6 @@
 #include "collectors/discovery/debug_file.h"
 #include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/drivers/mlx5/object_formats.h"
-#include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
 namespace {
@@ -85,12 +84,12 @@ class Object {
 
   // Empty if the file is missing. After any other error, no more of the object is read.
   std::string text(std::string_view file) {
-    if (error_ || query_failed) return {};
+    if (error || query_failed) return {};
     if (file == witness_) return witness_text_;
     DebugFile::ValueBuffer buffer;
     const auto text = kernel_.read_once({path_, std::string(file)}, buffer);
     if (text) return std::string(*text);
-    if (text.error().code != ENOENT || !kernel_.exists(path_)) error_ = text.error();
+    if (text.error().code != ENOENT || !kernel_.exists(path_)) error = text.error();
     return {};
   }
 
@@ -99,7 +98,7 @@ class Object {
     if (content.empty()) return std::nullopt;
     const auto parsed = parse_number(content);
     if (parsed) return *parsed;
-    garbled_.push_back(failure_in(std::string(file), parsed.error()).value());
+    garbled.push_back(failure_in(std::string(file), parsed.error()).value());
     return std::nullopt;
   }
 
@@ -108,9 +107,8 @@ class Object {
     return thread == 0 ? "" : std::to_string(thread);
   }
 
-  [[nodiscard]] const std::optional<Error>& error() const { return error_; }
-  [[nodiscard]] const std::vector<Error>& garbled() const { return garbled_; }
-
+  std::optional<Error> error;
+  std::vector<Error> garbled;
   bool query_failed = false;
 
  private:
@@ -118,8 +116,6 @@ class Object {
   std::string path_;
   std::string_view witness_;
   std::string witness_text_;
-  std::optional<Error> error_;
-  std::vector<Error> garbled_;
 };
 
 Labels identify_qp(Object& qp, const Labels& labels) {
@@ -152,10 +148,10 @@ constexpr auto kKinds = std::to_array<Kind>({
     {kEqs, "eqn", &kEqInfo, identify_eq, kEqFields, "num_eqes"},
 });
 
-std::optional<uint64_t> meaning_of(uint64_t number, Form form, bool query_failed) {
-  if (number == 0 && (form != Form::kMayBeZero || query_failed)) return std::nullopt;
-  if (form != Form::kLog2) return number;
-  return number < 64 ? std::optional(uint64_t{1} << number) : std::nullopt;
+std::optional<uint64_t> meaning_of(std::optional<uint64_t> number, Form form, bool query_failed) {
+  if (number == 0U && (form != Form::kMayBeZero || query_failed)) return std::nullopt;
+  if (!number || form != Form::kLog2) return number;
+  return *number < 64 ? std::optional(uint64_t{1} << *number) : std::nullopt;
 }
 
 // Adds all of an object, or nothing of one that could not be read to its end.
@@ -166,14 +162,12 @@ void describe(const Kind& kind, Object& object, const Labels& labels, Batch& bat
     numbers.push_back(object.number(field.file));
     if (field.form == Form::kLog2 && numbers.back() == 0U) object.query_failed = true;
   }
-  if (object.error()) return;
+  if (object.error) return;
 
   batch.add(*kind.info, identity, 1);
   for (size_t i = 0; i < numbers.size(); ++i) {
     const Field& field = kind.fields[i];
-    const auto& number = numbers[i];
-    if (const auto value =
-            number ? meaning_of(*number, field.form, object.query_failed) : std::nullopt) {
+    if (const auto value = meaning_of(numbers[i], field.form, object.query_failed)) {
       batch.add(field.family, labels, *value);
     }
   }
@@ -212,9 +206,9 @@ class ObjectsReader : public DebugReader {
       const std::string name = object_name(number);
       Object object(context_.kernel, (path + "/").append(name), kind.witness);
       describe(kind, object, labels_.with(kind.number_label, name), batch);
-      for (const Error& error : object.garbled()) batch.read_error(path, error);
+      for (const Error& error : object.garbled) batch.read_error(path, error);
       // An object that is destroyed between open and read gives EIO.
-      const auto& error = object.error();
+      const auto& error = object.error;
       if (error && error->code != EIO) report_debug_directory(batch, path, *error);
       if (batch.outcome() == Outcome::kUnavailable) return false;
       failures_in_a_row_ = object.query_failed ? failures_in_a_row_ + 1 : 0;
@@ -235,6 +229,18 @@ class ObjectsReader : public DebugReader {
 };
 
 }  // namespace
+
+Result<std::vector<uint64_t>> list_objects(Kernel& kernel, const std::string& device_path,
+                                           const ObjectType& type) {
+  const auto entries = kernel.list((device_path + "/").append(type.directory));
+  if (!entries) return failure(entries.error());
+  std::vector<uint64_t> numbers;
+  for (const DirectoryEntry& entry : *entries) {
+    if (!entry.name.starts_with("0x")) continue;
+    if (const auto number = parse_hex(entry.name)) numbers.push_back(*number);
+  }
+  return numbers;
+}
 
 Collector objects_collector() {
   Collector collector{.name = "mlx5_objects",

@@ -9,12 +9,12 @@
 #include <utility>
 
 #include "base/numbers.h"
+#include "collectors/cable/module.h"
 #include "collectors/core/backoff.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
 #include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/drivers/mlx5/phy_pages.h"
-#include "collectors/kernel/kernel.h"
 
 namespace hca::mlx5 {
 namespace {
@@ -56,12 +56,9 @@ const Device* earlier_half(const Reading& reading, const Device& device) {
   return nullptr;
 }
 
-class PhyReader : public Reader {
+class PhyReader : public AdapterReader {
  public:
-  PhyReader(const Target& target, const ReaderContext& context)
-      : device_(target.adapter),
-        kernel_(context.kernel),
-        port_(Labels{{"device", device_->name}}.with("port", device_->ports[0])) {}
+  using AdapterReader::AdapterReader;
 
   // While the link is steady, a read takes five commands, and one more every five minutes.
   void read(const Reading& reading, Batch& batch) override {
@@ -73,9 +70,7 @@ class PhyReader : public Reader {
     if (obstacle_) return batch.fail(*obstacle_);
     if (breakdown_.skip(batch)) return;
     is_broken_ = false;
-    if (!features_) {
-      if (const auto page = fetch(PortPage::kCapabilities, batch)) features_ = features_in(*page);
-    }
+    if (!features_) features_ = fetch(PortPage::kCapabilities, features_in, batch);
     if (features_) {
       follow_link(*features_, reading.due(diagnosis_), batch);
       read_counters(*features_, batch);
@@ -102,7 +97,7 @@ class PhyReader : public Reader {
     if (const Device* half = earlier_half(reading, *device_)) {
       return obstacle("it shares its port with " + half->name + ", which has the series", "none");
     }
-    is_infiniband_ = link_layer_of(kernel_, *device_, device_->ports[0]) == "InfiniBand";
+    is_infiniband_ = link_layer_of(reading.kernel, *device_, device_->ports[0]) == "InfiniBand";
     if (wires_of(reading, *device_).size() > 1) {
       return obstacle("the port is a bond of several cables",
                       "use the ethernet collector's series");
@@ -114,7 +109,7 @@ class PhyReader : public Reader {
   std::optional<std::string> fetch(PortPage page, Batch& batch) {
     Backoff& refusal = refusals_.at(static_cast<size_t>(page));
     if (is_broken_ || refusal.skip(batch)) return std::nullopt;
-    auto bytes = kernel_.ask(request::PortRegister{fwctl_.value_or(0), page, open_device_});
+    auto bytes = context_.kernel.ask(request::PortRegister{fwctl_.value_or(0), page, open_device_});
     if (bytes && bytes->size() != row_of(page).size) bytes = failure("the reply has another size");
     if (bytes) {
       refusal.succeeded();
@@ -122,18 +117,23 @@ class PhyReader : public Reader {
     }
     const Error& error = bytes.error();
     if (error.code == EOPNOTSUPP || error.code == 0) {
-      Problem problem =
-          problem_from(fmt::format("{} of {}", row_of(page).name, device_->name), error);
-      if (error.code != 0)
-        problem = {Reason::kNotApplicable, problem.subject, error.message,
-                   "none, unless newer firmware has it"};
-      refusal.failed(batch, std::move(problem), std::chrono::hours(1));
+      const std::string subject = fmt::format("{} of {}", row_of(page).name, device_->name);
+      const Problem lack{Reason::kNotApplicable, subject, error.message,
+                         "none, unless newer firmware has it"};
+      refusal.failed(batch, error.code == 0 ? problem_from(subject, error) : lack,
+                     std::chrono::hours(1));
     } else {
       is_broken_ = true;
       search_.make_due();
       breakdown_.failed(batch, explain(error), std::chrono::minutes(10));
     }
     return std::nullopt;
+  }
+
+  template <class Meaning>
+  std::optional<Meaning> fetch(PortPage page, Meaning (*decode)(std::string_view), Batch& batch) {
+    const auto bytes = fetch(page, batch);
+    return bytes ? std::optional(decode(*bytes)) : std::nullopt;
   }
 
   [[nodiscard]] Problem explain(const Error& error) const {
@@ -148,12 +148,10 @@ class PhyReader : public Reader {
   // The diagnosis is read again and again while it is bad, since that is how a link is seen to come
   // up. What changes only with the link is read when a loss is counted or the diagnosis changes.
   void follow_link(const PhyFeatures& features, bool is_due, Batch& batch) {
-    const auto counters = fetch(PortPage::kLinkCounters, batch);
-    const auto losses = counters ? std::optional(link_losses_in(*counters)) : std::nullopt;
+    const auto losses = fetch(PortPage::kLinkCounters, link_losses_in, batch);
     bool has_changed = std::exchange(losses_, losses) != losses || (!losses && is_due);
     if (features.diagnosis && (has_changed || is_due || status_ != "ok")) {
-      const auto page = fetch(PortPage::kStatus, batch);
-      const std::string_view status = page ? status_in(*page) : "";
+      const std::string_view status = fetch(PortPage::kStatus, status_in, batch).value_or("");
       has_changed = std::exchange(status_, status) != status || has_changed;
     }
     if (has_changed) {
@@ -161,12 +159,9 @@ class PhyReader : public Reader {
       last_down_.reset();
       bins_.clear();
     }
-    if (!lanes_) {
-      if (const auto page = fetch(PortPage::kLanes, batch)) lanes_ = lanes_in(*page);
-    }
-    if (features.diagnosis && !last_down_) {
-      if (const auto page = fetch(PortPage::kLastDown, batch)) last_down_ = last_down_in(*page);
-    }
+    if (!lanes_) lanes_ = fetch(PortPage::kLanes, lanes_in, batch);
+    if (features.diagnosis && !last_down_)
+      last_down_ = fetch(PortPage::kLastDown, last_down_in, batch);
     if (is_broken_) return;
     if (!status_.empty()) batch.add(family::kPortPhyStatusInfo, port_.with("status", status_), 1);
     if (last_down_ && !last_down_->side.empty()) {
@@ -200,9 +195,7 @@ class PhyReader : public Reader {
     }
   }
 
-  std::shared_ptr<const Device> device_;
-  Kernel& kernel_;
-  Labels port_;
+  Labels port_ = port_labels(device_->ports[0]);
 
   Periodic search_{std::chrono::minutes(5)};
   std::optional<Problem> obstacle_;
@@ -226,22 +219,20 @@ class PhyReader : public Reader {
 }  // namespace
 
 Collector phy_collector() {
-  Collector collector{
+  return {
       .name = "phy",
       .help =
           "Bit errors by lane, the module and the reason for each link loss, from mlx5's firmware; "
           "needs phy.conf",
       .enabled_by_default = false,
       .min_interval = std::chrono::minutes(1),
-      .families = module_families(),
+      .families = transceiver::families_after(
+          {&family::kPortPhyReceivedBits, &family::kPortPhyRawErrors,
+           &family::kPortPhyEffectiveErrors, &family::kPortPhySymbolErrors,
+           &family::kPortPhyResentCodewords, &family::kPortFecCodewords, &family::kPortLastDownInfo,
+           &family::kPortPhyStatusInfo}),
       .targets = [](const Survey& survey) { return adapters_where(survey.host, has_own_cage); },
       .make_reader = make_reader<PhyReader>};
-  collector.families.insert(
-      collector.families.begin(),
-      {&family::kPortPhyReceivedBits, &family::kPortPhyRawErrors, &family::kPortPhyEffectiveErrors,
-       &family::kPortPhySymbolErrors, &family::kPortPhyResentCodewords, &family::kPortFecCodewords,
-       &family::kPortLastDownInfo, &family::kPortPhyStatusInfo});
-  return collector;
 }
 
 }  // namespace hca::mlx5

@@ -4,33 +4,27 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "collectors/cable/module.h"
 #include "collectors/drivers/mlx5/phy_pages.h"
-#include "model/families/cable.h"
 
 namespace hca::mlx5 {
 namespace {
 
-enum class Coding { kCelsius, kVolts, kLight, kBias };
+using transceiver::Quantity;
 
 struct ModuleMonitor {
-  const Family& value;
-  const Family& limit;
-  Coding coding;
+  Quantity quantity;
   size_t at, limits_at;
   unsigned bit;                         // in the mask of those that the module has
   uint8_t ModuleLane::*lane = nullptr;  // null if it is of the whole module
 };
 
 constexpr std::array<ModuleMonitor, 5> kModuleMonitors{{
-    {family::kTransceiverTemperature, family::kTransceiverTemperatureLimit, Coding::kCelsius, 0x4c,
-     0x80, 0},
-    {family::kTransceiverVoltage, family::kTransceiverVoltageLimit, Coding::kVolts, 0x4e, 0x84, 1},
-    {family::kTransceiverReceivePower, family::kTransceiverReceivePowerLimit, Coding::kLight, 0x50,
-     0x88, 3, &ModuleLane::receive},
-    {family::kTransceiverTransmitPower, family::kTransceiverTransmitPowerLimit, Coding::kLight,
-     0x60, 0x8c, 2, &ModuleLane::transmit},
-    {family::kTransceiverBias, family::kTransceiverBiasLimit, Coding::kBias, 0x70, 0x90, 4,
-     &ModuleLane::transmit},
+    {Quantity::kTemperature, 0x4c, 0x80, 0},
+    {Quantity::kVoltage, 0x4e, 0x84, 1},
+    {Quantity::kReceivePower, 0x50, 0x88, 3, &ModuleLane::receive},
+    {Quantity::kTransmitPower, 0x60, 0x8c, 2, &ModuleLane::transmit},
+    {Quantity::kBias, 0x70, 0x90, 4, &ModuleLane::transmit},
 }};
 
 // By firmware's number, and named as the `transceivers` collector names them.
@@ -50,12 +44,12 @@ struct ModulePage {
     return trim(field.substr(0, field.find('\0')));
   }
 
-  [[nodiscard]] double measure(Coding coding, size_t at) const {
+  [[nodiscard]] double measure(Quantity quantity, size_t at) const {
     const auto counts = static_cast<double>(word(at));
     const auto with_sign = static_cast<double>(static_cast<int16_t>(word(at)));
-    if (coding == Coding::kCelsius) return with_sign / 256;
-    if (coding == Coding::kVolts) return counts / 1e4;
-    if (coding == Coding::kBias) return counts * (1U << (byte(0x9a) >> 2U & 3U)) / 5e5;
+    if (quantity == Quantity::kTemperature) return with_sign / 256;
+    if (quantity == Quantity::kVoltage) return counts / 1e4;
+    if (quantity == Quantity::kBias) return counts * (1U << (byte(0x9a) >> 2U & 3U)) / 5e5;
     return in_microwatts ? counts / 1e6 : std::pow(10, std::min(with_sign, 100.0) / 10) / 1e3;
   }
 
@@ -75,15 +69,16 @@ struct ModulePage {
 bool add_readings(const ModulePage& page, const ModuleMonitor& monitor,
                   const std::vector<ModuleLane>& lanes, const Labels& cage, Batch& batch) {
   constexpr uint8_t kModuleLanes = 8;
+  const Family& reading = transceiver::kFamilies.at(monitor.quantity).value;
   const size_t before = batch.samples().size();
   if (monitor.lane == nullptr && page.word(monitor.at) != 0) {
-    batch.add(monitor.value, cage, page.measure(monitor.coding, monitor.at));
+    batch.add(reading, cage, page.measure(monitor.quantity, monitor.at));
   }
   for (size_t i = 0; monitor.lane != nullptr && i < lanes.size(); ++i) {
     const size_t place = lanes[i].*monitor.lane;
     if (place >= kModuleLanes || !page.has_optics(lanes[i])) continue;
-    batch.add(monitor.value, cage.with("lane", i + 1),
-              page.measure(monitor.coding, monitor.at + 2 * place));
+    batch.add(reading, cage.with("lane", i + 1),
+              page.measure(monitor.quantity, monitor.at + 2 * place));
   }
   return batch.samples().size() > before;
 }
@@ -105,25 +100,18 @@ void add_module(std::string_view page, bool in_microwatts, const std::vector<Mod
   if (kind == kPassiveCopper) return;
   const uint64_t present = module.byte(0x9e);
   for (const ModuleMonitor& monitor : kModuleMonitors) {
-    const double high = module.measure(monitor.coding, monitor.limits_at);
-    const double low = module.measure(monitor.coding, monitor.limits_at + 2);
+    const double high = module.measure(monitor.quantity, monitor.limits_at);
+    const double low = module.measure(monitor.quantity, monitor.limits_at + 2);
     // Old firmware leaves the mask empty, and limits then show that there is a monitor. An active
     // copper cable may claim one, and give zeros for both its reading and its limits.
     const bool is_claimed = (present >> monitor.bit & 1U) != 0;
     const bool has_it =
         low < high ? is_claimed || present == 0 : is_claimed && module.word(monitor.at) != 0;
     if (!has_it || !add_readings(module, monitor, lanes, cage, batch) || low >= high) continue;
-    batch.add(monitor.limit, cage.with("bound", "high").with("level", "alarm"), high);
-    batch.add(monitor.limit, cage.with("bound", "low").with("level", "alarm"), low);
+    const Family& limit = transceiver::kFamilies.at(monitor.quantity).limit;
+    batch.add(limit, cage.with("bound", "high").with("level", "alarm"), high);
+    batch.add(limit, cage.with("bound", "low").with("level", "alarm"), low);
   }
-}
-
-std::vector<const Family*> module_families() {
-  std::vector<const Family*> families{&family::kTransceiverInfo};
-  for (const ModuleMonitor& monitor : kModuleMonitors) {
-    families.insert(families.end(), {&monitor.value, &monitor.limit});
-  }
-  return families;
 }
 
 }  // namespace hca::mlx5

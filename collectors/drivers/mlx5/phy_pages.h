@@ -48,6 +48,4 @@ void add_histogram(std::string_view page, const std::vector<std::string>& bins, 
 void add_module(std::string_view page, bool in_microwatts, const std::vector<ModuleLane>& lanes,
                 const Labels& cage, Batch& batch);
 
-std::vector<const Family*> module_families();
-
 }  // namespace hca::mlx5

@@ -5,8 +5,6 @@
 #include "collectors/discovery/debugfs_targets.h"
 #include "collectors/drivers/mlx5/mlx5.h"
 #include "collectors/drivers/mlx5/object_formats.h"
-#include "collectors/kernel/kernel.h"
-#include "collectors/kernel/signed_counter.h"
 
 namespace hca::mlx5 {
 namespace {
@@ -44,27 +42,15 @@ constexpr Family kBondMembers{"rdma_mlx5_bond_members", Type::kGauge, "device",
 constexpr Family kBondInfo{"rdma_mlx5_bond_info", Type::kInfo, "device type port_selection",
                            "The kind of the active bond."};
 
-Result<Value> count(std::string_view text) {
-  return parse_decimal(text).map([](uint64_t number) { return Value(Integer{number}); });
-}
-
-Result<Value> signed_count(std::string_view text) {
-  return parse_signed_counter(text).map([](uint64_t number) { return Value(Integer{number}); });
-}
-
-Result<Value> microseconds(std::string_view text) {
-  return parse_decimal(text).map(
-      [](uint64_t time) { return Value(static_cast<double>(time) / 1e6); });
-}
-
 // A file that holds one number.
 struct Row {
   std::string_view file;
   const Family* family;
   std::string_view label{};
   std::string_view label_value{};
-  Result<Value> (*parse)(std::string_view text) = count;
-  bool writable = false;  // and so closed by lockdown
+  Result<uint64_t> (*parse)(std::string_view text) = parse_decimal;
+  double units_per_second = 0;  // 0 unless it is a time
+  bool writable = false;        // and so closed by lockdown
 };
 
 constexpr auto kDeviceRows = std::to_array<Row>({
@@ -76,9 +62,14 @@ constexpr auto kDeviceRows = std::to_array<Row>({
     {"pages/fw_pages_alloc_failed", &kPageFailures, "operation", "allocate"},
     {"pages/fw_pages_give_dropped", &kPageFailures, "operation", "give"},
     {"pages/fw_pages_reclaim_discard", &kPageFailures, "operation", "reclaim"},
-    {.file = "delay_drop/num_timeout_events", .family = &kDropTimeouts, .parse = signed_count},
+    {.file = "delay_drop/num_timeout_events",
+     .family = &kDropTimeouts,
+     .parse = parse_signed_counter},
     {"delay_drop/num_rqs", &kDropQueues},
-    {.file = "delay_drop/timeout", .family = &kDropWait, .parse = microseconds, .writable = true},
+    {.file = "delay_drop/timeout",
+     .family = &kDropWait,
+     .units_per_second = kMicroseconds,
+     .writable = true},
 });
 
 constexpr auto kCacheRows = std::to_array<Row>({
@@ -88,81 +79,11 @@ constexpr auto kCacheRows = std::to_array<Row>({
     {.file = "miss", .family = &kCacheMisses, .writable = true},
 });
 
-// Some rows' files, each with its labels.
-class Figures {
- public:
-  Figures(Kernel& kernel, const std::string& directory, const std::string& prefix,
-          std::span<const Row> rows, const Labels& labels) {
-    for (const Row& row : rows) {
-      figures_.push_back({&row,
-                          {kernel, directory, prefix + std::string(row.file)},
-                          row.label.empty() ? labels : labels.with(row.label, row.label_value)});
-    }
-  }
-
-  // The kernel logs every refusal, so the first that shows lockdown spares the other files.
-  void read(const Fd* directory, bool& locked_down, Batch& batch) {
-    for (auto& [row, file, labels] : figures_) {
-      if (row->writable && locked_down) continue;
-      if (const auto value = file.value(batch, row->parse, directory)) {
-        batch.add(*row->family, labels, *value);
-      }
-      locked_down = locked_down || file.locked_down();
-    }
-  }
-
- private:
-  struct Figure {
-    const Row* row;
-    DebugFile file;
-    Labels labels;
-  };
-
-  std::vector<Figure> figures_;
-};
-
-class Bond {
- public:
-  Bond(Kernel& kernel, const std::string& directory)
-      : state_(kernel, directory, "lag/state"),
-        members_(kernel, directory, "lag/members"),
-        type_(kernel, directory, "lag/type"),
-        port_selection_(kernel, directory, "lag/port_sel_mode") {}
-
-  void read(const Labels& labels, Batch& batch) {
-    const auto active = state_.value(batch, parse_state);
-    if (active) batch.add(kBondActive, labels, *active);
-    // The files that describe a bond refuse while there is none.
-    if (active != true) return;
-    if (const auto members = members_.value(batch, count_lines)) {
-      batch.add(kBondMembers, labels, *members);
-    }
-    const auto type = type_.value(batch, word<bond_type>);
-    const auto selection = port_selection_.value(batch, word<bond_port_selection>);
-    if (!type) return;
-    batch.add(kBondInfo,
-              labels.with("type", *type).with("port_selection", selection.value_or(kUnknown)), 1);
-  }
-
- private:
-  static Result<bool> parse_state(std::string_view text) {
-    text = trim(text);
-    if (text != "active" && text != "disabled") return not_a("active or disabled", text);
-    return text == "active";
-  }
-
-  static Result<size_t> count_lines(std::string_view text) { return split(text, "\n").size(); }
-
-  template <auto recognise>
-  static Result<std::string_view> word(std::string_view text) {
-    return recognise(text);
-  }
-
-  DebugFile state_;
-  DebugFile members_;
-  DebugFile type_;
-  DebugFile port_selection_;
-};
+Result<bool> parse_bond_state(std::string_view text) {
+  text = trim(text);
+  if (text != "active" && text != "disabled") return not_a("active or disabled", text);
+  return text == "active";
+}
 
 // NVIDIA's own driver keeps the MR cache in sysfs.
 bool has_cache_in_sysfs(Kernel& kernel, const Target& target) {
@@ -178,69 +99,109 @@ std::vector<Target> resource_targets(const Survey& survey) {
   return targets;
 }
 
-class ResourcesReader : public Reader {
+class ResourcesReader : public DebugReader {
  public:
   ResourcesReader(const Target& target, const ReaderContext& context)
-      : kernel_(context.kernel),
-        path_(target.path),
-        cache_path_((has_cache_in_sysfs(kernel_, target) ? target.adapter->path : path_) +
-                    "/mr_cache"),
-        labels_{{"device", target.device}},
-        figures_(kernel_, path_, "", kDeviceRows, labels_),
-        bond_(kernel_, path_) {}
+      : DebugReader(target, context),
+        cache_path_((has_cache_in_sysfs(context.kernel, target) ? target.adapter->path : path_) +
+                    "/mr_cache") {}
 
   void read(const Reading& reading, Batch& batch) override {
-    bool locked_down = false;
-    if (const auto cache = read_cache(locked_down, batch); !cache) {
-      report_debug_directory(batch, cache_path_, cache.error());
-    }
-    if (!path_.empty()) return read_debugfs(locked_down, batch);
+    locked_down_ = false;
+    read_cache(batch);
+    if (!path_.empty()) return read_debugfs(batch);
     if (const auto obstacle = debugfs_obstacle(reading.host, kRoot)) batch.fail(*obstacle);
   }
 
  private:
-  void read_debugfs(bool& locked_down, Batch& batch) {
+  struct Figure {
+    const Row* row;
+    DebugFile file;
+    Labels labels;
+  };
+
+  [[nodiscard]] std::vector<Figure> figures_in(const std::string& directory,
+                                               const std::string& prefix, std::span<const Row> rows,
+                                               const Labels& labels) const {
+    std::vector<Figure> figures;
+    for (const Row& row : rows) {
+      figures.push_back({&row,
+                         {context_.kernel, directory, prefix + std::string(row.file)},
+                         row.label.empty() ? labels : labels.with(row.label, row.label_value)});
+    }
+    return figures;
+  }
+
+  // The kernel logs every refusal, so the first that shows lockdown spares the other files.
+  void read_figures(std::vector<Figure>& figures, const Fd& directory, Batch& batch) {
+    for (auto& [row, source, labels] : figures) {
+      if (row->writable && locked_down_) continue;
+      if (const auto number = source.value(batch, row->parse, &directory)) {
+        const double units = row->units_per_second;
+        batch.add(
+            *row->family, labels,
+            units > 0 ? Value(static_cast<double>(*number) / units) : Value(Integer{*number}));
+      }
+      locked_down_ = locked_down_ || source.locked_down();
+    }
+  }
+
+  void read_debugfs(Batch& batch) {
     for (const ObjectType& type : {kQps, kCqs, kEqs}) {
-      if (const auto objects = list_objects(kernel_, path_, type)) {
+      if (const auto objects = list_objects(context_.kernel, path_, type)) {
         batch.add(kObjects, labels_.with("type", type.label), objects->size());
       } else {
         report_debug_directory(batch, (path_ + "/").append(type.directory), objects.error());
       }
     }
-    if (const auto directory = kernel_.open_directory(path_)) {
-      figures_.read(&*directory, locked_down, batch);
+    if (const auto directory = context_.kernel.open_directory(path_)) {
+      read_figures(figures_, *directory, batch);
     } else {
       report_debug_directory(batch, path_, directory.error());
     }
-    bond_.read(labels_, batch);
+    read_bond(batch);
   }
 
-  Result<void> read_cache(bool& locked_down, Batch& batch) {
-    const auto directory = kernel_.open_directory(cache_path_);
-    if (!directory) return failure(directory.error());
-    const auto entries = kernel_.list(cache_path_);
-    if (!entries) return failure(entries.error());
+  void read_bond(Batch& batch) {
+    const auto active = bond_state_.value(batch, parse_bond_state);
+    if (active) batch.add(kBondActive, labels_, *active);
+    // The files that describe a bond refuse while there is none.
+    if (active != true) return;
+    const auto as_text = [](std::string_view text) { return Result<std::string>(text); };
+    if (const auto members = bond_members_.value(batch, as_text)) {
+      batch.add(kBondMembers, labels_, split(*members, "\n").size());
+    }
+    const auto type = bond_type_.value(batch, as_text);
+    const auto selection = bond_port_selection(bond_selection_.value(batch, as_text).value_or(""));
+    if (!type) return;
+    batch.add(kBondInfo, labels_.with("type", bond_type(*type)).with("port_selection", selection),
+              1);
+  }
+
+  void read_cache(Batch& batch) {
+    const auto directory = context_.kernel.open_directory(cache_path_);
+    const auto entries = directory ? context_.kernel.list(cache_path_) : failure(directory.error());
+    if (!entries) return report_debug_directory(batch, cache_path_, entries.error());
     for (const DirectoryEntry& entry : *entries) {
       const auto order = parse_decimal(entry.name);
       if (!order) continue;
-      auto known = cache_orders_.find(entry.name);
-      if (known == cache_orders_.end()) {
-        Figures figures(kernel_, cache_path_, entry.name + "/", kCacheRows,
-                        labels_.with("order", *order));
-        known = cache_orders_.emplace(entry.name, std::move(figures)).first;
+      std::vector<Figure>& figures = cache_orders_[entry.name];
+      if (figures.empty()) {
+        figures =
+            figures_in(cache_path_, entry.name + "/", kCacheRows, labels_.with("order", *order));
       }
-      known->second.read(&*directory, locked_down, batch);
+      read_figures(figures, *directory, batch);
     }
-    return {};
   }
 
-  Kernel& kernel_;
-  std::string path_;
   std::string cache_path_;
-  Labels labels_;
-  Figures figures_;
-  std::map<std::string, Figures> cache_orders_;
-  Bond bond_;
+  std::vector<Figure> figures_ = figures_in(path_, "", kDeviceRows, labels_);
+  std::map<std::string, std::vector<Figure>> cache_orders_;
+  bool locked_down_ = false;  // in this read
+  DebugFile bond_state_ = file("lag/state");
+  DebugFile bond_members_ = file("lag/members");
+  DebugFile bond_type_ = file("lag/type");
+  DebugFile bond_selection_ = file("lag/port_sel_mode");
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
-#include "collectors/kernel/signed_counter.h"
-
 #include <gtest/gtest.h>
+
+#include "collectors/kernel/lines.h"
 
 namespace hca {
 namespace {
