@@ -1,9 +1,11 @@
 // The `neighbors` collector: the switch port at the other end of each InfiniBand cable.
+#include <fmt/format.h>
+
 #include <cerrno>
 #include <optional>
 
+#include "base/text.h"
 #include "collectors/cable/collectors.h"
-#include "collectors/cable/peer.h"
 #include "collectors/core/attribute.h"
 #include "collectors/discovery/netdev.h"
 #include "collectors/discovery/own_cards.h"
@@ -13,61 +15,85 @@
 namespace hca {
 namespace {
 
-class CabledPort {
- public:
-  CabledPort(const Device& device, uint32_t number, const ReaderContext& context)
-      : device_(device),
-        number_(number),
-        directory_(device.port_path(number), context),
-        state_(directory_, "state"),
-        downed_(directory_, "counters/link_downed") {}
+constexpr uint32_t kNodeDescription = 0x10;
+constexpr uint32_t kNodeInfo = 0x11;
 
-  // False if this is no InfiniBand port.
-  bool read(Kernel& kernel, Batch& batch) {
-    if (link_layer_of(kernel, device_, number_) != "InfiniBand") return false;
-    // The count tells of a cable that was moved between two reads. A fall to 0 is only a reset.
-    if (const auto count = downed_.number(batch)) {
-      if (*count != times_downed_ && *count > 0) asked_ = false;
-      times_downed_ = *count;
+// In NodeInfo. The port is the one by which the query came in.
+constexpr size_t kNodeGuidAt = 12;
+constexpr size_t kLocalPortAt = 36;
+
+class NeighborsReader : public AdapterReader {
+ public:
+  NeighborsReader(const Target& target, const ReaderContext& context)
+      : AdapterReader(target, context) {
+    for (const uint32_t number : device_->ports) {
+      const SysfsDirectory directory(device_->port_path(number), context);
+      ports_.push_back({number, {directory, "state"}, {directory, "counters/link_downed"}});
     }
-    const auto state = state_.read(batch, parse_state);
-    if (state && *state < kPortInitializing) {
-      asked_ = false;
-      silence_.reset();
+  }
+
+  void read(const Reading& reading, Batch& batch) override {
+    bool has_infiniband = false;
+    for (CabledPort& port : ports_) {
+      if (link_layer_of(reading.kernel, *device_, port.number) != "InfiniBand") continue;
+      has_infiniband = true;
+      read_port(port, batch);
     }
-    if (state >= kPortInitializing && !asked_) {
-      if (!backoff_.skip(batch)) ask(kernel, batch);
-    } else if (silence_) {
-      batch.standing_error(*silence_);
-    }
-    if (peer_) batch.add(family::kPortPeerInfo, *peer_, 1);
-    return true;
+    if (!has_infiniband) batch.set_absent();
   }
 
  private:
-  void ask(Kernel& kernel, Batch& batch) {
-    // The cable may lead somewhere else by now.
-    peer_.reset();
-    silence_.reset();
-    const auto lid = parse_number(kernel.text_or_empty(directory_.path() + "/lid")).value_or(0);
-    const auto peer = ask_peer(kernel, device_.name, number_, static_cast<uint32_t>(lid));
-    if (!peer && (peer.error().code == EACCES || peer.error().code == kNotThisKernel)) {
-      // Nothing was sent, so trying again does no harm.
-      return backoff_.failed(batch, explain(peer.error()));
+  struct CabledPort {
+    uint32_t number;
+    Attribute state;
+    Attribute downed;
+    uint64_t times_downed = 0;
+    bool asked = false;  // since the link last came up
+    std::optional<Labels> peer{};
+    std::optional<Problem> silence{};
+    Backoff backoff{};
+  };
+
+  void read_port(CabledPort& port, Batch& batch) const {
+    // The count tells of a cable that was moved between two reads. A fall to 0 is only a reset.
+    if (const auto count = port.downed.number(batch)) {
+      if (*count != port.times_downed && *count > 0) port.asked = false;
+      port.times_downed = *count;
     }
-    backoff_.succeeded();
-    asked_ = true;
-    if (!peer) return batch.read_error(silence_.emplace(explain(peer.error())));
-    peer_ = Labels{{"device", device_.name}}
-                .with("port", number_)
-                .with("peer_name", peer->name)
-                .with("peer_guid", peer->guid)
-                .with("peer_port", peer->port);
+    const auto state = port.state.read(batch, parse_state);
+    if (state && *state < kPortInitializing) {
+      port.asked = false;
+      port.silence.reset();
+    }
+    if (state >= kPortInitializing && !port.asked) {
+      if (!port.backoff.skip(batch)) ask(port, batch);
+    } else if (port.silence) {
+      batch.standing_error(*port.silence);
+    }
+    if (port.peer) batch.add(family::kPortPeerInfo, *port.peer, 1);
   }
 
-  [[nodiscard]] Problem explain(const Error& error) const {
+  void ask(CabledPort& port, Batch& batch) const {
+    // The cable may lead somewhere else by now.
+    port.peer.reset();
+    port.silence.reset();
+    const auto lid =
+        parse_number(context_.kernel.text_or_empty(device_->port_path(port.number) + "/lid"));
+    const auto peer = ask_peer(context_.kernel, device_->name, port.number,
+                               static_cast<uint32_t>(lid.value_or(0)));
+    if (!peer && (peer.error().code == EACCES || peer.error().code == kNotThisKernel)) {
+      // Nothing was sent, so trying again does no harm.
+      return port.backoff.failed(batch, explain(port.number, peer.error()));
+    }
+    port.backoff.succeeded();
+    port.asked = true;
+    if (!peer) return batch.read_error(port.silence.emplace(explain(port.number, peer.error())));
+    port.peer = *peer;
+  }
+
+  [[nodiscard]] Problem explain(uint32_t port, const Error& error) const {
     Problem problem =
-        problem_from("the neighbor of " + device_.name + "/" + std::to_string(number_), error);
+        problem_from(fmt::format("the neighbor of {}/{}", device_->name, port), error);
     if (error.code == EACCES) {
       problem.fix = privilege_fix("to open /dev/infiniband/umad*", "neighbors.conf", "neighbors");
     } else if (error.code == ETIMEDOUT) {
@@ -77,32 +103,6 @@ class CabledPort {
     return problem;
   }
 
-  const Device& device_;
-  uint32_t number_;
-  SysfsDirectory directory_;
-  Attribute state_;
-  Attribute downed_;
-  uint64_t times_downed_ = 0;
-  bool asked_ = false;  // since the link last came up
-  std::optional<Labels> peer_;
-  std::optional<Problem> silence_;
-  Backoff backoff_;
-};
-
-class NeighborsReader : public Reader {
- public:
-  NeighborsReader(const Target& target, const ReaderContext& context) : device_(target.adapter) {
-    for (const uint32_t port : device_->ports) ports_.emplace_back(*device_, port, context);
-  }
-
-  void read(const Reading& reading, Batch& batch) override {
-    bool any = false;
-    for (CabledPort& port : ports_) any |= port.read(reading.kernel, batch);
-    if (!any) batch.set_absent();
-  }
-
- private:
-  std::shared_ptr<const Device> device_;
   std::vector<CabledPort> ports_;
 };
 
@@ -114,6 +114,24 @@ std::vector<Target> cabled_cards(const Survey& survey) {
 }
 
 }  // namespace
+
+Result<Labels> ask_peer(Kernel& kernel, const std::string& device, uint32_t port, uint32_t lid) {
+  const auto node = kernel.mad({Mad::Kind::kQueryNeighbor, device, port, kNodeInfo, lid});
+  if (!node) return failure(node.error());
+  if (node->size() <= kLocalPortAt) return failure("its NodeInfo is cut short");
+  const auto name = kernel.mad({Mad::Kind::kQueryNeighbor, device, port, kNodeDescription, lid});
+  if (!name) return failure(name.error());
+  const auto byte = [&](size_t at) { return static_cast<uint8_t>((*node)[at]); };
+  std::string guid;
+  for (size_t at = kNodeGuidAt; at < kNodeGuidAt + 8; at += 2) {
+    guid += fmt::format("{}{:02x}{:02x}", guid.empty() ? "" : ":", byte(at), byte(at + 1));
+  }
+  return Labels{{"device", device}}
+      .with("port", port)
+      .with("peer_name", trim(name->c_str()))
+      .with("peer_guid", guid)
+      .with("peer_port", byte(kLocalPortAt));
+}
 
 Collector neighbors_collector() {
   return {

@@ -10,16 +10,9 @@ namespace hca {
 namespace {
 
 std::string_view hint(int code) {
-  switch (code) {
-    case EACCES:
-      return " (writing needs CAP_DAC_OVERRIDE)";
-    case EROFS:
-      return " (the service's sandbox must leave this path writable)";
-    case EPERM:
-      return " (kernel lockdown forbids writes to debugfs)";
-    default:
-      return "";
-  }
+  if (code == EACCES) return " (writing needs CAP_DAC_OVERRIDE)";
+  if (code == EROFS) return " (the service's sandbox must leave this path writable)";
+  return code == EPERM ? " (kernel lockdown forbids writes to debugfs)" : "";
 }
 
 Result<void> explained(const std::string& path, const Result<void>& written) {

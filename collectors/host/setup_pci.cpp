@@ -6,7 +6,6 @@
 #include "collectors/discovery/own_cards.h"
 #include "collectors/host/setup.h"
 #include "collectors/pcie/config_space.h"
-#include "collectors/pcie/gpus.h"
 #include "collectors/pcie/pcie.h"
 #include "model/families/setup.h"
 

@@ -1,6 +1,4 @@
 // The `gpus` collector: which GPUs are nearest to each adapter in the PCI tree.
-#include "collectors/pcie/gpus.h"
-
 #include <algorithm>
 #include <array>
 #include <map>

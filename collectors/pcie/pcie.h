@@ -5,12 +5,15 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "collectors/core/collector.h"
 
 namespace hca {
 
 // The directories of the bridges above a PCI function, the nearest first.
 std::vector<std::string> bridges_above(const std::string& pci_path);
+
+// Where each GPU is in the PCI tree, in the order of their addresses.
+std::vector<std::string> gpu_paths(const Reading& reading, Batch& batch);
 
 // `16.0 GT/s PCIe` in transfers a second; 0 where the kernel says that it is unknown.
 Result<uint64_t> parse_link_speed(std::string_view text);

@@ -17,12 +17,7 @@ class ResourcesReader : public Reader {
     for (const auto& [type, count] : *counts) {
       batch.add(family::kDeviceResources, labels_.with("type", type), count);
     }
-    add_limits(reading, batch);
-  }
-
- private:
-  void add_limits(const Reading& reading, Batch& batch) {
-    // They never change, but the device node may come later than the device.
+    // The limits never change, but the device node may come later than the device.
     if (!limits_ && reading.due(limits_retry_)) {
       limits_ = netlink_.index().and_then(
           [&](uint32_t at) { return reading.kernel.verbs_limits(device_, at); });
@@ -39,6 +34,7 @@ class ResourcesReader : public Reader {
     batch.note(std::move(problem));
   }
 
+ private:
   std::string device_;
   Labels labels_;
   RdmaNetlink netlink_;

@@ -43,8 +43,8 @@ using UsageByWorkload = std::map<Workload, Usage>;
 // Sums objects by their owner's workload, looking each thread up once.
 class Ledger {
  public:
-  Ledger(const Reading& reading, Batch& batch)
-      : kernel_(reading.kernel), procfs_(reading.host.paths.procfs), batch_(batch) {}
+  Ledger(const Reading& reading, UsageByWorkload& usage, Batch& batch)
+      : kernel_(reading.kernel), procfs_(reading.host.paths.procfs), usage_(usage), batch_(batch) {}
 
   void add(size_t type, const VerbsObject& object) {
     Usage& usage = usage_[object.in_kernel ? Workload{kKernel} : owner(object)];
@@ -52,8 +52,6 @@ class Ledger {
     // An implicit on-demand region covers the whole address space: that is not a size.
     if (object.bytes != UINT64_MAX) usage.bytes += object.bytes;
   }
-
-  UsageByWorkload take() { return std::move(usage_); }
 
  private:
   using Owners = std::map<uint32_t, Workload>;
@@ -103,11 +101,11 @@ class Ledger {
 
   Kernel& kernel_;
   const std::string& procfs_;
+  UsageByWorkload& usage_;
   Batch& batch_;
   Owners threads_;
   Owners contexts_;
   Owners domains_;
-  UsageByWorkload usage_;
 };
 
 // Largest means most registered bytes, and then most objects.
@@ -148,7 +146,8 @@ class WorkloadsReader : public Reader {
   void read(const Reading& reading, Batch& batch) override {
     const auto counts = netlink_.counts();
     if (!counts) return batch.fail(netlink_.explain("object counts", counts.error()));
-    Ledger ledger(reading, batch);
+    UsageByWorkload usage;
+    Ledger ledger(reading, usage, batch);
     bool with_bytes = false;
     for (size_t index = 0; index < kObjectTypes.size(); ++index) {
       const ObjectType& type = kObjectTypes.at(index);
@@ -163,7 +162,6 @@ class WorkloadsReader : public Reader {
       for (const VerbsObject& object : *objects) ledger.add(index, object);
       with_bytes = with_bytes || type.name == "mr";
     }
-    UsageByWorkload usage = ledger.take();
     keep_largest(usage, max_workloads_);
     add_samples(device_, usage, with_bytes, batch);
   }

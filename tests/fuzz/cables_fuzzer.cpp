@@ -1,6 +1,6 @@
 // The input is a GID, a record of the kernel log, a neighbor's reply and a GPU's description.
 
-#include "collectors/cable/peer.h"
+#include "collectors/cable/collectors.h"
 #include "collectors/drivers/table.h"
 #include "collectors/host/log_events.h"
 #include "collectors/port/gid.h"
@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     return std::string(text);
   };
   const auto peer = hca::ask_peer(neighbor, "mlx5_0", 1, 0);
-  require(!peer || peer->guid.size() == sizeof "0000:0000:0000:0000" - 1);
+  require(!peer || (*peer)["peer_guid"].size() == sizeof "0000:0000:0000:0000" - 1);
 
   hca::StandIns stand_ins;
   if (const auto logged = hca::parse_log_record(hca::driver_table(), text)) {

@@ -51,11 +51,14 @@ class Counters {
     }
   }
 
-  CounterSource::Values read(Batch& batch) { return source_.read(batch); }
-
   // The driver gives 0 while the link is changing state. The next true value would then look like
-  // a burst of errors.
-  void add(const CounterSource::Values& values, Link link, Batch& batch) {
+  // a burst of errors. The port's counters need no `watch`.
+  void read(LinkWatch* watch, Batch& batch) {
+    const auto look = [&] { return watch != nullptr ? watch->look(batch) : Link::kUnknown; };
+    const Link before = look();
+    if (before == Link::kChanging) return;
+    const CounterSource::Values values = source_.read(batch);
+    const Link link = look() == before ? before : Link::kDown;
     mapper_.add(batch, [&](size_t i) {
       const std::optional<uint64_t> value = i < values.size() ? values[i] : std::nullopt;
       const bool doubtful = link == Link::kDown || (link == Link::kUnknown && value == 0);
@@ -80,19 +83,12 @@ class CountersReader : public Reader {
   void read(const Reading& reading, Batch& batch) override {
     if (!device_) device_ = open(Level::kDevice, reading, batch);
     if (!port_) port_ = open(Level::kPort, reading, batch);
-    if (device_) sweep(*device_, batch);
-    if (port_) port_->add(port_->read(batch), Link::kUnknown, batch);
+    if (device_) device_->read(&link_, batch);
+    if (port_) port_->read(nullptr, batch);
     if (!device_ && !port_ && batch.outcome() == Outcome::kOk) batch.set_absent();
   }
 
  private:
-  void sweep(Counters& counters, Batch& batch) {
-    const Link before = link_.look(batch);
-    if (before == Link::kChanging) return;
-    const auto values = counters.read(batch);
-    counters.add(values, link_.look(batch) == before ? before : Link::kDown, batch);
-  }
-
   std::optional<Counters> open(Level level, const Reading& reading, Batch& batch) {
     auto source = from_debugfs(level, batch);
     if (!source && target_.adapter) source = from_sysfs(level, reading, batch);
