@@ -1,7 +1,6 @@
 #include "collectors/cable/module.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 
 #include "collectors/cable/standards.h"

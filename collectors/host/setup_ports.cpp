@@ -1,7 +1,6 @@
 // Partition keys, and what makes Ethernet lossless.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "base/text.h"

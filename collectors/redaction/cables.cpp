@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "collectors/cable/standards.h"
 #include "collectors/drivers/table.h"
 #include "collectors/host/log_events.h"
