@@ -6,7 +6,11 @@ namespace hca {
 namespace {
 
 using Mark = Event::Mark;
-using SeriesTest = std::function<bool(const EventLog::Series&)>;
+
+Counted worse_of(const Counted& a, const Counted& b) {
+  return {std::max(a.total, b.total), std::max(a.recent, b.recent), std::max(a.certain, b.certain),
+          a.recent >= b.recent ? a.span : b.span};
+}
 
 double total_of(const Counts& counts, const CounterTest& wanted) {
   double total = 0;
@@ -35,12 +39,14 @@ void add(Counted& counted, const Event& event, const Evidence& evidence, double 
   if (event.mark == Mark::kNone && event.after >= now - window) counted.certain += count;
 }
 
+// With no `wanted`, it counts the times that the port was seen to go down.
 Counted remembered(const Evidence& evidence, const AdapterPast& past, std::optional<uint32_t> port,
-                   const SeriesTest& wanted, double window) {
+                   const CounterTest& wanted, double window) {
   const double oldest = std::max(past.last_repair(port), evidence.host.time - kDay);
   std::map<std::string_view, Counted> by_wire;
   evidence.history->log.for_each_of(past.id, port, [&](const EventLog::Series& series) {
-    if (!wanted(series)) return;
+    const bool is_fall = series.events.front().name == event::kPortDown;
+    if (wanted ? !series.counter || !wanted(*series.counter) : !is_fall) return;
     for (auto event = series.events.rbegin();
          event != series.events.rend() && event->before > oldest; ++event) {
       add(by_wire[series.counter ? std::string_view(event->from) : ""], *event, evidence, window);
@@ -51,23 +57,12 @@ Counted remembered(const Evidence& evidence, const AdapterPast& past, std::optio
   return worst;
 }
 
-SeriesTest of_counters(const CounterTest& wanted) {
-  return [&wanted](const EventLog::Series& series) {
-    return series.counter && wanted(*series.counter);
-  };
-}
-
 }  // namespace
-
-Counted worse_of(const Counted& a, const Counted& b) {
-  return {std::max(a.total, b.total), std::max(a.recent, b.recent), std::max(a.certain, b.certain),
-          a.recent >= b.recent ? a.span : b.span};
-}
 
 Counted counted_on(const Evidence& evidence, const JudgedPort& port, const CounterTest& wanted,
                    double window) {
   if (const AdapterPast* past = port.adapter.past)
-    return remembered(evidence, *past, port->number, of_counters(wanted), window);
+    return remembered(evidence, *past, port->number, wanted, window);
   double total = total_of(port->counts, wanted);
   for (const Wire& wire : port->wires) total = std::max(total, total_of(wire.counts, wanted));
   return {total};
@@ -75,17 +70,18 @@ Counted counted_on(const Evidence& evidence, const JudgedPort& port, const Count
 
 Counted counted_on(const Evidence& evidence, const JudgedAdapter& adapter,
                    const CounterTest& wanted, double window) {
-  if (adapter.past != nullptr)
-    return remembered(evidence, *adapter.past, {}, of_counters(wanted), window);
+  if (adapter.past != nullptr) return remembered(evidence, *adapter.past, {}, wanted, window);
   return {total_of(adapter->counts, wanted)};
 }
 
-Counted falls_of(const Evidence& evidence, const JudgedPort& port, double window) {
-  if (port.adapter.past == nullptr) return {};
-  const auto is_fall = [](const EventLog::Series& series) {
-    return series.events.front().name == event::kPortDown;
-  };
-  return remembered(evidence, *port.adapter.past, port->number, is_fall, window);
+Counted losses_of(const Evidence& evidence, const JudgedPort& port, double window) {
+  bool is_counting = false;
+  for_each_count(*port, [&](const Count& count, std::string_view) {
+    is_counting = is_counting || (is_loss(count) && !count.is_saturated);
+  });
+  const Counted losses = counted_on(evidence, port, is_loss, window);
+  if (is_counting || port.adapter.past == nullptr) return losses;
+  return worse_of(losses, remembered(evidence, *port.adapter.past, port->number, nullptr, window));
 }
 
 }  // namespace hca

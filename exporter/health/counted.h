@@ -14,8 +14,6 @@ struct Counted {
   double span = 0;     // for how many seconds the recent ones may reach back
 };
 
-Counted worse_of(const Counted& a, const Counted& b);
-
 using CounterTest = std::function<bool(const Counter&)>;
 
 // Of the counters that pass `wanted`, the sum for the port itself or for its worst wire. Nothing
@@ -26,7 +24,7 @@ Counted counted_on(const Evidence& evidence, const JudgedPort& port, const Count
 Counted counted_on(const Evidence& evidence, const JudgedAdapter& adapter,
                    const CounterTest& wanted, double window);
 
-// For a port that has no working counter of link losses: the times that it was seen to go down.
-Counted falls_of(const Evidence& evidence, const JudgedPort& port, double window);
+// By its counter. Where it has none that works, by the times that it was seen to go down.
+Counted losses_of(const Evidence& evidence, const JudgedPort& port, double window);
 
 }  // namespace hca

@@ -12,7 +12,7 @@ void sort_into_like_sets(Evidence& evidence) {
       std::tuple<std::string_view, std::string_view, std::string_view, uint32_t, std::string_view>;
   std::map<Likeness, size_t> sets;
   for (JudgedPort& port : evidence.ports) {
-    const Adapter& adapter = *port.adapter.adapter;
+    const Adapter& adapter = *port.adapter;
     std::string_view function =
         std::string_view(adapter.slot()).substr(adapter.pci_device().size());
     if (port->link_layer.empty() || !is_identified(adapter)) function = adapter.name;
@@ -24,6 +24,8 @@ void sort_into_like_sets(Evidence& evidence) {
     ++like.size;
     if (!port->is_active()) continue;
     like.active.push_back(&port);
+    like.most_lanes = std::max(like.most_lanes, port->lanes);
+    like.largest_mtu = std::max(like.largest_mtu, port->mtu);
     if (like.best == nullptr ||
         std::tie(port->rate, port->lanes) > std::tie(like.best->rate, like.best->lanes)) {
       like.best = port.port;
@@ -41,7 +43,7 @@ void find_spares(Evidence& evidence, const Expectation& expected) {
   std::vector<JudgedPort*> inactive;
   std::vector<const JudgedPort*> active;
   for (JudgedPort& port : evidence.ports) {
-    if (!expected.covers(*port.adapter.adapter)) continue;
+    if (!expected.covers(*port.adapter)) continue;
     if (port->is_active()) active.push_back(&port);
     if (port->is_inactive() && !port.was_active()) inactive.push_back(&port);
   }
@@ -78,7 +80,12 @@ Evidence::Evidence(const HostState& state, const History* its_history, const Pol
     }
   }
   sort_into_like_sets(*this);
-  for (const Expectation& expected : policy.expectations) find_spares(*this, expected);
+  for (const Expectation& expected : policy.expectations) {
+    find_spares(*this, expected);
+    for (const Adapter& adapter : host.adapters) {
+      if (expected.covers(adapter)) members.emplace_back(&expected, &adapter);
+    }
+  }
 }
 
 size_t lent_ports(const HostState& host, const Expectation& expected) {

@@ -10,19 +10,21 @@ namespace hca {
 
 struct JudgedAdapter {
   const Adapter* adapter;
-  const AdapterPast* past;  // null without history
+  const AdapterPast* past = nullptr;  // null without history
 
   const Adapter* operator->() const { return adapter; }
+  const Adapter& operator*() const { return *adapter; }
 };
 
 struct JudgedPort {
   JudgedAdapter adapter;
   const Port* port;
-  const PortPast* past;  // null without history
+  const PortPast* past = nullptr;  // null without history
   size_t like_set = 0;
   bool is_spare = false;  // it is not active, and the site has enough ports without it
 
   const Port* operator->() const { return port; }
+  const Port& operator*() const { return *port; }
   [[nodiscard]] bool was_active() const { return past != nullptr && past->best.is_active(); }
 };
 
@@ -31,6 +33,7 @@ struct LikePorts {
   std::vector<const JudgedPort*> active;
   size_t size = 0;
   const Port* best = nullptr;  // the fastest and then the widest of the active ones
+  Number most_lanes, largest_mtu;
 };
 
 // What the checks look at: a host's state, its history if it has one, and the site's settings.
@@ -55,6 +58,8 @@ struct Evidence {
   std::vector<JudgedAdapter> adapters;
   std::vector<JudgedPort> ports;
   std::vector<LikePorts> like_sets;
+  // Each group of expectations with each device that it selects, which may be any of the host's.
+  std::vector<std::pair<const Expectation*, const Adapter*>> members;
 };
 
 // Nothing can be seen of a device that a pod has, not even its name, so it gets the benefit of the

@@ -1,7 +1,5 @@
 // Checks of each adapter as a whole.
 
-#include <fmt/format.h>
-
 #include <map>
 
 #include "base/text.h"
@@ -17,10 +15,6 @@ std::string heat_of(const Sensor& sensor) {
   return fmt::format("is at {:g} C on sensor {}{}", sensor.celsius.value_or(0), sensor.name, limit);
 }
 
-bool is_of_module(const Sensor& sensor) {
-  return sensor.warning || sensor.name.starts_with("Module");
-}
-
 // Whether the adapter's lease is a drill, or nothing if it has no lease.
 std::optional<bool> lease_of(const JudgedAdapter& adapter, const LeasedDevices& leases) {
   auto lease = leases.find(adapter->slot());
@@ -30,34 +24,29 @@ std::optional<bool> lease_of(const JudgedAdapter& adapter, const LeasedDevices& 
 
 }  // namespace
 
-void overheated(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    for (const Sensor& sensor : adapter->sensors) {
-      if (sensor.critical && sensor.celsius >= sensor.critical) found.add(adapter, heat_of(sensor));
-    }
+void overheated(const Evidence& /*evidence*/, const JudgedAdapter& adapter, Found& found) {
+  for (const Sensor& sensor : adapter->sensors) {
+    if (sensor.critical && sensor.celsius >= sensor.critical) found.add(adapter, heat_of(sensor));
   }
 }
 
-void running_hot(const Evidence& evidence, Found& found) {
+void running_hot(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
   const Policy& policy = evidence.policy;
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    for (const Sensor& sensor : adapter->sensors) {
-      const double hot = sensor.critical ? *sensor.critical - policy.celsius_below_critical
-                                         : policy.celsius_without_limit;
-      if (sensor.celsius >= hot && !is_of_module(sensor)) found.add(adapter, heat_of(sensor));
-    }
+  for (const Sensor& sensor : adapter->sensors) {
+    const double hot = sensor.critical ? *sensor.critical - policy.celsius_below_critical
+                                       : policy.celsius_without_limit;
+    const bool is_of_module = sensor.warning || sensor.name.starts_with("Module");
+    if (sensor.celsius >= hot && !is_of_module) found.add(adapter, heat_of(sensor));
   }
 }
 
-void fault_without_lease(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    if (!adapter->has_fault_armed) continue;
-    // It drops packets either way, so a journal that cannot be read does not excuse it.
-    const auto leases = evidence.policy.leases();
-    if (leases && lease_of(adapter, *leases).has_value()) continue;
-    found.add(adapter, leases ? "has a fault armed without a lease"
-                              : "has a fault armed, and the fault journal cannot be read");
-  }
+void fault_without_lease(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
+  if (!adapter->has_fault_armed) return;
+  // It drops packets either way, so a journal that cannot be read does not excuse it.
+  const auto leases = evidence.policy.leases();
+  if (leases && lease_of(adapter, *leases).has_value()) return;
+  found.add(adapter, leases ? "has a fault armed without a lease"
+                            : "has a fault armed, and the fault journal cannot be read");
 }
 
 // An ordinary user cannot see that a fault is armed, so the journal alone decides.
@@ -71,37 +60,34 @@ void drill(const Evidence& evidence, Found& found) {
 }
 
 void firmware_differs(const Evidence& evidence, Found& found) {
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Adapter*>> models;
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<JudgedAdapter>> models;
   for (const JudgedAdapter& adapter : evidence.adapters) {
     // Without a board_id, different models would pass for one.
     if (adapter->board_id.empty() || adapter->firmware.empty()) continue;
-    models[{adapter->driver, adapter->board_id}].push_back(adapter.adapter);
+    models[{adapter->driver, adapter->board_id}].push_back(adapter);
   }
   for (const auto& [model, siblings] : models) {
     const auto usual = commonest(
-        siblings, [](const Adapter* adapter) { return std::optional(adapter->firmware); },
+        siblings, [](const JudgedAdapter& adapter) { return std::optional(adapter->firmware); },
         [](const std::string& a, const std::string& b) { return natural_less(b, a); });
-    for (const Adapter* adapter : siblings) {
+    for (const JudgedAdapter& adapter : siblings) {
       const auto names_versions = [&](const Expectation& expected) {
         return !expected.firmware.empty() && expected.covers(*adapter);
       };
       if (adapter->firmware == usual ||
           std::ranges::any_of(evidence.policy.expectations, names_versions))
         continue;
-      found.add(*adapter, fmt::format("runs firmware {}, and others of its model {}",
-                                      adapter->firmware, usual.value_or("")));
+      found.add(adapter, "runs firmware {}, and others of its model {}", adapter->firmware,
+                usual.value_or(""));
     }
   }
 }
 
-void resources_near_limit(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    for (const auto& [type, used, limit] : adapter->resources) {
-      if (!used || limit.value_or(0) <= 0 ||
-          100 * *used < evidence.policy.resources_percent * *limit)
-        continue;
-      found.add(adapter, fmt::format("uses {:.0f} of its {:.0f} {} objects", *used, *limit, type));
-    }
+void resources_near_limit(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
+  for (const auto& [type, used, limit] : adapter->resources) {
+    if (!used || limit.value_or(0) <= 0 || 100 * *used < evidence.policy.resources_percent * *limit)
+      continue;
+    found.add(adapter, "uses {:.0f} of its {:.0f} {} objects", *used, *limit, type);
   }
 }
 

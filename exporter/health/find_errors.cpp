@@ -1,14 +1,10 @@
 // Checks of what the counters have gathered: lately if there is a history, or else since the boot.
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
 
-#include "base/text.h"
 #include "exporter/health/counted.h"
 #include "exporter/health/finders.h"
-#include "exporter/history/record_step.h"
 #include "model/families/cable.h"
 #include "model/families/device.h"
 #include "model/families/ethernet.h"
@@ -82,6 +78,13 @@ std::string had(const Counted& errors, std::string_view noun, double window) {
 struct Excess {
   double count = 0;
   std::string period;
+
+  Finding& tell(Found& found, const JudgedPort& port, std::string_view verb,
+                std::string_view noun) const {
+    Finding& finding = found.add(port, "{} {} {}", verb, counted(count, noun), period);
+    finding.extent = count;
+    return finding;
+  }
 };
 
 std::optional<Excess> excess_of(const Evidence& evidence, const JudgedPort& port,
@@ -93,23 +96,12 @@ std::optional<Excess> excess_of(const Evidence& evidence, const JudgedPort& port
   return Excess{counted.total, "in " + time_text(*uptime)};
 }
 
-Counted losses_of(const Evidence& evidence, const JudgedPort& port, double window) {
-  bool is_counting = false;
-  for_each_count(*port.port, [&](const Count& count, std::string_view) {
-    is_counting = is_counting || (is_loss(count) && !count.is_saturated);
-  });
-  return worse_of(counted_on(evidence, port, is_loss, window),
-                  is_counting ? Counted() : falls_of(evidence, port, window));
-}
-
-void find_in_last_hour(const Evidence& evidence, Found& found, const CounterTest& wanted,
-                       double threshold, std::string_view noun) {
-  if (evidence.history == nullptr) return;
-  for (const JudgedPort& port : evidence.ports) {
-    const Counted errors = counted_on(evidence, port, wanted, kHour);
-    if (!port->is_active() || !reaches(errors.recent, threshold)) continue;
+void find_in_last_hour(const Evidence& evidence, const JudgedPort& port, Found& found,
+                       const CounterTest& wanted, double threshold, std::string_view noun) {
+  if (port.adapter.past == nullptr || !port->is_active()) return;
+  const Counted errors = counted_on(evidence, port, wanted, kHour);
+  if (reaches(errors.recent, threshold))
     found.add(port, had(errors, noun, kHour)).extent = errors.recent;
-  }
 }
 
 // What a guest sees of PCIe is made up by its hypervisor.
@@ -128,135 +120,112 @@ Counted pcie_errors_of(const Evidence& evidence, const JudgedAdapter& adapter,
 }  // namespace
 
 // Counters of traffic and congestion fill up on any busy port.
-void counter_saturated(const Evidence& evidence, Found& found) {
-  for (const JudgedPort& port : evidence.ports) {
-    std::vector<std::string> names;
-    for (const Count& count : port->counts) {
-      if (count.is_saturated && count.is_event()) names.push_back(count.name());
-    }
-    if (names.empty() || !port->is_active()) continue;
-    found
-        .add(port, fmt::format("has saturated its {} counter{}", fmt::join(names, ", "),
-                               names.size() > 1 ? "s" : ""))
-        .extent = static_cast<double>(names.size());
+void counter_saturated(const Evidence& /*evidence*/, const JudgedPort& port, Found& found) {
+  std::vector<std::string> names;
+  for (const Count& count : port->counts) {
+    if (count.is_saturated && count.is_event()) names.push_back(count.name());
   }
+  if (names.empty() || !port->is_active()) return;
+  found
+      .add(port, "has saturated its {} counter{}", fmt::join(names, ", "),
+           names.size() > 1 ? "s" : "")
+      .extent = static_cast<double>(names.size());
 }
 
 // A link that keeps dropping is often down just when we look, so its state does not matter.
-void link_losses(const Evidence& evidence, Found& found) {
+void link_losses(const Evidence& evidence, const JudgedPort& port, Found& found) {
   const Policy& policy = evidence.policy;
   const double allowance =
       policy.boot_link_losses + policy.link_losses_per_day * allowed_hours(evidence) / 24;
-  for (const JudgedPort& port : evidence.ports) {
-    const Counted in_day = losses_of(evidence, port, kDay);
-    auto excess = excess_of(evidence, port, in_day, policy.link_losses_per_day, kDay, allowance);
-    // The other members of a bond carry its traffic meanwhile.
-    const double in_hour = port->wires.size() > 1 ? 0 : losses_of(evidence, port, kHour).certain;
-    if (in_hour >= kCriticalLossesAnHour) excess = {in_hour, "in the last hour"};
-    if (!excess || port.is_spare) continue;
-    found.add(port, fmt::format("went down {} {}", counted(excess->count, "time"), excess->period))
-        .critical_if(in_hour >= kCriticalLossesAnHour)
-        .extent = excess->count;
-  }
+  const Counted in_day = losses_of(evidence, port, kDay);
+  auto excess = excess_of(evidence, port, in_day, policy.link_losses_per_day, kDay, allowance);
+  // The other members of a bond carry its traffic meanwhile.
+  const double in_hour = port->wires.size() > 1 ? 0 : losses_of(evidence, port, kHour).certain;
+  if (in_hour >= kCriticalLossesAnHour) excess = {in_hour, "in the last hour"};
+  if (!excess || port.is_spare) return;
+  excess->tell(found, port, "went down", "time").critical_if(in_hour >= kCriticalLossesAnHour);
 }
 
-void link_recoveries(const Evidence& evidence, Found& found) {
+void link_recoveries(const Evidence& evidence, const JudgedPort& port, Found& found) {
   const Policy& policy = evidence.policy;
   const double allowance =
       policy.boot_link_losses + policy.recoveries_per_day * allowed_hours(evidence) / 24;
-  for (const JudgedPort& port : evidence.ports) {
-    const Counted count =
-        counted_on(evidence, port, is_one_of<family::kPortLinkErrorRecoveries>, kHour);
-    const auto excess =
-        excess_of(evidence, port, count, policy.recoveries_per_hour, kHour, allowance);
-    if (!excess || !port->is_active()) continue;
-    found.add(port, fmt::format("retrained {} {}", counted(excess->count, "time"), excess->period))
-        .extent = excess->count;
-  }
+  const Counted count =
+      counted_on(evidence, port, is_one_of<family::kPortLinkErrorRecoveries>, kHour);
+  const auto excess =
+      excess_of(evidence, port, count, policy.recoveries_per_hour, kHour, allowance);
+  if (excess && port->is_active()) excess->tell(found, port, "retrained", "time");
 }
 
-void link_errors(const Evidence& evidence, Found& found) {
+void link_errors(const Evidence& evidence, const JudgedPort& port, Found& found) {
   const double hours = std::max(1.0, std::ceil(allowed_hours(evidence)));
-  for (const JudgedPort& port : evidence.ports) {
-    if (!port->is_active()) continue;
-    for (const LinkError& error : kLinkErrors) {
-      const double per_hour = evidence.policy.*error.per_hour;
-      const auto excess = excess_of(evidence, port, counted_on(evidence, port, error.counts, kHour),
-                                    per_hour, kHour, per_hour * hours);
-      if (!excess) continue;
-      Finding& finding = found.add(
-          port, fmt::format("had {} {}", counted(excess->count, error.noun), excess->period));
-      finding.extent = excess->count;
-      finding.cause = error.cause;
-      break;
-    }
+  if (!port->is_active()) return;
+  for (const LinkError& error : kLinkErrors) {
+    const double per_hour = evidence.policy.*error.per_hour;
+    const auto excess = excess_of(evidence, port, counted_on(evidence, port, error.counts, kHour),
+                                  per_hour, kHour, per_hour * hours);
+    if (!excess) continue;
+    excess->tell(found, port, "had", error.noun).cause = error.cause;
+    break;
   }
 }
 
-void discards(const Evidence& evidence, Found& found) {
-  find_in_last_hour(evidence, found,
+void discards(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  find_in_last_hour(evidence, port, found,
                     is_one_of<family::kPortReceiveDiscards, family::kPortTransmitDiscards,
                               family::kEthernetDiscards>,
                     evidence.policy.discards_per_hour, "discard");
 }
 
-void retries_exhausted(const Evidence& evidence, Found& found) {
-  find_in_last_hour(evidence, found, is_one_of<family::kPortRetriesExceeded>,
+void retries_exhausted(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  find_in_last_hour(evidence, port, found, is_one_of<family::kPortRetriesExceeded>,
                     evidence.policy.retries_exceeded_per_hour, "exhausted retry");
 }
 
-void pcie_fatal_error(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    const Counted errors = pcie_errors_of(evidence, adapter, "fatal");
-    const double since_boot = pcie_errors_of(evidence, {adapter.adapter, nullptr}, "fatal").total;
-    if (errors.total + errors.recent == 0 || since_boot == 0) continue;
-    found.add(adapter, fmt::format("had {} since boot", counted(since_boot, "fatal PCIe error")));
-  }
+void pcie_fatal_error(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
+  const Counted errors = pcie_errors_of(evidence, adapter, "fatal");
+  const double since_boot = pcie_errors_of(evidence, {adapter.adapter}, "fatal").total;
+  if (errors.total + errors.recent == 0 || since_boot == 0) return;
+  found.add(adapter, "had {} since boot", counted(since_boot, "fatal PCIe error"));
 }
 
-void pcie_errors(const Evidence& evidence, Found& found) {
+void pcie_errors(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
   if (evidence.history == nullptr) return;
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    for (const std::string_view error_class : {"fatal", "nonfatal", "correctable"}) {
-      const Counted errors = pcie_errors_of(evidence, adapter, error_class);
-      if (!reaches(errors.recent,
-                   error_class == "correctable" ? evidence.policy.pcie_correctable_per_hour : 1))
-        continue;
-      found.add(adapter, had(errors, fmt::format("{} PCIe error", error_class), kHour));
-      break;
-    }
+  for (const std::string_view error_class : {"fatal", "nonfatal", "correctable"}) {
+    const Counted errors = pcie_errors_of(evidence, adapter, error_class);
+    if (!reaches(errors.recent,
+                 error_class == "correctable" ? evidence.policy.pcie_correctable_per_hour : 1))
+      continue;
+    found.add(adapter, had(errors, fmt::format("{} PCIe error", error_class), kHour));
+    break;
   }
 }
 
-void firmware_errors(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    for (const std::string_view event :
-         {"fatal_error", "recovery_failed", "health_compromised", "command_timeout"}) {
-      const Counted lines = counted_on(
-          evidence, adapter,
-          [&](const Counter& counter) {
-            return counter.family == &family::kDeviceLogEvents && counter.variant_name() == event;
-          },
-          kHour);
-      if (lines.total + lines.recent == 0) continue;
-      found.add(adapter, fmt::format("has {} of {} in the kernel log",
-                                     counted(lines.total + lines.recent, "line"), event));
-    }
+void firmware_errors(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
+  for (const std::string_view event :
+       {"fatal_error", "recovery_failed", "health_compromised", "command_timeout"}) {
+    const Counted lines = counted_on(
+        evidence, adapter,
+        [&](const Counter& counter) {
+          return counter.family == &family::kDeviceLogEvents && counter.variant_name() == event;
+        },
+        kHour);
+    if (lines.total + lines.recent == 0) continue;
+    found.add(adapter, "has {} of {} in the kernel log",
+              counted(lines.total + lines.recent, "line"), event);
   }
 }
 
 // A reporter that recovers by itself is healthy again before anyone looks.
-void health_reporter(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    for (const std::string& reporter : adapter->reporters_in_error) {
-      found.add(adapter, fmt::format("has its devlink health reporter {} in error", reporter));
-    }
-    constexpr double kWindow = kHour / 4;
-    const Counted errors =
-        counted_on(evidence, adapter, is_one_of<family::kDeviceHealthErrors>, kWindow);
-    if (errors.recent == 0 || !adapter->reporters_in_error.empty()) continue;
-    found.add(adapter, had(errors, "devlink health error", kWindow));
+void health_reporter(const Evidence& evidence, const JudgedAdapter& adapter, Found& found) {
+  for (const std::string& reporter : adapter->reporters_in_error) {
+    found.add(adapter, "has its devlink health reporter {} in error", reporter);
   }
+  constexpr double kWindow = kHour / 4;
+  const Counted errors =
+      counted_on(evidence, adapter, is_one_of<family::kDeviceHealthErrors>, kWindow);
+  if (errors.recent == 0 || !adapter->reporters_in_error.empty()) return;
+  found.add(adapter, had(errors, "devlink health error", kWindow));
 }
 
 }  // namespace hca::find

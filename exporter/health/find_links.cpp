@@ -1,7 +1,5 @@
 // Checks of each active link against the best of its like ports, and the best that it has been.
 
-#include <fmt/format.h>
-
 #include "exporter/health/commonest.h"
 #include "exporter/health/finders.h"
 #include "model/words.h"
@@ -29,14 +27,8 @@ const Link* former_link(const JudgedPort& port) {
 // The site has said that this rate is right, so it may differ from that of like ports.
 bool has_expected_rate(const Evidence& evidence, const JudgedPort& port) {
   return std::ranges::any_of(evidence.policy.expectations, [&](const Expectation& expected) {
-    return expected.rate && port->rate >= expected.rate && expected.covers(*port.adapter.adapter);
+    return expected.rate && port->rate >= expected.rate && expected.covers(*port.adapter);
   });
-}
-
-Number most_of(const LikePorts& like, Number Port::*field) {
-  Number most;
-  for (const JudgedPort* port : like.active) most = std::max(most, port->port->*field);
-  return most;
 }
 
 // Returns false if none of the ports has an address of that family.
@@ -57,83 +49,68 @@ bool compare_gids(const LikePorts& like, Number Port::*field, std::string_view f
 
 }  // namespace
 
-void lanes_lost(const Evidence& evidence, Found& found) {
-  for (const JudgedPort& port : evidence.ports) {
-    if (!port->is_active() || !port->lanes) continue;
-    const LikePorts& like = evidence.like(port);
-    const std::string lanes = counted(*port->lanes, "lane");
-    const auto add = [&](const std::string& what, Number of, bool is_proven) -> Finding& {
-      Finding& finding = found.add(port, what).critical_if(is_proven);
-      finding.extent = of.value_or(1) / *port->lanes;
-      return finding;
-    };
-    if (const Link* was = former_link(port); was != nullptr && is_narrower(*port.port, *was)) {
-      add(fmt::format("has {} of {}, and was at {}", lanes, *was->lanes, link_text(*was)),
-          was->lanes, true);
-    } else if (port->lanes == 1 && port->is_fabric()) {
-      const Number most = most_of(like, &Port::lanes);
-      add(most > 1 ? fmt::format("has 1 lane of {}", *most) : "has only 1 lane", most, most > 1)
-          .cause = "one_lane";
-    } else if (is_narrower(*port.port, *like.best) && !has_expected_rate(evidence, port)) {
-      add(fmt::format("has {} of {}", lanes, *like.best->lanes), like.best->lanes, false);
-    }
+void lanes_lost(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  if (!port->is_active() || !port->lanes) return;
+  const LikePorts& like = evidence.like(port);
+  const std::string lanes = counted(*port->lanes, "lane");
+  const auto add = [&](const std::string& what, Number of, bool is_proven) -> Finding& {
+    Finding& finding = found.add(port, what).critical_if(is_proven);
+    finding.extent = of.value_or(1) / *port->lanes;
+    return finding;
+  };
+  if (const Link* was = former_link(port); was != nullptr && is_narrower(*port, *was)) {
+    add(fmt::format("has {} of {}, and was at {}", lanes, *was->lanes, link_text(*was)), was->lanes,
+        true);
+  } else if (port->lanes == 1 && port->is_fabric()) {
+    const Number most = like.most_lanes;
+    add(most > 1 ? fmt::format("has 1 lane of {}", *most) : "has only 1 lane", most, most > 1)
+        .cause = "one_lane";
+  } else if (is_narrower(*port, *like.best) && !has_expected_rate(evidence, port)) {
+    add(fmt::format("has {} of {}", lanes, *like.best->lanes), like.best->lanes, false);
   }
 }
 
-void rate_low(const Evidence& evidence, Found& found) {
-  for (const JudgedPort& port : evidence.ports) {
-    if (!port->is_active()) continue;
-    const Link* was = former_link(port);
-    const bool was_faster = was != nullptr && is_below(port->rate, was->rate);
-    const Number best = was_faster ? was->rate : evidence.like(port).best->rate;
-    const bool is_slower = is_below(port->rate, best) && !has_expected_rate(evidence, port) &&
-                           !is_narrower(*port.port, *evidence.like(port).best);
-    if (!was_faster && !is_slower) continue;
-    found
-        .add(port,
-             fmt::format("runs at {}{} {}", rate_text(*port->rate),
-                         was_faster ? ", and was at" : " while like ports reach", rate_text(*best)))
-        .critical_if(was_faster)
-        .extent = *best / *port->rate;
-  }
+void rate_low(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  if (!port->is_active()) return;
+  const Link* was = former_link(port);
+  const bool was_faster = was != nullptr && is_below(port->rate, was->rate);
+  const Number best = was_faster ? was->rate : evidence.like(port).best->rate;
+  const bool is_slower = is_below(port->rate, best) && !has_expected_rate(evidence, port) &&
+                         !is_narrower(*port, *evidence.like(port).best);
+  if (!was_faster && !is_slower) return;
+  found
+      .add(port, "runs at {}{} {}", rate_text(*port->rate),
+           was_faster ? ", and was at" : " while like ports reach", rate_text(*best))
+      .critical_if(was_faster)
+      .extent = *best / *port->rate;
 }
 
-void bond_member_down(const Evidence& evidence, Found& found) {
-  for (const JudgedPort& port : evidence.ports) {
-    if (!port->is_active() || port->wires.empty()) continue;
-    for (const Wire& wire : port->wires) {
-      if (wire.is_up == false && port->wires.size() > 1) {
-        found.add(port, fmt::format("has its bond member {} down", wire.name)).cause =
-            port.past != nullptr && !has_lost_a_wire(port) ? "never_up" : "";
-      } else if (wire.is_aggregated == false) {
-        found.add(port,
-                  fmt::format("has its bond member {} outside the active aggregator", wire.name));
-      }
+void bond_member_down(const Evidence& /*evidence*/, const JudgedPort& port, Found& found) {
+  if (!port->is_active() || port->wires.empty()) return;
+  for (const Wire& wire : port->wires) {
+    if (wire.is_up == false && port->wires.size() > 1) {
+      found.add(port, "has its bond member {} down", wire.name).cause =
+          port.past != nullptr && !has_lost_a_wire(port) ? "never_up" : "";
+    } else if (wire.is_aggregated == false) {
+      found.add(port, "has its bond member {} outside the active aggregator", wire.name);
     }
-    if (port.past != nullptr && port->wires.size() < port.past->most_wires) {
-      found.add(port, fmt::format("has {} of the {} bond members that it had", port->wires.size(),
-                                  port.past->most_wires));
-    }
+  }
+  if (port.past != nullptr && port->wires.size() < port.past->most_wires) {
+    found.add(port, "has {} of the {} bond members that it had", port->wires.size(),
+              port.past->most_wires);
   }
 }
 
 // Jobs use IPv4 where there is any, and IPv6 addresses then come and go harmlessly.
-void gid_index(const Evidence& evidence, Found& found) {
-  for (const LikePorts& like : evidence.like_sets) {
-    if (!compare_gids(like, &Port::ipv4_gid_index, "IPv4", found))
-      compare_gids(like, &Port::ipv6_gid_index, "IPv6", found);
-  }
+void gid_index(const LikePorts& like, Found& found) {
+  if (!compare_gids(like, &Port::ipv4_gid_index, "IPv4", found))
+    compare_gids(like, &Port::ipv6_gid_index, "IPv6", found);
 }
 
-void mtu_differs(const Evidence& evidence, Found& found) {
-  for (const LikePorts& like : evidence.like_sets) {
-    const Number best = most_of(like, &Port::mtu);
-    for (const JudgedPort* port : like.active) {
-      if (!is_below(port->port->mtu, best)) continue;
-      found.add(*port, fmt::format("has an RDMA MTU of {} while like ports have {}",
-                                   *port->port->mtu, *best));
-    }
-  }
+void mtu_differs(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  const Number best = evidence.like(port).largest_mtu;
+  if (port->is_active() && is_below(port->mtu, best))
+    found.add(port, "has an RDMA MTU of {} while like ports have {}", *port->mtu, *best);
 }
 
 }  // namespace hca::find

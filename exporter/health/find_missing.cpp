@@ -1,7 +1,5 @@
 // Checks for cards and ports that are of no use to a job.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -20,24 +18,20 @@ std::string lack_of(const IdleCard& card) {
 
 // The functions of a card share a PCI device, though some drivers give each its own system image
 // GUID. The halves of a Socket Direct card share only that GUID.
-class Cards {
- public:
-  explicit Cards(const Evidence& evidence) {
-    for (const JudgedAdapter& adapter : evidence.adapters) {
-      if (adapter->system_guid.empty()) continue;
-      auto& first = by_guid_.emplace(adapter->system_guid, adapter->pci_device()).first->second;
-      first = std::min(first, adapter->pci_device());
-    }
+std::map<std::string_view, std::string_view> cards_by_guid(const Evidence& evidence) {
+  std::map<std::string_view, std::string_view> cards;
+  for (const JudgedAdapter& adapter : evidence.adapters) {
+    auto& first = cards.emplace(adapter->system_guid, adapter->pci_device()).first->second;
+    first = std::min(first, adapter->pci_device());
   }
+  return cards;
+}
 
-  [[nodiscard]] std::string_view of(const JudgedAdapter& adapter) const {
-    const auto found = by_guid_.find(adapter->system_guid);
-    return found == by_guid_.end() ? adapter->pci_device() : found->second;
-  }
-
- private:
-  std::map<std::string_view, std::string_view> by_guid_;
-};
+// The link is up, and only a subnet manager is missing. Ethernet has none: an iWARP port is in INIT
+// while it has no address.
+bool is_waiting(const JudgedPort& port) {
+  return port->is_fabric() && port->is_inactive() && port->state >= kInitializing;
+}
 
 // The cards of one board.
 struct Board {
@@ -78,7 +72,7 @@ void adapter_missing(const Evidence& evidence, Found& found) {
       named.insert(was.slot());
       const std::string how =
           card != nullptr ? "its card has " + lack_of(*card) : "its card has left the bus";
-      found.add(was, "is gone" + (was.pci_address.empty() ? "" : ": " + how))
+      found.add(JudgedAdapter{&was}, "is gone" + (was.pci_address.empty() ? "" : ": " + how))
           .critical_if(!is_booting(host));
     }
   }
@@ -98,9 +92,6 @@ void adapter_missing(const Evidence& evidence, Found& found) {
 // Where every link is up and waits for a subnet manager, link_not_active says so.
 void no_active_port(const Evidence& evidence, Found& found) {
   const auto& ports = evidence.ports;
-  const auto is_waiting = [](const JudgedPort& port) {
-    return port->is_fabric() && port->state >= kInitializing;
-  };
   const auto is_inactive = [](const JudgedPort& port) { return port->is_inactive(); };
   if (!std::ranges::all_of(ports, is_inactive) || std::ranges::all_of(ports, is_waiting)) return;
   // A port that a pod has may well be active.
@@ -117,17 +108,17 @@ void cards_down(const Evidence& evidence, Found& found) {
   if (std::ranges::all_of(evidence.ports, [](const JudgedPort& port) { return port->is_active(); }))
     return;
   std::map<std::pair<std::string_view, std::string_view>, Board> boards;
-  const Cards card(evidence);
+  const auto by_guid = cards_by_guid(evidence);
   bool has_active = false;
   for (const JudgedPort& port : evidence.ports) {
     if (port.adapter->role == Role::kSoftware) continue;
-    const Adapter& adapter = *port.adapter.adapter;
+    const Adapter& adapter = *port.adapter;
     Board& board =
         boards[{adapter.driver, is_identified(adapter) ? adapter.board_id : adapter.name}];
-    board.cards.insert(card.of(port.adapter));
+    board.cards.insert(adapter.system_guid.empty() ? adapter.pci_device()
+                                                   : by_guid.at(adapter.system_guid));
     board.is_down = board.is_down && port->is_inactive();
-    board.is_needed =
-        board.is_needed || (!port.is_spare && !(port->is_fabric() && port->state >= kInitializing));
+    board.is_needed = board.is_needed || (!port.is_spare && !is_waiting(port));
     board.is_missed = board.is_missed || evidence.is_missed(port);
     has_active = has_active || !port->is_inactive() || !port->is_fabric();
   }
@@ -143,31 +134,22 @@ void cards_down(const Evidence& evidence, Found& found) {
   }
 }
 
-// Ethernet has no subnet manager: an iWARP port is in INIT while it has no address.
-void link_not_active(const Evidence& evidence, Found& found) {
-  for (const JudgedPort& port : evidence.ports) {
-    if (!port->is_inactive() || port->state < kInitializing || !port->is_fabric() || port.is_spare)
-      continue;
-    found.add(port,
-              fmt::format("is in {}: no subnet manager has activated it", state_name(port->state)));
-  }
+void link_not_active(const Evidence& /*evidence*/, const JudgedPort& port, Found& found) {
+  if (is_waiting(port) && !port.is_spare)
+    found.add(port, "is in {}: no subnet manager has activated it", state_name(port->state));
 }
 
-void port_down(const Evidence& evidence, Found& found) {
-  for (const JudgedPort& port : evidence.ports) {
-    const LikePorts& like = evidence.like(port);
-    if (!port->is_inactive() || port.is_spare || (like.active.empty() && !evidence.is_missed(port)))
-      continue;
-    const std::string unlike =
-        port.was_active()
-            ? fmt::format(", and was active{}{}", port.past->best.rate ? " at " : " ",
-                          link_text(port.past->best))
-            : fmt::format(" while {} of {} like ports are up", like.active.size(), like.size);
-    found
-        .add(port,
-             trim(fmt::format("is down ({}){}", physical_state_name(port->physical_state), unlike)))
-        .critical_if(evidence.is_missed(port));
-  }
+void port_down(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  const LikePorts& like = evidence.like(port);
+  if (!port->is_inactive() || port.is_spare || (like.active.empty() && !evidence.is_missed(port)))
+    return;
+  std::string unlike =
+      fmt::format(" while {} of {} like ports are up", like.active.size(), like.size);
+  if (port.was_active())
+    unlike = trim((port.past->best.rate ? ", and was active at " : ", and was active ") +
+                  link_text(port.past->best));
+  found.add(port, "is down ({}){}", physical_state_name(port->physical_state), unlike)
+      .critical_if(evidence.is_missed(port));
 }
 
 void no_verbs(const Evidence& evidence, Found& found) {

@@ -1,6 +1,7 @@
-// The check of each plug-in module against the limits that it states itself.
+// Checks of each plug-in module against the limits that it states itself, and the light that it
+// had.
 
-#include <fmt/format.h>
+#include <cmath>
 
 #include "exporter/health/finders.h"
 #include "model/words.h"
@@ -42,7 +43,7 @@ std::string worst_breach(const Port& port) {
 void optic_out_of_range(const Evidence& evidence, Found& found) {
   for (const JudgedPort& port : evidence.ports) {
     if (!port->has_current_levels()) continue;
-    if (const std::string what = worst_breach(*port.port); !what.empty()) found.add(port, what);
+    if (const std::string what = worst_breach(*port); !what.empty()) found.add(port, what);
   }
   for (const JudgedAdapter& adapter : evidence.adapters) {
     const auto has_told = [](const Port& port) {
@@ -53,11 +54,33 @@ void optic_out_of_range(const Evidence& evidence, Found& found) {
           std::ranges::any_of(adapter->ports, has_told))
         continue;
       found
-          .add(adapter, fmt::format("has its {} at {:g} C, and that warns at {:g} C", sensor.name,
-                                    *sensor.celsius, *sensor.warning))
+          .add(adapter, "has its {} at {:g} C, and that warns at {:g} C", sensor.name,
+               *sensor.celsius, *sensor.warning)
           .fix = "Check the airflow over the cage, or swap the optic.";
     }
   }
+}
+
+void light_faded(const Evidence& evidence, const JudgedPort& port, Found& found) {
+  if (port.past == nullptr) return;
+  const auto& first_light = port.past->signal.first_light;
+  double most = evidence.policy.light_fade_decibels;
+  const Level* worst = nullptr;
+  for (const Cable& cable : port->cables) {
+    for (const Level& level : cable.levels) {
+      const auto first = first_light.find(light_key(*port, cable, level));
+      if (first == first_light.end()) continue;
+      // To a tenth, so that firmware's whole decibels compare as they should.
+      const double decibels = std::round(100 * std::log10(first->second / level.value)) / 10;
+      if (decibels > most) worst = &level;
+      most = std::max(most, decibels);
+    }
+  }
+  if (worst == nullptr) return;
+  found
+      .add(port, "has lost {:.1f} dB of {} on lane {}, which is now {}", most, worst->quantity,
+           worst->lane, level_text(worst->value, worst->unit))
+      .extent = most;
 }
 
 }  // namespace hca::find

@@ -1,7 +1,5 @@
 // Checks of each card's way to the CPU.
 
-#include <fmt/format.h>
-
 #include <map>
 
 #include "base/numbers.h"
@@ -36,7 +34,7 @@ Load load_of(const Evidence& evidence, const Adapter& adapter) {
   std::map<std::string_view, double> halves;
   for (const JudgedAdapter& other : evidence.adapters) {
     if (other->pci_device() == adapter.pci_device()) {
-      load.of_card += port_rates(*other.adapter);
+      load.of_card += port_rates(*other);
     } else if (!adapter.system_guid.empty() && other->system_guid == adapter.system_guid) {
       halves[other->pci_device()] = other->pcie.path.value_or(link_bandwidth(other->pcie));
     }
@@ -74,7 +72,7 @@ void pcie_downgraded(const Evidence& evidence, Found& found) {
     const bool is_narrow = pcie.lanes < pcie.best_lanes;
     const bool is_slow = pcie.speed && pcie.speed < pcie.best_speed;
     if (adapter->role != Role::kPhysical || !pcie.lanes || (!is_narrow && !is_slow)) continue;
-    const Load load = load_of(evidence, *adapter.adapter);
+    const Load load = load_of(evidence, *adapter);
     const bool is_enough =
         !pcie.speed || link_bandwidth(pcie) + load.other_halves >= load.of_function;
     const bool is_by_design = is_narrow ? pcie.path && pcie.path == pcie.best_path : true;
@@ -99,8 +97,7 @@ void pcie_path_degraded(const Evidence& evidence, Found& found) {
                                    *pcie.path / kBytesPerGigabit, *best / kBytesPerGigabit);
     if (!pcie.downstream.empty())
       what += fmt::format(", between {} and {}", pcie.upstream, pcie.downstream);
-    found.add(adapter, what)
-        .critical_if(is_proven_bad(adapter, load_of(evidence, *adapter.adapter)));
+    found.add(adapter, what).critical_if(is_proven_bad(adapter, load_of(evidence, *adapter)));
   }
 }
 

@@ -1,7 +1,5 @@
 // Checks of whether the adapters answer.
 
-#include <fmt/format.h>
-
 #include "exporter/health/finders.h"
 
 namespace hca::find {
@@ -37,15 +35,14 @@ void state_unreadable(const Evidence& evidence, Found& found) {
     if (listing.how == How::kFailed)
       found.add_for_host("the adapters cannot be listed" + because(listing));
   }
-  for (const JudgedPort& port : evidence.ports) {
-    const FailedRead* read = failed_read(*port.adapter.adapter, Part::kState, How::kFailed);
-    if (read != nullptr && !port->state)
-      found.add(port, "does not give its state" + because(*read));
-  }
   for (const JudgedAdapter& adapter : evidence.adapters) {
-    const FailedRead* read = failed_read(*adapter.adapter, Part::kState, How::kFailed);
-    if (read != nullptr && adapter->ports.empty())
-      found.add(adapter, "does not list its ports" + because(*read));
+    const FailedRead* read = failed_read(*adapter, Part::kState, How::kFailed);
+    if (read == nullptr) continue;
+    if (adapter->ports.empty()) found.add(adapter, "does not list its ports" + because(*read));
+    for (const Port& port : adapter->ports) {
+      if (!port.state && adapter->is_network_port(port))
+        found.add(JudgedPort{adapter, &port}, "does not give its state" + because(*read));
+    }
   }
 }
 
@@ -53,7 +50,7 @@ void counters_unreadable(const Evidence& evidence, Found& found) {
   bool is_starved = has(evidence.host.failures, How::kStarved);
   for (const JudgedAdapter& adapter : evidence.adapters) {
     is_starved = is_starved || has(adapter->failures, How::kStarved);
-    if (const FailedRead* read = failed_read(*adapter.adapter, Part::kCounters, How::kFailed)) {
+    if (const FailedRead* read = failed_read(*adapter, Part::kCounters, How::kFailed)) {
       found.add(adapter, "has counters that cannot be read" + because(*read));
     }
   }
@@ -62,17 +59,14 @@ void counters_unreadable(const Evidence& evidence, Found& found) {
       "Raise its limit with LimitNOFILE= or ulimit -n, or the host's with fs.file-max.";
 }
 
-void read_slow(const Evidence& evidence, Found& found) {
-  for (const JudgedAdapter& adapter : evidence.adapters) {
-    const auto read = std::ranges::find_if(adapter->failures, [](const FailedRead& one) {
-      return one.how == How::kSlow || (one.how == How::kStuck && one.part == Part::kOther);
-    });
-    if (read == adapter->failures.end()) continue;
-    found.add(adapter,
-              fmt::format("{} the {} collector",
-                          read->how == How::kSlow ? "answers too slowly for" : "does not answer",
-                          read->collector));
-  }
+void read_slow(const Evidence& /*evidence*/, const JudgedAdapter& adapter, Found& found) {
+  const auto read = std::ranges::find_if(adapter->failures, [](const FailedRead& one) {
+    return one.how == How::kSlow || (one.how == How::kStuck && one.part == Part::kOther);
+  });
+  if (read == adapter->failures.end()) return;
+  found.add(adapter, "{} the {} collector",
+            read->how == How::kSlow ? "answers too slowly for" : "does not answer",
+            read->collector);
 }
 
 }  // namespace hca::find

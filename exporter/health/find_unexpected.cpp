@@ -1,150 +1,98 @@
 // Checks against what the site expects. A value that the host does not give is not judged.
 
-#include <fmt/format.h>
-
 #include "exporter/health/finders.h"
 #include "exporter/health/verdict.h"
 #include "model/words.h"
 
 namespace hca::find {
-namespace {
 
-template <class Visit>
-void for_each_device(const Evidence& evidence, Visit visit) {
-  for (const Expectation& expected : evidence.policy.expectations) {
-    for (const Adapter& adapter : evidence.host.adapters) {
-      if (expected.covers(adapter)) visit(expected, adapter);
-    }
-  }
+// A group that expects ports is told of by expect_ports.
+void expect_devices(const Evidence& evidence, const Expectation& expected, Found& found) {
+  const auto is_covered = [&](const Adapter& adapter) { return expected.covers(adapter); };
+  if (expected.ports > 0 || std::ranges::any_of(evidence.host.adapters, is_covered) ||
+      lent_ports(evidence.host, expected) > 0)
+    return;
+  found.add_for_host(expected.name.empty() ? "no device is there to meet the expectations"
+                                           : "no device matches the expected " + expected.name);
 }
 
-// `judge` says what is wrong with a port, or nothing.
-template <class Judge>
-void judge_active_ports(const Evidence& evidence, Found& found, Judge judge) {
-  for_each_device(evidence, [&](const Expectation& expected, const Adapter& adapter) {
-    for (const Port& port : adapter.ports) {
-      if (!port.is_active() || !adapter.is_network_port(port)) continue;
-      if (const std::string what = judge(expected, port); !what.empty())
-        found.add(adapter, port, what);
-    }
-  });
-}
-
-struct Census {
-  size_t active = 0;
-  std::vector<std::pair<const Adapter*, const Port*>> others{};
-};
-
-Census census_of(const HostState& host, const Expectation& expected) {
-  Census census{lent_ports(host, expected)};
-  for (const Adapter& adapter : host.adapters) {
+void expect_ports(const Evidence& evidence, const Expectation& expected, Found& found) {
+  if (expected.ports == 0) return;
+  size_t active = lent_ports(evidence.host, expected);
+  std::vector<JudgedPort> others;
+  for (const Adapter& adapter : evidence.host.adapters) {
     if (!expected.covers(adapter)) continue;
-    // So does a port that is only slow to answer, or has not been asked yet.
+    // A port that is only slow to answer, or has not been asked yet, counts as active.
     const bool is_pending =
         has_unread_ports(adapter) ||
         failed_read(adapter, FailedRead::Part::kState, FailedRead::How::kSlow) != nullptr;
     for (const Port& port : adapter.ports) {
       if (!adapter.is_network_port(port)) continue;
       if (port.is_active() || (is_pending && !port.state)) {
-        ++census.active;
+        ++active;
       } else {
-        census.others.emplace_back(&adapter, &port);
+        others.push_back({{&adapter}, &port});
       }
     }
   }
-  return census;
-}
-
-}  // namespace
-
-// A group that expects ports is told of by expect_ports.
-void expect_devices(const Evidence& evidence, Found& found) {
-  for (const Expectation& expected : evidence.policy.expectations) {
-    const auto is_covered = [&](const Adapter& adapter) { return expected.covers(adapter); };
-    if (expected.ports > 0 || std::ranges::any_of(evidence.host.adapters, is_covered) ||
-        lent_ports(evidence.host, expected) > 0)
-      continue;
-    found.add_for_host(expected.name.empty() ? "no device is there to meet the expectations"
-                                             : "no device matches the expected " + expected.name);
+  if (active >= expected.ports) return;
+  const std::string count =
+      fmt::format("{} of {} expected ports are active", active, expected.ports);
+  // Only where every port is needed can we tell which ones are at fault.
+  if (active + others.size() == expected.ports) {
+    for (const JudgedPort& port : others)
+      found.add(port, "is {}, so {}", state_name(port->state), count);
+  } else {
+    found.add_for_host(expected.name.empty() ? count : count + " in " + expected.name);
   }
 }
 
-void expect_ports(const Evidence& evidence, Found& found) {
-  for (const Expectation& expected : evidence.policy.expectations) {
-    if (expected.ports == 0) continue;
-    const Census census = census_of(evidence.host, expected);
-    if (census.active >= expected.ports) continue;
-    const std::string count =
-        fmt::format("{} of {} expected ports are active", census.active, expected.ports);
-    // Only where every port is needed can we tell which ones are at fault.
-    if (census.active + census.others.size() != expected.ports) {
-      found.add_for_host(expected.name.empty() ? count : count + " in " + expected.name);
-      continue;
-    }
-    for (const auto& [adapter, port] : census.others) {
-      found.add(*adapter, *port, fmt::format("is {}, so {}", state_name(port->state), count));
-    }
+void expect_rate(const Expectation& expected, const JudgedPort& port, Found& found) {
+  if (!port->rate || port->rate >= expected.rate) return;
+  found.add(port, "runs at {}, not the expected {}", rate_text(*port->rate),
+            rate_text(*expected.rate));
+}
+
+void expect_firmware(const Expectation& expected, const JudgedAdapter& adapter, Found& found) {
+  if (expected.firmware.empty() || adapter->firmware.empty() ||
+      std::ranges::count(expected.firmware, adapter->firmware) > 0)
+    return;
+  found.add(adapter, "runs firmware {}, not the expected {}", adapter->firmware,
+            fmt::join(expected.firmware, " or "));
+}
+
+void expect_pcie_width(const Expectation& expected, const JudgedAdapter& adapter, Found& found) {
+  const Number lanes = adapter->pcie.lanes;
+  if (adapter->role != Role::kPhysical || !lanes || lanes >= expected.pcie_lanes) return;
+  found.add(adapter, "has {}, not the expected {}", counted(*lanes, "PCIe lane"),
+            *expected.pcie_lanes);
+}
+
+void expect_mtu(const Expectation& expected, const JudgedPort& port, Found& found) {
+  if (!expected.mtu || !port->mtu || port->mtu == expected.mtu) return;
+  found.add(port, "has an MTU of {}, not the expected {}", *port->mtu, *expected.mtu);
+}
+
+void expect_gid_index(const Expectation& expected, const JudgedPort& port, Found& found) {
+  if (!expected.gid_index || !port->has_gid_table || port->protocol != "roce") return;
+  const Number ipv4 = port->ipv4_gid_index;
+  const Number ipv6 = port->ipv6_gid_index;
+  if (ipv4 == expected.gid_index || ipv6 == expected.gid_index) return;
+  if (ipv4 || ipv6) {
+    found.add(port, "has its {} GID at index {}, not the expected {}", ipv4 ? "IPv4" : "IPv6",
+              ipv4 ? *ipv4 : *ipv6, *expected.gid_index);
+  } else {
+    found.add(port, "has no RoCE v2 GID but its link-local one");
   }
 }
 
-void expect_rate(const Evidence& evidence, Found& found) {
-  judge_active_ports(evidence, found,
-                     [](const Expectation& expected, const Port& port) -> std::string {
-                       if (!port.rate || port.rate >= expected.rate) return "";
-                       return fmt::format("runs at {}, not the expected {}", rate_text(*port.rate),
-                                          rate_text(*expected.rate));
-                     });
-}
-
-void expect_firmware(const Evidence& evidence, Found& found) {
-  for_each_device(evidence, [&](const Expectation& expected, const Adapter& adapter) {
-    if (expected.firmware.empty() || adapter.firmware.empty() ||
-        std::ranges::count(expected.firmware, adapter.firmware) > 0)
-      return;
-    found.add(adapter, fmt::format("runs firmware {}, not the expected {}", adapter.firmware,
-                                   fmt::join(expected.firmware, " or ")));
-  });
-}
-
-void expect_pcie_width(const Evidence& evidence, Found& found) {
-  for_each_device(evidence, [&](const Expectation& expected, const Adapter& adapter) {
-    const Number lanes = adapter.pcie.lanes;
-    if (adapter.role != Role::kPhysical || !lanes || lanes >= expected.pcie_lanes) return;
-    found.add(adapter, fmt::format("has {}, not the expected {}", counted(*lanes, "PCIe lane"),
-                                   *expected.pcie_lanes));
-  });
-}
-
-void expect_mtu(const Evidence& evidence, Found& found) {
-  judge_active_ports(
-      evidence, found, [](const Expectation& expected, const Port& port) -> std::string {
-        if (!expected.mtu || !port.mtu || port.mtu == expected.mtu) return "";
-        return fmt::format("has an MTU of {}, not the expected {}", *port.mtu, *expected.mtu);
-      });
-}
-
-void expect_gid_index(const Evidence& evidence, Found& found) {
-  judge_active_ports(
-      evidence, found, [](const Expectation& expected, const Port& port) -> std::string {
-        if (!expected.gid_index || !port.has_gid_table || port.protocol != "roce") return "";
-        if (port.ipv4_gid_index == expected.gid_index || port.ipv6_gid_index == expected.gid_index)
-          return "";
-        const Number index = port.ipv4_gid_index ? port.ipv4_gid_index : port.ipv6_gid_index;
-        if (!index) return "has no RoCE v2 GID but its link-local one";
-        return fmt::format("has its {} GID at index {}, not the expected {}",
-                           port.ipv4_gid_index ? "IPv4" : "IPv6", *index, *expected.gid_index);
-      });
-}
-
-void expect_interface_up(const Evidence& evidence, Found& found) {
-  judge_active_ports(evidence, found,
-                     [](const Expectation& expected, const Port& port) -> std::string {
-                       if (!expected.interface_up) return "";
-                       if (port.interface.empty()) return "has no network interface";
-                       return port.interface_is_up == false
-                                  ? fmt::format("has its interface {} down", port.interface)
-                                  : "";
-                     });
+void expect_interface_up(const Expectation& expected, const JudgedPort& port, Found& found) {
+  if (!expected.interface_up) return;
+  if (port->interface.empty()) {
+    found.add(port, "has no network interface");
+  } else if (port->interface_is_up == false) {
+    found.add(port, "has its interface {} down", port->interface);
+  }
 }
 
 }  // namespace hca::find

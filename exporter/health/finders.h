@@ -5,32 +5,39 @@
 // The functions in the table of checks, by the file that has them.
 namespace hca::find {
 
-using Finder = void(const Evidence& evidence, Found& found);
-
 // find_reads.cpp
-Finder adapter_hung, state_unreadable, counters_unreadable, read_slow;
+OfHost adapter_hung, state_unreadable, counters_unreadable;
+OfAdapter read_slow;
 // find_missing.cpp
-Finder no_adapters, adapter_missing, no_active_port, cards_down, link_not_active, port_down,
-    no_verbs;
+OfHost no_adapters, adapter_missing, no_active_port, cards_down, no_verbs;
+OfPort link_not_active, port_down;
 // find_links.cpp
-Finder lanes_lost, rate_low, bond_member_down, gid_index, mtu_differs;
+OfPort lanes_lost, rate_low, bond_member_down, mtu_differs;
+OfLikePorts gid_index;
 // find_errors.cpp
-Finder counter_saturated, link_losses, link_recoveries, link_errors, discards, retries_exhausted,
-    pcie_fatal_error, pcie_errors, firmware_errors, health_reporter;
+OfPort counter_saturated, link_losses, link_recoveries, link_errors, discards, retries_exhausted;
+OfAdapter pcie_fatal_error, pcie_errors, firmware_errors, health_reporter;
 // find_optics.cpp
-Finder optic_out_of_range;
+OfHost optic_out_of_range;
+OfPort light_faded;
 // find_signal.cpp
-Finder bit_error_ratio, lane_worse, light_faded;
+OfPort bit_error_ratio, lane_worse;
 // find_pcie.cpp
-Finder pcie_downgraded, pcie_path_degraded;
+OfHost pcie_downgraded, pcie_path_degraded;
 // find_adapters.cpp
-Finder overheated, running_hot, fault_without_lease, drill, firmware_differs, resources_near_limit;
+OfHost drill, firmware_differs;
+OfAdapter overheated, running_hot, fault_without_lease, resources_near_limit;
 // find_setup.cpp
-Finder acs_redirect, no_gpu_memory, arp_conflict, no_pkey, read_request_differs, pfc_differs,
-    trust_differs, ecn_differs, expect_pkey, expect_gpudirect, expect_pfc_priority,
-    expect_pcie_speed;
+OfHost no_gpu_memory;
+OfAdapter acs_redirect;
+OfPort arp_conflict, no_pkey;
+OfLikePorts read_request_differs, pfc_differs, trust_differs, ecn_differs;
+OfGroup expect_pkey, expect_gpudirect;
+OfGroupAdapter expect_pcie_speed;
+OfGroupPort expect_pfc_priority;
 // find_unexpected.cpp
-Finder expect_devices, expect_ports, expect_rate, expect_firmware, expect_pcie_width, expect_mtu,
-    expect_gid_index, expect_interface_up;
+OfGroup expect_devices, expect_ports;
+OfGroupAdapter expect_firmware, expect_pcie_width;
+OfGroupPort expect_rate, expect_mtu, expect_gid_index, expect_interface_up;
 
 }  // namespace hca::find

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace hca {
@@ -19,14 +20,32 @@ constexpr std::string_view heading_of(Severity severity) {
 }
 
 struct Evidence;
+struct Expectation;
+struct JudgedAdapter;
+struct JudgedPort;
+struct LikePorts;
 class Found;
+
+// A check's function is called for the host, or for each of the parts that it takes. A group is one
+// of expectations, and of its ports only the active ones are judged.
+namespace find {
+using OfHost = void(const Evidence&, Found&);
+using OfAdapter = void(const Evidence&, const JudgedAdapter&, Found&);
+using OfPort = void(const Evidence&, const JudgedPort&, Found&);
+using OfLikePorts = void(const LikePorts&, Found&);
+using OfGroup = void(const Evidence&, const Expectation&, Found&);
+using OfGroupAdapter = void(const Expectation&, const JudgedAdapter&, Found&);
+using OfGroupPort = void(const Expectation&, const JudgedPort&, Found&);
+using Any = std::variant<std::nullptr_t, OfHost*, OfAdapter*, OfPort*, OfLikePorts*, OfGroup*,
+                         OfGroupAdapter*, OfGroupPort*>;
+}  // namespace find
 
 // One row of the table in checks.cpp.
 struct Check {
-  std::string_view name;                                 // the `check` label
-  Severity severity;                                     // the least that it gives
-  void (*find)(const Evidence& evidence, Found& found);  // null for those of `probe`
-  std::string_view finds;                                // for the reference page
+  std::string_view name;   // the `check` label
+  Severity severity;       // the least that it gives
+  find::Any finder;        // null for those of `probe`
+  std::string_view finds;  // for the reference page
   std::string_view fix;
   // The checks that tell the same fault better. Where one of them stands for the same port or
   // adapter, and is at least as serious, this one is left out.

@@ -1,7 +1,5 @@
 #include "exporter/health/found.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "model/words.h"
 
@@ -18,21 +16,22 @@ std::string known_of(std::initializer_list<std::pair<std::string_view, std::stri
 
 }  // namespace
 
-Finding& Found::add(const Adapter& adapter, const Port& port, std::string_view what) {
-  Finding& finding = add_for_host(fmt::format("{}/{} {}", adapter.name, port.number, what));
-  finding.device = adapter.name;
-  finding.slot = adapter.slot();
-  finding.port = std::to_string(port.number);
-  finding.place = known_of(
-      {{"switch", switch_port_of(port)}, {"cable", cables_of(port)}, {"GPU", gpus_of(adapter)}});
+Finding& Found::add(const JudgedPort& port, std::string_view what) {
+  Finding& finding = add_for_host(fmt::format("{}/{} {}", port.adapter->name, port->number, what));
+  finding.device = port.adapter->name;
+  finding.slot = port.adapter->slot();
+  finding.port = std::to_string(port->number);
+  finding.place = known_of({{"switch", switch_port_of(*port)},
+                            {"cable", cables_of(*port)},
+                            {"GPU", gpus_of(*port.adapter)}});
   return finding;
 }
 
-Finding& Found::add(const Adapter& adapter, std::string_view what) {
-  Finding& finding = add_for_host(fmt::format("{} {}", adapter.name, what));
-  finding.device = adapter.name;
-  finding.slot = adapter.slot();
-  finding.place = known_of({{"card", adapter.pci_address}, {"GPU", gpus_of(adapter)}});
+Finding& Found::add(const JudgedAdapter& adapter, std::string_view what) {
+  Finding& finding = add_for_host(fmt::format("{} {}", adapter->name, what));
+  finding.device = adapter->name;
+  finding.slot = adapter->slot();
+  finding.place = known_of({{"card", adapter->pci_address}, {"GPU", gpus_of(*adapter)}});
   return finding;
 }
 

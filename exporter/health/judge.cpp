@@ -1,9 +1,6 @@
 #include "exporter/health/judge.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "base/text.h"
@@ -12,6 +9,38 @@
 
 namespace hca {
 namespace {
+
+// Calls a check's function for each of the parts that it takes.
+struct Search {
+  const Evidence& evidence;
+  Found found;
+
+  void operator()(std::nullptr_t) {}
+  void operator()(find::OfHost* finder) { finder(evidence, found); }
+  void operator()(find::OfAdapter* finder) {
+    for (const JudgedAdapter& adapter : evidence.adapters) finder(evidence, adapter, found);
+  }
+  void operator()(find::OfPort* finder) {
+    for (const JudgedPort& port : evidence.ports) finder(evidence, port, found);
+  }
+  void operator()(find::OfLikePorts* finder) {
+    for (const LikePorts& like : evidence.like_sets) finder(like, found);
+  }
+  void operator()(find::OfGroup* finder) {
+    for (const Expectation& group : evidence.policy.expectations) finder(evidence, group, found);
+  }
+  void operator()(find::OfGroupAdapter* finder) {
+    for (const auto& [group, adapter] : evidence.members) finder(*group, {adapter}, found);
+  }
+  void operator()(find::OfGroupPort* finder) {
+    for (const auto& [group, adapter] : evidence.members) {
+      for (const Port& port : adapter->ports) {
+        if (port.is_active() && adapter->is_network_port(port))
+          finder(*group, {{adapter}, &port}, found);
+      }
+    }
+  }
+};
 
 auto series_of(const Finding& finding) {
   return std::tie(finding.check, finding.device, finding.port);
@@ -53,10 +82,7 @@ bool is_explained(const Finding& effect, const Places& causes) {
 Findings findings_of(const HostState& host, const History* history, const Policy& policy) {
   const Evidence evidence(host, history, policy);
   Findings found;
-  for (const Check& check : checks()) {
-    Found of_check(check, found);
-    if (check.find != nullptr) check.find(evidence, of_check);
-  }
+  for (const Check& check : checks()) std::visit(Search{evidence, {check, found}}, check.finder);
   Findings findings = sift(std::move(found), policy);
   if (history == nullptr) return findings;
   for (Finding& finding : findings) {

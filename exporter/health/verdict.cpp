@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "exporter/history/event.h"
 #include "model/words.h"
 
 namespace hca {
@@ -36,10 +37,9 @@ std::string verdict_line(const HostState& host, const Findings& findings) {
   if (findings.empty()) {
     size_t active = 0;
     for (const Adapter& adapter : host.adapters) {
-      for (const Port& port : adapter.ports) {
-        active +=
-            adapter.has_own_link() && adapter.is_network_port(port) && port.is_active() ? 1 : 0;
-      }
+      active += std::ranges::count_if(adapter.ports, [&](const Port& port) {
+        return port.is_active() && adapter.has_own_link() && adapter.is_network_port(port);
+      });
     }
     return fmt::format("OK: {} active", counted(static_cast<double>(active), "port"));
   }
@@ -71,7 +71,7 @@ Json verdict_json(const Findings& findings) {
                     {"port", finding.port},
                     {"message", finding.message()},
                     {"fix", finding.fix}});
-    if (finding.since) list.back()["since"] = std::round(*finding.since * 1000) / 1000;
+    if (finding.since) list.back()["since"] = stored_time(*finding.since);
   }
   return {{"status", findings.empty() ? "ok" : name_of(findings.front().severity)},
           {"findings", list}};
