@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "exporter/history/record_step.h"
+#include "exporter/history/event.h"
 #include "model/families/port_counters.h"
 #include "model/families/workload.h"
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
 #include "model/families/device.h"
+#include "model/families/ethernet.h"
+#include "model/families/port_counters.h"
 #include "model/words.h"
 
 namespace hca {
@@ -70,12 +71,9 @@ std::string message_of(const Event& event) {
       trim(fmt::format("{}{} {}{}", event.device, port, what_happened(event), why) + used_by));
 }
 
-void absorb(Event& earlier, const Event& later) {
-  earlier.after = std::min(earlier.after, later.after);
-  earlier.before = std::max(earlier.before, later.before);
-  earlier.count += std::min(later.count, UINT64_MAX - earlier.count);
-  earlier.device = later.device;
-  earlier.to = later.to;
+bool is_loss(const Counter& counter) {
+  return counter.family == &family::kPortLinkDowned ||
+         counter.family == &family::kEthernetLinkDowned;
 }
 
 }  // namespace hca

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "model/host_state.h"
 
 namespace hca {
@@ -51,7 +53,11 @@ struct Event {
 // A sentence without its full stop, on one line: "mlx5_0/1 counted 3 link losses".
 std::string message_of(const Event& event);
 
-// Makes `earlier` stand for both.
-void absorb(Event& earlier, const Event& later);
+// Whether it counts the times that a link went down.
+bool is_loss(const Counter& counter);
+
+// A time and a text as an event keeps them, so that they are the same after storing.
+inline double stored_time(double time) { return std::round(time * 1000) / 1000; }
+inline std::string stored_text(std::string_view text) { return printable(text.substr(0, 80)); }
 
 }  // namespace hca

@@ -18,6 +18,15 @@ size_t fair_length(std::vector<size_t> lengths, size_t room) {
   return SIZE_MAX;
 }
 
+// Makes `earlier` stand for both.
+void absorb(Event& earlier, const Event& later) {
+  earlier.after = std::min(earlier.after, later.after);
+  earlier.before = std::max(earlier.before, later.before);
+  earlier.count += std::min(later.count, UINT64_MAX - earlier.count);
+  earlier.device = later.device;
+  earlier.to = later.to;
+}
+
 }  // namespace
 
 void EventLog::add(Event event) {
@@ -88,14 +97,8 @@ bool EventLog::has_any_before(double time) const {
       series_, [&](const auto& one) { return one.second.events.front().before < time; });
 }
 
-void EventLog::for_each_time(const std::function<void(double&)>& visit) {
-  for (auto& [key, series] : series_) {
-    for (Event& event : series.events) {
-      visit(event.after);
-      visit(event.before);
-      event.after = std::min(event.after, event.before);
-    }
-  }
+void EventLog::edit_each(const std::function<void(Event&)>& edit) {
+  for (auto& [key, series] : series_) std::ranges::for_each(series.events, edit);
 }
 
 std::vector<Event> EventLog::between(double since, double until,

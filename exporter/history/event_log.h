@@ -31,7 +31,8 @@ class EventLog {
   void thin(double oldest, double now, const std::set<uint64_t>& remembered);
 
   [[nodiscard]] bool has_any_before(double time) const;
-  void for_each_time(const std::function<void(double&)>& visit);
+  // `edit` must leave the adapter, the port and the name as they are.
+  void edit_each(const std::function<void(Event&)>& edit);
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] const std::map<Key, Series>& all() const { return series_; }

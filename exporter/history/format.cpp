@@ -6,7 +6,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "exporter/history/record_step.h"
 #include "model/state_json.h"
 
 namespace hca {
@@ -111,7 +110,8 @@ void parse_host(const Json& json, History& history) {
 }
 
 // Traffic is left out, since it changes all the time and tells of nothing that is kept.
-std::string adapter_line(Adapter adapter, const AdapterPast& past, const HostState& host) {
+std::string adapter_line(const History& history, size_t place) {
+  const AdapterPast& past = history.pasts[place];
   Json json = Json::object();
   put(json, "repaired", past.repaired_at);
   put(json, "loaded_after", past.loaded_after);
@@ -127,12 +127,13 @@ std::string adapter_line(Adapter adapter, const AdapterPast& past, const HostSta
     put(one, "last_down", port.last_down_at);
     put_signal(one, port.signal);
   }
+  Adapter adapter = history.known.adapters[place];
   for (Port& port : adapter.ports) {
     std::erase_if(port.counts, [](const Count& count) {
       return !count.is_event() && count.kind() != CounterKind::kSignal;
     });
   }
-  json["state"] = adapter_json(adapter, host);
+  json["state"] = adapter_json(adapter, history.known);
   return fmt::format("@adapter\t{}\t{}\n", past.id, json_line(json));
 }
 
@@ -180,18 +181,11 @@ class HistoryParser {
 
   ParsedHistory finish() {
     History& history = result_.history;
-    parse_last(hosts_, [&](const Json& json) {
-      parse_host(json, history);
-      return true;
-    });
-    parse_last(findings_, [&](const Json& json) {
-      history.findings_since = json.get<std::map<std::string, double>>();
-      return true;
-    });
+    parse_last(hosts_, [&](const Json& json) { parse_host(json, history); });
+    parse_last(findings_, [&](const Json& json) { json.get_to(history.findings_since); });
     for (const auto& entry : adapters_) {
       history.next_id = std::max(history.next_id, entry.first + 1);
-      parse_last(entry.second.lines,
-                 [&](const Json& json) { return add_adapter(entry.first, json); });
+      parse_last(entry.second.lines, [&](const Json& json) { add_adapter(entry.first, json); });
     }
     history.is_watched = !history.has_begun();
     return std::move(result_);
@@ -217,57 +211,46 @@ class HistoryParser {
     result_.history.log.add(std::move(*event));
   }
 
-  template <class Parse>
-  void parse_last(const std::vector<std::string_view>& lines, Parse parse) {
+  // `parse` throws if its line makes no sense.
+  void parse_last(const std::vector<std::string_view>& lines, const auto& parse) {
     for (size_t left = lines.size(); left > 0; --left) {
       try {
-        if (parse(Json::parse(lines[left - 1]))) return;
-      } catch (const Json::exception&) {
-        // It is counted below, like any other line that makes no sense.
+        return parse(Json::parse(lines[left - 1]));
+      } catch (const std::exception&) {
+        ++result_.bad_lines;
       }
-      ++result_.bad_lines;
     }
   }
 
-  bool add_adapter(uint64_t id, const Json& json) {
+  void add_adapter(uint64_t id, const Json& json) {
     AdapterPast past = parse_past(id, json);
-    auto adapter = parse_adapter(json.at("state"));
-    if (!adapter) return false;
+    Adapter adapter = parse_adapter(json.at("state")).value();
     for (const auto& [place, total] : adapters_[id].totals) {
       const auto& [number, wire, name] = place;
       const auto counter = Counter::named(name);
       const auto value = parse_decimal(total.value);
-      Port* port = number ? port_of(*adapter, *number) : nullptr;
+      Port* port = number ? port_of(adapter, *number) : nullptr;
       // The write may have been cut short between an event and its adapter.
-      if (name == event::kAdapterGone) adapter->is_gone = true;
+      if (name == event::kAdapterGone) adapter.is_gone = true;
       if (port != nullptr && (name == event::kPortDown || name == event::kPortUp) &&
           total.time > port->read_at) {
         port->state = name == event::kPortUp ? kActive : kDown;
         port->read_at = total.time;
       }
       if (!counter || !value || (number && port == nullptr)) continue;
-      Counts* counts = &adapter->counts;
+      Counts* counts = &adapter.counts;
       if (port != nullptr) counts = wire.empty() ? &port->counts : &named(port->wires, wire).counts;
       if (Count* count = count_of(*counts, *counter))
         *count = {*counter, false, false, Integer{*value}, total.time};
     }
-    result_.history.known.adapters.push_back(std::move(*adapter));
+    result_.history.known.adapters.push_back(std::move(adapter));
     result_.history.pasts.push_back(std::move(past));
-    return true;
   }
 
   ParsedHistory result_;
   std::vector<std::string_view> hosts_, findings_;
   std::map<uint64_t, Stored> adapters_;
 };
-
-template <class Wanted>
-void add_adapter_lines(const History& history, Wanted wanted, std::string& text) {
-  for (size_t place = 0; place < history.pasts.size(); ++place) {
-    const AdapterPast& past = history.pasts[place];
-    if (wanted(past.id)) text += adapter_line(history.known.adapters[place], past, history.known);
-  }
-}
 
 }  // namespace
 
@@ -310,8 +293,8 @@ std::string print_history(const History& history) {
   constexpr size_t kRoomForAnAdapter = 4096;
   text.reserve(text.size() + (history.pasts.size() + 1) * kRoomForAnAdapter);
   text += host_line(history);
-  add_adapter_lines(
-      history, [](uint64_t) { return true; }, text);
+  for (size_t place = 0; place < history.pasts.size(); ++place)
+    text += adapter_line(history, place);
   text += findings_line(history);
   return text;
 }
@@ -325,10 +308,12 @@ std::string print_unsaved(const History& history) {
   // The events go first, so that a write that is cut short repeats a change and does not lose it.
   std::string text;
   for (const Event& event : unsaved.events) text += event_line(event);
-  add_adapter_lines(
-      history, [&](uint64_t id) { return unsaved.adapters.contains(id); }, text);
+  for (size_t place = 0; place < history.pasts.size(); ++place) {
+    if (unsaved.adapters.contains(history.pasts[place].id)) text += adapter_line(history, place);
+  }
   if (unsaved.host) text += host_line(history);
-  return unsaved.findings ? text + findings_line(history) : text;
+  if (unsaved.findings) text += findings_line(history);
+  return text;
 }
 
 }  // namespace hca

@@ -52,7 +52,11 @@ void follow_clock(History& history, double step, const HostState& now) {
   const auto move = [&](double& time) {
     if (time != 0 && time >= earliest && time <= latest) time += step;
   };
-  history.log.for_each_time(move);
+  history.log.edit_each([&](Event& event) {
+    move(event.after);
+    move(event.before);
+    event.after = std::min(event.after, event.before);
+  });
   move(history.began_at);
   for (auto* stays : {&history.stays.ended, &history.stays.lasting}) {
     for (Stay& stay : *stays) {
@@ -62,9 +66,9 @@ void follow_clock(History& history, double step, const HostState& now) {
   }
   for (auto& [key, since] : history.findings_since) move(since);
   for (AdapterPast& past : history.pasts) {
-    for (double* time : {&past.repaired_at, &past.loaded_after, &past.loaded_before}) {
-      move(*time);
-    }
+    move(past.repaired_at);
+    move(past.loaded_after);
+    move(past.loaded_before);
     for (auto& [number, port] : past.ports) {
       move(port.repaired_at);
       move(port.last_down_at);

@@ -53,10 +53,6 @@ struct History {
     bool everything = false, host = false, findings = false;
     std::set<uint64_t> adapters;
     std::vector<Event> events;
-
-    [[nodiscard]] bool any() const {
-      return everything || host || findings || !adapters.empty() || !events.empty();
-    }
   };
 
   // Whether the history can be about this host, as one in a cloned image is not.
@@ -81,7 +77,10 @@ struct History {
   // Calls for the host and every adapter to be stored with the time of their last reading.
   void checkpoint();
   void add(Event event);
-  [[nodiscard]] bool has_unsaved() const { return unsaved.any() || !stays.unsaved.empty(); }
+  [[nodiscard]] bool has_unsaved() const {
+    return unsaved.everything || unsaved.host || unsaved.findings || !unsaved.adapters.empty() ||
+           !unsaved.events.empty() || !stays.unsaved.empty();
+  }
   [[nodiscard]] bool has_begun() const { return began_at != 0; }
 
   double began_at = 0;

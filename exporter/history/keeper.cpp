@@ -24,17 +24,7 @@ Keeper::Keeper(Options options, Log& log, History history)
       stays_store_(options_.state_directory, Store::File::kWorkloads),
       history_(std::move(history)) {
   if (options_.interval && !options_.state_directory.empty())
-    thread_ = std::thread([this] { work(); });
-}
-
-Keeper::~Keeper() {
-  if (!thread_.joinable()) return;
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  asked_.notify_one();
-  thread_.join();
+    thread_ = std::jthread(std::bind_front(&Keeper::work, this));
 }
 
 Keeper::Observed Keeper::observe(History& held, const HostState& now) {
@@ -87,11 +77,10 @@ Result<void> Keeper::status() {
   return hangs ? failure("its disk does not answer") : status_;
 }
 
-void Keeper::work() {
+void Keeper::work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  for (;;) {
-    asked_.wait(lock, [this] { return stopping_ || syncs_asked_ > syncs_done_; });
-    if (stopping_) return;
+  while (asked_.wait(lock, stop, [this] { return syncs_asked_ > syncs_done_; }) &&
+         !stop.stop_requested()) {
     const uint64_t asked = syncs_asked_;
     const Result<void> before = status_;
     lock.unlock();

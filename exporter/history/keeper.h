@@ -23,24 +23,17 @@ class Keeper {
   };
 
   // Keeps the history to its holder.
-  class Held {
-   public:
-    Held(std::mutex& mutex, History& history) : lock_(mutex), history_(history) {}
-    History* operator->() const { return &history_; }
-    History& operator*() const { return history_; }
+  struct Held {
+    std::unique_lock<std::mutex> lock;
+    History& history;
 
-   private:
-    std::unique_lock<std::mutex> lock_;
-    History& history_;
+    History* operator->() const { return &history; }
+    History& operator*() const { return history; }
   };
 
   Keeper(Options options, Log& log, History history = {});
-  Keeper(const Keeper&) = delete;
-  Keeper& operator=(const Keeper&) = delete;
-  // It waits for the disk, unless the last sync() has returned in time.
-  ~Keeper();
 
-  Held hold() { return {mutex_, history_}; }
+  Held hold() { return {std::unique_lock(mutex_), history_}; }
 
   // Takes in a look at the host, unless the history may be another host's and so is not to be used.
   // One that is certainly another's is set aside.
@@ -66,7 +59,7 @@ class Keeper {
   [[nodiscard]] std::string path() const { return store_.path(); }
 
  private:
-  void work();
+  void work(const std::stop_token& stop);
   Result<void> load_and_save();
   Result<void> load();
   Result<void> save();
@@ -84,15 +77,15 @@ class Keeper {
   Periodic retry_{std::chrono::seconds(10)};
 
   std::mutex mutex_;
-  std::condition_variable asked_, answered_;
+  std::condition_variable_any asked_;
+  std::condition_variable answered_;
   History history_;
   std::string_view set_aside_as_;  // why the file must be set aside before the next write
   Result<void> status_;
   uint64_t syncs_asked_ = 0, syncs_done_ = 0;
   bool is_late_ = false;
   Clock::time_point late_since_;
-  bool stopping_ = false;
-  std::thread thread_;
+  std::jthread thread_;  // its end waits for the disk, unless the last sync() has returned in time
 };
 
 // The stored history, for a command that only reads it. It fails with a reason fit for people.

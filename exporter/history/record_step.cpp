@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/families/ethernet.h"
 #include "model/families/port_counters.h"
 #include "model/words.h"
 
@@ -159,11 +158,6 @@ class Recorder {
 };
 
 }  // namespace
-
-bool is_loss(const Counter& counter) {
-  return counter.family == &family::kPortLinkDowned ||
-         counter.family == &family::kEthernetLinkDowned;
-}
 
 void record_step(History& history, const Step& step, const HostState& now, bool is_first) {
   Recorder recorder(history, now, is_first);

@@ -55,13 +55,7 @@ void redact(History& history, StandIns& stand_ins) {
       name = parse_decimal(name) ? stand_ins.digits(name) : stand_ins.name(name, "name");
     }
   }
-  const EventLog log = std::exchange(history.log, {});
-  for (const auto& [key, series] : log.all()) {
-    for (Event event : series.events) {
-      redact(event, stand_ins);
-      history.log.add(std::move(event));
-    }
-  }
+  history.log.edit_each([&](Event& event) { redact(event, stand_ins); });
   for (const auto& [key, since] : std::exchange(history.findings_since, {})) {
     history.findings_since[stand_ins.device_names(key)] = since;
   }

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "exporter/history/history.h"
-#include "exporter/history/record_step.h"
 #include "model/families/phy.h"
 
 namespace hca {

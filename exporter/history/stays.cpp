@@ -6,7 +6,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "exporter/history/record_step.h"
 
 namespace hca {
 namespace {

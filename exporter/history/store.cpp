@@ -100,9 +100,8 @@ bool Store::needs_replacing() const {
 }
 
 Result<void> Store::append(std::string_view lines) {
-  auto written = open_to_write(name_, O_APPEND, mode_).and_then([&](const Fd& fd) {
-    return write_whole(fd.get(), lines);
-  });
+  const auto fd = open_to_write(name_, O_APPEND, mode_);
+  auto written = fd ? write_whole(fd->get(), lines) : failure(fd.error());
   stamp_ = stamp_now();
   return written;
 }
@@ -110,13 +109,10 @@ Result<void> Store::append(std::string_view lines) {
 Result<void> Store::replace(std::string_view whole) {
   const std::string draft = folder_ + "/draft";
   unlink(draft.c_str());
-  auto written = open_to_write("draft", O_CREAT | O_EXCL, mode_).and_then([&](const Fd& fd) {
-    return write_whole(fd.get(), whole).and_then([&]() -> Result<void> {
-      if (fsync(fd.get()) != 0 || rename(draft.c_str(), path().c_str()) != 0)
-        return system_failure(errno);
-      return {};
-    });
-  });
+  const auto fd = open_to_write("draft", O_CREAT | O_EXCL, mode_);
+  auto written = fd ? write_whole(fd->get(), whole) : failure(fd.error());
+  if (written && (fsync(fd->get()) != 0 || rename(draft.c_str(), path().c_str()) != 0))
+    written = system_failure(errno);
   if (written) {
     stamp_ = stamp_now();
     size_when_whole_ = whole.size();

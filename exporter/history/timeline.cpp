@@ -5,11 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "exporter/history/record_step.h"
 #include "model/words.h"
 
 namespace hca {
-
 namespace {
 
 // A reason is dated at the end of its loss, which is also the start of the next look's events.
@@ -117,20 +115,20 @@ Json timeline_json(const Timeline& timeline) {
             {"since", stored_time(timeline.period.since)},
             {"until", stored_time(timeline.period.until)}};
   for (const Event& event : timeline.events) {
-    json["events"].push_back({{"after", stored_time(event.after)},
-                              {"before", stored_time(event.before)},
-                              {"host", timeline.host},
-                              {"device", event.device},
-                              {"port", event.port ? std::to_string(*event.port) : ""},
-                              {"event", event.name},
-                              {"count", event.count},
-                              {"message", message_of(event)}});
-    if (!event.side.empty())
-      json["events"].back().update({{"side", event.side}, {"reason", event.reason}});
+    Json& one =
+        json["events"].emplace_back(Json{{"after", stored_time(event.after)},
+                                         {"before", stored_time(event.before)},
+                                         {"host", timeline.host},
+                                         {"device", event.device},
+                                         {"port", event.port ? std::to_string(*event.port) : ""},
+                                         {"event", event.name},
+                                         {"count", event.count},
+                                         {"message", message_of(event)}});
+    if (!event.side.empty()) one.update({{"side", event.side}, {"reason", event.reason}});
     for (const auto& [kind, name] : event.workloads) {
-      json["events"].back()["workloads"].push_back({{"kind", kind}, {"workload", name}});
+      one["workloads"].push_back({{"kind", kind}, {"workload", name}});
     }
-    if (event.mark == Event::Mark::kSettling) json["events"].back()["while_starting"] = true;
+    if (event.mark == Event::Mark::kSettling) one["while_starting"] = true;
   }
   for (const auto& [after, before] : timeline.unseen) {
     json["unseen"].push_back({{"after", stored_time(after)}, {"before", stored_time(before)}});
