@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace hca {
@@ -40,6 +41,7 @@ double card_bandwidth(const JudgedPort& port) {
 // The active ports must be one kind, or storage ports could stand in for dead rails. For the same
 // reason, a card that can carry more than they can is no spare.
 void find_spares(Evidence& evidence, const Expectation& expected) {
+  if (expected.ports == 0) return;
   std::vector<JudgedPort*> inactive;
   std::vector<const JudgedPort*> active;
   for (JudgedPort& port : evidence.ports) {
@@ -47,8 +49,7 @@ void find_spares(Evidence& evidence, const Expectation& expected) {
     if (port->is_active()) active.push_back(&port);
     if (port->is_inactive() && !port.was_active()) inactive.push_back(&port);
   }
-  if (expected.ports == 0 || active.empty() ||
-      active.size() + lent_ports(evidence.host, expected) < expected.ports)
+  if (active.empty() || active.size() + lent_ports(evidence.host, expected) < expected.ports)
     return;
   const JudgedPort& first = *active.front();
   const auto is_like_first = [&](const JudgedPort* port) {
@@ -89,12 +90,15 @@ Evidence::Evidence(const HostState& state, const History* its_history, const Pol
 }
 
 size_t lent_ports(const HostState& host, const Expectation& expected) {
+  std::set<std::string_view> in_pods;
+  for (const IdleCard& card : host.idle_cards) {
+    if (card.is_in_pod()) in_pods.insert(card.pci_address);
+  }
   // Whoever sees a virtual function but not its card is in a pod, and has lent nothing.
-  const auto is_borrowed = [&](const Adapter& adapter) {
-    const IdleCard* parent = host.idle_card(adapter.parent_pci_address);
-    return parent != nullptr && parent->is_in_pod();
+  const auto is_borrowed = [&](const Adapter& one) {
+    return in_pods.contains(one.parent_pci_address);
   };
-  if (std::ranges::any_of(host.adapters, is_borrowed)) return 0;
+  if (in_pods.empty() || std::ranges::any_of(host.adapters, is_borrowed)) return 0;
   const bool means_cards =
       expected.name.empty() || std::ranges::any_of(host.adapters, [&](const Adapter& adapter) {
         return adapter.role == Role::kPhysical && expected.covers(adapter);

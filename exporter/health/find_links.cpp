@@ -52,21 +52,21 @@ bool compare_gids(const LikePorts& like, Number Port::*field, std::string_view f
 void lanes_lost(const Evidence& evidence, const JudgedPort& port, Found& found) {
   if (!port->is_active() || !port->lanes) return;
   const LikePorts& like = evidence.like(port);
-  const std::string lanes = counted(*port->lanes, "lane");
+  const auto lanes = [&] { return counted(*port->lanes, "lane"); };
   const auto add = [&](const std::string& what, Number of, bool is_proven) -> Finding& {
     Finding& finding = found.add(port, what).critical_if(is_proven);
     finding.extent = of.value_or(1) / *port->lanes;
     return finding;
   };
   if (const Link* was = former_link(port); was != nullptr && is_narrower(*port, *was)) {
-    add(fmt::format("has {} of {}, and was at {}", lanes, *was->lanes, link_text(*was)), was->lanes,
-        true);
+    add(fmt::format("has {} of {}, and was at {}", lanes(), *was->lanes, link_text(*was)),
+        was->lanes, true);
   } else if (port->lanes == 1 && port->is_fabric()) {
     const Number most = like.most_lanes;
     add(most > 1 ? fmt::format("has 1 lane of {}", *most) : "has only 1 lane", most, most > 1)
         .cause = "one_lane";
   } else if (is_narrower(*port, *like.best) && !has_expected_rate(evidence, port)) {
-    add(fmt::format("has {} of {}", lanes, *like.best->lanes), like.best->lanes, false);
+    add(fmt::format("has {} of {}", lanes(), *like.best->lanes), like.best->lanes, false);
   }
 }
 

@@ -65,8 +65,9 @@ void adapter_missing(const Evidence& evidence, Found& found) {
   std::set<std::string_view> named;
   if (evidence.history != nullptr) {
     for (const Adapter& was : evidence.history->known.adapters) {
+      if (!was.is_gone || was.role != Role::kPhysical) continue;
       const IdleCard* card = host.idle_card(was.slot());
-      if (!was.is_gone || was.role != Role::kPhysical || (card != nullptr && !card->is_lost()) ||
+      if ((card != nullptr && !card->is_lost()) ||
           std::ranges::count(host.excluded, was.slot()) > 0)
         continue;
       named.insert(was.slot());

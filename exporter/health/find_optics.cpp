@@ -1,5 +1,4 @@
-// Checks of each plug-in module against the limits that it states itself, and the light that it
-// had.
+// Checks of each plug-in module against its own limits, and against the light that it once had.
 
 #include <cmath>
 
@@ -42,7 +41,7 @@ std::string worst_breach(const Port& port) {
 // The optic of a port that is not in use sees no light, which is no fault.
 void optic_out_of_range(const Evidence& evidence, Found& found) {
   for (const JudgedPort& port : evidence.ports) {
-    if (!port->has_current_levels()) continue;
+    if (port->cables.empty() || !port->has_current_levels()) continue;
     if (const std::string what = worst_breach(*port); !what.empty()) found.add(port, what);
   }
   for (const JudgedAdapter& adapter : evidence.adapters) {
@@ -62,8 +61,8 @@ void optic_out_of_range(const Evidence& evidence, Found& found) {
 }
 
 void light_faded(const Evidence& evidence, const JudgedPort& port, Found& found) {
-  if (port.past == nullptr) return;
-  const auto& first_light = port.past->signal.first_light;
+  if (port.past == nullptr || port->cables.empty() || !port->has_current_levels()) return;
+  const auto& first_light = port.past->signal->first_light;
   double most = evidence.policy.light_fade_decibels;
   const Level* worst = nullptr;
   for (const Cable& cable : port->cables) {

@@ -29,19 +29,34 @@ struct Load {
 
 // The functions of a card share its link. A Socket Direct card has several links, and shows its
 // ports once behind each.
-Load load_of(const Evidence& evidence, const Adapter& adapter) {
-  Load load{port_rates(adapter)};
-  std::map<std::string_view, double> halves;
-  for (const JudgedAdapter& other : evidence.adapters) {
-    if (other->pci_device() == adapter.pci_device()) {
-      load.of_card += port_rates(*other);
-    } else if (!adapter.system_guid.empty() && other->system_guid == adapter.system_guid) {
-      halves[other->pci_device()] = other->pcie.path.value_or(link_bandwidth(other->pcie));
+class Loads {
+ public:
+  explicit Loads(const Evidence& evidence) : evidence_(evidence) {}
+
+  Load of(const Adapter& adapter) {
+    // Most hosts never ask.
+    if (rates_.empty()) add_up();
+    Load load{port_rates(adapter), rates_[adapter.pci_device()]};
+    for (const auto& [half, bandwidth] : halves_[adapter.system_guid])
+      load.other_halves += half == adapter.pci_device() ? 0 : bandwidth;
+    return load;
+  }
+
+ private:
+  void add_up() {
+    for (const JudgedAdapter& one : evidence_.adapters) {
+      rates_[one->pci_device()] += port_rates(*one);
+      if (one->system_guid.empty()) continue;
+      halves_[one->system_guid][one->pci_device()] =
+          one->pcie.path.value_or(link_bandwidth(one->pcie));
     }
   }
-  for (const auto& [half, bandwidth] : halves) load.other_halves += bandwidth;
-  return load;
-}
+
+  using ByPciDevice = std::map<std::string_view, double>;
+  const Evidence& evidence_;
+  ByPciDevice rates_;
+  std::map<std::string_view, ByPciDevice> halves_;  // by system image GUID
+};
 
 bool is_below_its_ends(const Pcie& pcie) { return pcie.path && pcie.path < pcie.best_path; }
 
@@ -67,12 +82,13 @@ std::string former(const JudgedAdapter& adapter) {
 // A good card in a lesser slot is fine for as long as the slot can carry its ports. What a guest
 // sees of PCIe is made up by its hypervisor.
 void pcie_downgraded(const Evidence& evidence, Found& found) {
+  Loads loads(evidence);
   for (const JudgedAdapter& adapter : evidence.adapters) {
     const Pcie& pcie = adapter->pcie;
     const bool is_narrow = pcie.lanes < pcie.best_lanes;
     const bool is_slow = pcie.speed && pcie.speed < pcie.best_speed;
     if (adapter->role != Role::kPhysical || !pcie.lanes || (!is_narrow && !is_slow)) continue;
-    const Load load = load_of(evidence, *adapter);
+    const Load load = loads.of(*adapter);
     const bool is_enough =
         !pcie.speed || link_bandwidth(pcie) + load.other_halves >= load.of_function;
     const bool is_by_design = is_narrow ? pcie.path && pcie.path == pcie.best_path : true;
@@ -87,6 +103,7 @@ void pcie_downgraded(const Evidence& evidence, Found& found) {
 }
 
 void pcie_path_degraded(const Evidence& evidence, Found& found) {
+  Loads loads(evidence);
   for (const JudgedAdapter& adapter : evidence.adapters) {
     const Pcie& pcie = adapter->pcie;
     if (adapter->role != Role::kPhysical || (!is_below_its_ends(pcie) && !was_better(adapter)))
@@ -97,7 +114,7 @@ void pcie_path_degraded(const Evidence& evidence, Found& found) {
                                    *pcie.path / kBytesPerGigabit, *best / kBytesPerGigabit);
     if (!pcie.downstream.empty())
       what += fmt::format(", between {} and {}", pcie.upstream, pcie.downstream);
-    found.add(adapter, what).critical_if(is_proven_bad(adapter, load_of(evidence, *adapter)));
+    found.add(adapter, what).critical_if(is_proven_bad(adapter, loads.of(*adapter)));
   }
 }
 

@@ -17,9 +17,9 @@ std::vector<BitCounts> spans_of(const JudgedPort& port) {
   const BitCounts totals = bit_totals(*port);
   if (!port->is_active() || totals.bits == 0) return {};
   if (port.past == nullptr) return {totals};
-  const SignalPast& past = port.past->signal;
-  if (past.repaired_at != port.adapter.past->last_repair(port->number)) return {};
-  return {past.lately, past.lately + past.earlier};
+  const auto& past = port.past->signal;
+  if (past->repaired_at != port.adapter.past->last_repair(port->number)) return {};
+  return {past->lately, past->lately + past->earlier};
 }
 
 double raw_errors(const BitCounts& span) {

@@ -22,6 +22,10 @@ bool tells_identity(const Collector& collector) {
   });
 }
 
+bool tells_users(const Collector& collector) {
+  return std::ranges::count(collector.families, &family::kWorkloadEvents) > 0;
+}
+
 std::string state_and_link(const Link& link) {
   return std::string(
       trim(state_name(link.state) + " " + (link.is_inactive() ? "" : link_text(link))));
@@ -78,13 +82,14 @@ void Monitor::add_shares(Look& look) {
   auto shares = std::make_shared<Report>();
   shares->collector = &kSource;
   std::map<std::string_view, unsigned> fresh_reports;
-  const Keeper::Held guard = keeper_.hold();
   for (const auto& report : look.snapshot.reports()) {
     const Collector& collector = *report->collector;
     const bool counts = collector.reach == Reach::kCounters && report->timing == Timing::kOnTime;
-    if (!counts && std::ranges::count(collector.families, &family::kWorkloadEvents) == 0) continue;
-    if (++fresh_reports[report->device] == 2) attribution_.write(report->device, shares->batch);
+    if (counts || tells_users(collector)) ++fresh_reports[report->device];
   }
+  const Keeper::Held guard = keeper_.hold();
+  attribution_.write([&](std::string_view device) { return fresh_reports[device] >= 2; },
+                     shares->batch);
   look.snapshot.add(std::move(shares));
 }
 

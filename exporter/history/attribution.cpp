@@ -112,9 +112,10 @@ void Attribution::Ledger::forget_before(double time) {
   });
 }
 
-void Attribution::write(const std::string& device, Batch& batch) const {
+void Attribution::write(const std::function<bool(std::string_view)>& wanted, Batch& batch) const {
   for (size_t place = 0; place < ledgers_.size(); ++place) {
-    if (known_.adapters[place].name != device || known_.adapters[place].is_gone) continue;
+    const std::string& device = known_.adapters[place].name;
+    if (known_.adapters[place].is_gone || !wanted(device)) continue;
     for (const auto& [user, share] : ledgers_[place].shares) {
       for (const auto& [key, sum] : share.sums) {
         const auto& [port, counter] = key;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -18,8 +19,8 @@ class Attribution {
 
   void add(const HostState& state);
 
-  // Adds the series of one adapter of the latest state.
-  void write(const std::string& device, Batch& batch) const;
+  // Adds the series of the `wanted` devices of the latest state.
+  void write(const std::function<bool(std::string_view)>& wanted, Batch& batch) const;
 
  private:
   struct Share {

@@ -66,14 +66,14 @@ Number number_at(const Json& json, const char* name) {
   return json.contains(name) ? Number(json.at(name).get<double>()) : std::nullopt;
 }
 
-void put_signal(Json& port, const SignalPast& past) {
-  if (past.first_light.empty() &&
-      past.earlier.bits + past.lately.bits + past.explained_down_at == 0)
+void put_signal(Json& port, const Seldom<SignalPast>& past) {
+  if (past->first_light.empty() &&
+      past->earlier.bits + past->lately.bits + past->explained_down_at == 0)
     return;
-  Json& json = port["signal"] = {{"first_light_watts", past.first_light},
-                                 {"repaired", past.repaired_at},
-                                 {"explained_down", past.explained_down_at}};
-  for (const auto& [name, span] : {std::pair("earlier", past.earlier), {"lately", past.lately}}) {
+  Json& json = port["signal"] = {{"first_light_watts", past->first_light},
+                                 {"repaired", past->repaired_at},
+                                 {"explained_down", past->explained_down_at}};
+  for (const auto& [name, span] : {std::pair("earlier", past->earlier), {"lately", past->lately}}) {
     json[name] = std::tie(span.bits, span.effective, span.symbol, span.raw);
   }
 }
@@ -148,7 +148,7 @@ AdapterPast parse_past(uint64_t id, const Json& json) {
     port.most_wires = one.value("most_wires", size_t{0});
     port.repaired_at = one.value("repaired", 0.0);
     port.last_down_at = one.value("last_down", 0.0);
-    if (one.contains("signal")) port.signal = parse_signal(one.at("signal"));
+    if (one.contains("signal")) port.signal.edit() = parse_signal(one.at("signal"));
   }
   return past;
 }

@@ -111,6 +111,18 @@ bool is_card(const Adapter& adapter) {
   return adapter.has_own_link() && adapter.role != Role::kSoftware;
 }
 
+bool knows_a_card(const HostState& known, const HostState& now) {
+  const auto has_guid = [](const Adapter& one) { return is_card(one) && !one.guid.empty(); };
+  const auto first = std::ranges::find_if(now.adapters, has_guid);
+  if (first == now.adapters.end() || std::ranges::none_of(known.adapters, has_guid)) return false;
+  // The first card nearly always tells, and this runs at every look.
+  if (std::ranges::count(known.adapters, first->guid, &Adapter::guid) > 0) return true;
+  std::set<std::string_view> guids;
+  for (const Adapter& adapter : known.adapters) guids.insert(adapter.guid);
+  return std::ranges::any_of(
+      now.adapters, [&](const Adapter& one) { return has_guid(one) && guids.contains(one.guid); });
+}
+
 // An adapter that is back was still away at the last look, however long before that it had left.
 void date_returns(Step& step, double last_look) {
   for (Change& change : step.changes) {
@@ -172,6 +184,7 @@ Event leave_event(History& history, std::string_view name, const Chosen& target,
 }  // namespace
 
 History::Origin History::origin(const HostState& now) const {
+  if (knows_a_card(known, now)) return Origin::kThisHost;
   std::set<std::string_view> remembered;
   bool has_guids = false;  // EFA has none on older kernels
   for (const Adapter& adapter : known.adapters) {
@@ -183,8 +196,6 @@ History::Origin History::origin(const HostState& now) const {
   bool shares_a_slot = false;
   for (const Adapter& adapter : now.adapters) {
     if (!is_card(adapter) || (has_guids && adapter.guid.empty())) continue;
-    if (has_guids && std::ranges::count(known.adapters, adapter.guid, &Adapter::guid) > 0)
-      return Origin::kThisHost;
     has_cards = true;
     shares_a_slot = shares_a_slot || remembered.contains(adapter.pci_device());
   }
@@ -266,7 +277,7 @@ Result<Event> History::accept(std::string_view target, const HostState& now) {
       if (found.port && found.port != number) continue;
       port.best = {};
       port.most_wires = 0;
-      port.signal.first_light.clear();
+      if (port.signal) port.signal.edit().first_light.clear();
     }
     const auto of_present = pasts_of(now);
     if (const auto is = std::ranges::find(of_present, &past); is != of_present.end()) {

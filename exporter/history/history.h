@@ -22,7 +22,7 @@ struct PortPast {
   size_t most_wires = 0;  // that were up at once
   double repaired_at = 0;
   double last_down_at = 0;
-  SignalPast signal;
+  Seldom<SignalPast> signal;
   // In bytes a second, during the last step. These are not stored.
   Number receive_rate, transmit_rate;
 };

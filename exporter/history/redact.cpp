@@ -44,8 +44,8 @@ void redact(History& history, StandIns& stand_ins) {
   }
   for (AdapterPast& past : history.pasts) {
     for (auto& [number, port] : past.ports) {
-      for (const auto& [key, watts] : std::exchange(port.signal.first_light, {})) {
-        port.signal.first_light[stand_ins.device_names(key)] = watts;
+      for (const auto& [key, watts] : std::exchange(port.signal.edit().first_light, {})) {
+        port.signal.edit().first_light[stand_ins.device_names(key)] = watts;
       }
     }
   }

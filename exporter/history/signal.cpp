@@ -12,15 +12,16 @@ namespace hca {
 namespace {
 
 // Returns whether it saw any light for the first time.
-bool learn_light(SignalPast& past, const Port& port) {
-  const size_t known = past.first_light.size();
+bool learn_light(Seldom<SignalPast>& past, const Port& port) {
+  if (port.cables.empty() || !port.has_current_levels()) return false;
+  const size_t known = past->first_light.size();
   for (const Cable& cable : port.cables) {
     for (const Level& level : cable.levels) {
       std::string key = light_key(port, cable, level);
-      if (!key.empty()) past.first_light.try_emplace(std::move(key), level.value);
+      if (!key.empty()) past.edit().first_light.try_emplace(std::move(key), level.value);
     }
   }
-  return past.first_light.size() != known;
+  return past->first_light.size() != known;
 }
 
 // Firmware is asked less often than the port, so a loss can get its reason a few looks later.
@@ -33,11 +34,11 @@ bool explain_loss(History& history, AdapterPast& adapter_past, const Adapter& ad
   // Firmware forgets at a boot or a reload.
   const double started =
       std::max(now.time - now.uptime.value_or(now.time), adapter_past.loaded_after);
-  if (port.down_side.empty() || fell <= started || fell == past.signal.explained_down_at ||
+  if (port.down_side.empty() || fell <= started || fell == past.signal->explained_down_at ||
       now.unix_time(port.down_read_at) < fell - kSameLook) {
     return false;
   }
-  past.signal.explained_down_at = fell;
+  past.signal.edit().explained_down_at = fell;
   history.add({.name = std::string(event::kDownReason),
                .after = fell,
                .before = fell,
@@ -54,7 +55,7 @@ void count_bits(History& history, const Step& step) {
   for (const Change& change : step.changes) {
     if (!change.port || (change.kind != Change::Kind::kCable && change.kind != Change::Kind::kPeer))
       continue;
-    SignalPast& past = history.pasts[change.adapter].ports[*change.port].signal;
+    SignalPast& past = history.pasts[change.adapter].ports[*change.port].signal.edit();
     past.first_light.clear();
     past.earlier = past.lately = {};
     recabled.emplace(change.adapter, *change.port);
@@ -62,14 +63,13 @@ void count_bits(History& history, const Step& step) {
   for (const Increase& increase : step.increases) {
     if (increase.counter.kind() != CounterKind::kSignal || !increase.port) continue;
     AdapterPast& adapter = history.pasts[increase.adapter];
-    PortPast& port = adapter.ports[*increase.port];
+    SignalPast& past = adapter.ports[*increase.port].signal.edit();
     if (recabled.contains({increase.adapter, *increase.port})) continue;
     const double repaired = adapter.last_repair(increase.port);
-    if (std::exchange(port.signal.repaired_at, repaired) != repaired)
-      port.signal.earlier = port.signal.lately = {};
+    if (std::exchange(past.repaired_at, repaired) != repaired) past.earlier = past.lately = {};
     const bool is_inherited = increase.is_first && repaired == 0;
-    port.signal.lately.add(increase.counter,
-                           static_cast<double>(is_inherited ? increase.total : increase.amount));
+    past.lately.add(increase.counter,
+                    static_cast<double>(is_inherited ? increase.total : increase.amount));
   }
 }
 
@@ -92,14 +92,16 @@ BitCounts BitCounts::operator+(BitCounts other) const {
 
 BitCounts bit_totals(const Port& port) {
   BitCounts totals;
-  for (const Count& count : port.counts) totals.add(count, count.value.real());
+  for (const Count& count : port.counts) {
+    if (count.kind() == CounterKind::kSignal) totals.add(count, count.value.real());
+  }
   return totals;
 }
 
 std::string light_key(const Port& port, const Cable& cable, const Level& level) {
   // No link works with less, so such a reading is older than the link.
   constexpr double kDarkWatts = 1e-5;
-  if (level.unit != "watts" || level.value < kDarkWatts || !port.has_current_levels()) return "";
+  if (level.unit != "watts" || level.value < kDarkWatts) return "";
   return fmt::format("{} {}{}", level.quantity, level.lane,
                      port.cables.size() > 1 ? " " + cable.name : "");
 }
@@ -111,9 +113,9 @@ void follow_signal(History& history, const Step& step, const HostState& now) {
     AdapterPast& adapter = history.pasts[place];
     for (const Port& port : step.present[place]->ports) {
       if (adapter.port(port.number) == nullptr) continue;
-      SignalPast& past = adapter.ports[port.number].signal;
-      const bool ends_span = past.lately.bits >= SignalPast::kSpanBits;
-      if (ends_span) past.earlier = std::exchange(past.lately, {});
+      Seldom<SignalPast>& past = adapter.ports[port.number].signal;
+      const bool ends_span = past->lately.bits >= SignalPast::kSpanBits;
+      if (ends_span) past.edit().earlier = std::exchange(past.edit().lately, {});
       const bool is_explained = explain_loss(history, adapter, *step.present[place], port, now);
       if (learn_light(past, port) || ends_span || is_explained)
         history.unsaved.adapters.insert(adapter.id);

@@ -34,7 +34,7 @@ struct SignalPast {
   std::map<std::string, double> first_light;  // in watts, by light_key()
 };
 
-// Empty unless the level is light, and can have been measured while the link was up.
+// Empty unless the level is light that a link can work with. The port must have current levels.
 std::string light_key(const Port& port, const Cable& cable, const Level& level);
 
 // Call it once the step's events are in the history.

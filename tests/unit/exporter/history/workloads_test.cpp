@@ -36,7 +36,7 @@ class UsedPort : public testing::Test {
   // By workload, or by kind where there is none.
   std::map<std::string, uint64_t> shares(const Family& family = family::kWorkloadTransmitBytes) {
     Batch batch;
-    attribution_.write("mlx5_0", batch);
+    attribution_.write([](std::string_view device) { return device == "mlx5_0"; }, batch);
     std::map<std::string, uint64_t> found;
     for (const Sample& sample : batch.samples()) {
       const std::string_view name = sample.labels["workload"];
