@@ -10,8 +10,11 @@ namespace {
 constexpr Severity kCritical = Severity::kCritical;
 constexpr Severity kWarning = Severity::kWarning;
 
+// A finding puts its own port or device in place of TARGET. No full stop may follow that, or it
+// would be pasted too.
 constexpr std::string_view kMendLink =
-    "Clean and reseat both ends of the cable, or swap it. Then run hca-exporter repaired.";
+    "Clean and reseat both ends of the cable, or swap it. Then run sudo hca-exporter repaired "
+    "TARGET on the host.";
 constexpr std::string_view kMendPcie =
     "Compare LnkSta with LnkCap in lspci -vv, and reseat the card and its riser.";
 constexpr std::string_view kMendSlot =
@@ -45,7 +48,7 @@ constexpr auto kChecks = std::to_array<Check>({
     {"adapter_missing", kWarning, find::adapter_missing,
      "A fabric card, or the twin of a working card, gives no RDMA device",
      "Read dmesg, and load its driver. If lspci lacks it, power-cycle the host and reseat it. If "
-     "it was removed on purpose, run hca-exporter accept.",
+     "it was removed on purpose, run sudo hca-exporter accept TARGET on the host.",
      "", "it gave one before, also if it has left the bus"},
     {"link_not_active", kCritical, find::link_not_active,
      "An InfiniBand or Omni-Path link is in INIT or ARMED",
@@ -59,19 +62,19 @@ constexpr auto kChecks = std::to_array<Check>({
      "they are most of the host's cards, or had one before"},
     {"port_down", kWarning, find::port_down, "A port is down while a like port is active",
      "Check the switch port and the cable. If the port is spare, set expect.ports, or run "
-     "hca-exporter accept.",
+     "sudo hca-exporter accept TARGET on the host.",
      "link_not_active expect_ports", "it was active before, with or without a like port"},
     {"lanes_lost", kWarning, find::lanes_lost,
      "An active link has fewer lanes than a like port, or one InfiniBand or Omni-Path lane",
      "Reseat both ends of the cable, or swap it. For a splitter cable, set expect.rate, or run "
-     "hca-exporter accept.",
+     "sudo hca-exporter accept TARGET on the host.",
      "", "it has one lane and a like port more, or it had more before", true},
     {"bond_member_down", kWarning, find::bond_member_down,
      "An active port's bond has a member down, or outside its active aggregator",
      "Check that member's cable, speed and switch port."},
     {"rate_low", kWarning, find::rate_low, "An active link has a lower rate than a like port",
      "Compare the cable's type and the switch port's speed settings with the other ports'. If it "
-     "is intended, run hca-exporter accept.",
+     "is intended, run sudo hca-exporter accept TARGET on the host.",
      "lanes_lost expect_rate bond_member_down", "it was faster before"},
     {"expect_devices", kCritical, find::expect_devices, "A group of expectations selects no device",
      "Compare its patterns with the names and boards that hca-exporter doctor lists."},
@@ -166,7 +169,7 @@ constexpr auto kChecks = std::to_array<Check>({
     {"light_faded", kWarning, find::light_faded,
      "A lane has less light than when the history first saw that module",
      "Clean the connectors, then swap the optic that sends it. If the change was intended, run "
-     "hca-exporter accept.",
+     "sudo hca-exporter accept TARGET on the host.",
      "optic_out_of_range bond_member_down"},
     {"gid_index", kWarning, find::gid_index,
      "A RoCE v2 GID is missing, or at another index than on like ports", kMendAddress,

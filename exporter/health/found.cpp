@@ -1,5 +1,7 @@
 #include "exporter/health/found.h"
 
+#include <cctype>
+
 #include "base/text.h"
 #include "model/words.h"
 
@@ -14,6 +16,24 @@ std::string known_of(std::initializer_list<std::pair<std::string_view, std::stri
   return printable(text);
 }
 
+// A device can be renamed to anything, so the shell may need quotes.
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-.:/").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return printable(word + "'");
+}
+
+void name_in_fix(Finding& finding, std::string_view target) {
+  constexpr std::string_view kMark = "TARGET";
+  if (const size_t at = finding.fix.find(kMark); at != std::string::npos)
+    finding.fix.replace(at, kMark.size(), shell_word(target));
+}
+
 }  // namespace
 
 Finding& Found::add(const JudgedPort& port, std::string_view what) {
@@ -21,6 +41,7 @@ Finding& Found::add(const JudgedPort& port, std::string_view what) {
   finding.device = port.adapter->name;
   finding.slot = port.adapter->slot();
   finding.port = std::to_string(port->number);
+  name_in_fix(finding, finding.device + "/" + finding.port);
   finding.place = known_of({{"switch", switch_port_of(*port)},
                             {"cable", cables_of(*port)},
                             {"GPU", gpus_of(*port.adapter)}});
@@ -31,6 +52,7 @@ Finding& Found::add(const JudgedAdapter& adapter, std::string_view what) {
   Finding& finding = add_for_host(fmt::format("{} {}", adapter->name, what));
   finding.device = adapter->name;
   finding.slot = adapter->slot();
+  name_in_fix(finding, finding.device);
   finding.place = known_of({{"card", adapter->pci_address}, {"GPU", gpus_of(*adapter)}});
   return finding;
 }

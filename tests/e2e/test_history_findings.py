@@ -1,6 +1,8 @@
 """The verdict of a host that has a past, and `repaired` and `accept`, which change that."""
 
+import re
 import resource
+import shlex
 import time
 
 import pytest
@@ -308,6 +310,29 @@ def test_errors_count_from_a_repair(node, daemon_runs):
     assert node.found() == ["warning link_errors mlx5_0/1"]
     expected = ["symbol_errors mlx5_0/1 500", "repaired mlx5_0", "symbol_errors mlx5_0/1 120"]
     assert node.events() == expected
+
+
+@pytest.mark.parametrize(
+    "name, spoil",
+    [
+        ("ibp1", lambda adapter: count(adapter, "symbol_errors", 500)),
+        ("ibp1", lambda adapter: adapter.set("ports/1/rate", TWO_LANES)),
+        ("ibp1", lambda adapter: adapter.remove()),
+        ("rail's;1", lambda adapter: count(adapter, "symbol_errors", 500)),
+    ],
+)
+def test_the_command_in_a_fix_can_be_pasted(node, name, spoil):
+    adapter = node.host.adapters[1]
+    adapter.rename(name)
+    node.start()
+    spoil(adapter)
+    node.wait(30)
+    [finding] = node.report("check")["findings"]
+    command, target = shlex.split(re.search(r"sudo hca-exporter (\w+ \S+)", finding["fix"])[1])
+    assert target == f"{name}/{finding['port']}".rstrip("/")
+    assert node.run(command, target).returncode == 0
+    was = (finding["check"], finding["severity"])
+    assert was not in [(one["check"], one["severity"]) for one in node.report("check")["findings"]]
 
 
 def test_a_baseline_is_a_repair(node, start_admin):
