@@ -33,6 +33,12 @@ std::string state_and_link(const Link& link) {
 
 }  // namespace
 
+Monitor::Monitor(Engine& engine, Keeper& keeper, const Policy& policy, Log& log)
+    : engine_(engine), keeper_(keeper), policy_(policy), log_(log) {
+  const auto reads_users = [](const Engine::Enabled& one) { return tells_users(*one.collector); };
+  if (std::ranges::none_of(engine.collectors(), reads_users)) keeper.forgo_workloads();
+}
+
 Look Monitor::look(Duration patience, const Engine::Selection& wanted) {
   if (!wanted) {
     const std::scoped_lock lock(mutex_);
@@ -46,6 +52,8 @@ Look Monitor::look(Duration patience, const Engine::Selection& wanted) {
 }
 
 void Monitor::keep_watch() {
+  // What must not stay on the disk goes now, even if no look ever comes.
+  keeper_.sync(kDiskPatience);
   const Duration interval = keeper_.options().interval.value_or(Duration(0));
   if (interval == Duration(0) || keeper_.options().retention == Duration(0)) return;
   // Scrapes at this very interval come a little late now and then, and should still be enough.

@@ -15,8 +15,7 @@ namespace hca {
 // finding or a port changes. Thread-safe.
 class Monitor {
  public:
-  Monitor(Engine& engine, Keeper& keeper, const Policy& policy, Log& log)
-      : engine_(engine), keeper_(keeper), policy_(policy), log_(log) {}
+  Monitor(Engine& engine, Keeper& keeper, const Policy& policy, Log& log);
 
   Look look(Duration patience = Duration::max(), const Engine::Selection& wanted = nullptr);
 

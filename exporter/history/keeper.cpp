@@ -115,24 +115,31 @@ Result<void> Keeper::load_and_save() {
 Result<void> Keeper::load() {
   auto parsed = store_.load();
   const bool is_first = !std::exchange(has_loaded_, true);
+  if (is_first && options_.interval) load_stays();
   if (!parsed) return failure(parsed.error());
   History& loaded = parsed->history;
   trust_daemon(loaded, store_);
   if (!is_first) loaded.is_watched = true;
   loaded.unsaved.everything = parsed->is_torn || parsed->bad_lines > 0;
   store_.unmark_watched();
-  if (is_first && options_.interval) {
-    stays_readable_ = stays_store_.load().map([&](ParsedHistory stays) {
-      loaded.stays = std::move(stays.history.stays);
-      stays_are_damaged_ = stays.bad_lines > 0;
-      stays_need_replacing_ = stays.is_torn || stays_are_damaged_;
-    });
-  }
   const Held held = hold();
-  if (!is_first) loaded.stays = std::move(held->stays);
+  loaded.stays = std::move(held->stays);
   *held = std::move(loaded);
   set_aside_as_ = parsed->bad_lines > 0 ? "damaged" : "";
   return {};
+}
+
+void Keeper::load_stays() {
+  if (keeps_stays_) {
+    stays_readable_ = stays_store_.load().map([&](ParsedHistory parsed) {
+      hold()->stays = std::move(parsed.history.stays);
+      stays_are_damaged_ = parsed.bad_lines > 0;
+      stays_need_replacing_ = parsed.is_torn || stays_are_damaged_;
+    });
+  } else if (const auto removed = stays_store_.remove(); !removed) {
+    log_.warn("the stored workloads cannot be removed",
+              {{"file", stays_store_.path()}, {"cause", removed.error().message}});
+  }
 }
 
 Result<void> Keeper::save_stays(bool is_whole) {

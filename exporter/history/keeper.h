@@ -35,6 +35,9 @@ class Keeper {
 
   Held hold() { return {std::unique_lock(mutex_), history_}; }
 
+  // For a daemon that does not read workloads: its first sync() removes those that were stored.
+  void forgo_workloads() { keeps_stays_ = false; }
+
   // Takes in a look at the host, unless the history may be another host's and so is not to be used.
   // One that is certainly another's is set aside.
   struct Observed {
@@ -62,11 +65,13 @@ class Keeper {
   void work(const std::stop_token& stop);
   Result<void> load_and_save();
   Result<void> load();
+  void load_stays();
   Result<void> save();
   Result<void> save_stays(bool is_whole);
 
   const Options options_;
   Log& log_;
+  bool keeps_stays_ = true;
 
   // Only the thread uses these.
   Store store_, stays_store_;

@@ -27,8 +27,8 @@ void hand_over(int fd, const std::string& like, mode_t mode) {
   fchmod(fd, mode);
 }
 
-Fd open_folder(const std::string& path) {
-  return Fd(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+Fd open_folder(const std::string& path, int flags = 0) {
+  return Fd(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags));
 }
 
 Result<void> make_folder(const std::string& path) {
@@ -68,10 +68,21 @@ Result<ParsedHistory> Store::load() {
   return failure(text.error());
 }
 
+Result<void> Store::remove() {
+  const auto entries = list_directory(folder_);
+  const Fd folder = open_folder(folder_, O_NOFOLLOW);
+  if (!entries || !folder) return {};
+  for (const DirectoryEntry& entry : *entries) {
+    const bool is_ours = entry.name == name_ || entry.name.starts_with(name_ + ".damaged-");
+    if (is_ours && unlinkat(folder.get(), entry.name.c_str(), 0) != 0) return system_failure(errno);
+  }
+  return {};
+}
+
 // The folder may be another user's, so no link in it is followed, and no file with a second name
 // is written.
 Result<Fd> Store::open_to_write(const std::string& file, int flags, mode_t mode) const {
-  const Fd folder(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW));
+  const Fd folder = open_folder(folder_, O_NOFOLLOW);
   if (!folder) return system_failure(errno);
   Fd fd(openat(folder.get(), file.c_str(), flags | O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
                mode));

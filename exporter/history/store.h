@@ -23,6 +23,8 @@ class Store {
   Result<ParsedHistory> load();
   // Whether someone else has written since this store last read or wrote.
   [[nodiscard]] bool has_changed() const { return stamp_now() != stamp_; }
+  // Removes the file, and the damaged ones that were set aside.
+  Result<void> remove();
 
   // The rest need the lock, which is held until the descriptor is closed. It makes the folder.
   Result<Fd> lock();

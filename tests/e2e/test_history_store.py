@@ -13,6 +13,7 @@ import pytest
 from harness import run_exporter
 from harness.findings import DAY
 from harness.remembering import count
+from harness.tools import wait_until
 
 SAMPLE = Path(__file__).with_name("histories") / "format-1"
 
@@ -143,6 +144,22 @@ def test_devices_that_come_and_go_push_out_no_port_s_events(node):
     node.start()
     assert node.file.stat().st_size < 100_000
     assert node.events("--since=7d").count("symbol_errors mlx5_0/1 5") == 2
+
+
+def test_stored_jobs_are_removed_by_a_daemon_that_no_longer_reads_them(node, start_exporter):
+    expected = with_two_events(node)
+    jobs = node.file.with_name("workloads.log")
+    stay = f"@workload\tslurm\t4711\t1\t{node.now - DAY:.3f}\t{node.now:.3f}\n"
+    for file in (jobs, jobs.with_suffix(".log.damaged-1")):
+        file.write_text("hca-exporter history, version 1\n" + stay)
+    node.start("--collector.workloads")
+    node.stop()
+    assert "slurm 4711" in node.run("events").stdout
+
+    start_exporter(node.host, *node.flags, "--history.interval=0s")
+    wait_until(lambda: not list(jobs.parent.glob("workloads*")), "the removal")
+    assert "slurm" not in node.run("events").stdout
+    assert node.events() == expected
 
 
 def test_no_retention_keeps_nothing(node):
