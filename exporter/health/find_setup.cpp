@@ -8,15 +8,15 @@
 namespace hca::find {
 namespace {
 
-// The fix begins with the command that shows the setting.
-void show_with(Finding& finding, const std::string& command) {
+// The fix begins with the command that shows the setting, with `name` in place of its {}.
+void show_with(Finding& finding, std::string_view pattern, std::string_view name = "") {
+  const std::string command = fmt::format(fmt::runtime(pattern), shell_word(name));
   finding.fix = printable(fmt::format("See it with: {}. {}", command, finding.fix));
 }
 
 void tell_of_pkeys(const JudgedPort& port, std::string_view what, Found& found) {
-  show_with(found.add(port, what),
-            fmt::format("grep -rv 0x0000 /sys/class/infiniband/{}/ports/{}/pkeys",
-                        port.adapter->name, port->number));
+  show_with(found.add(port, what), "grep -rv 0x0000 /sys/class/infiniband/{}/pkeys",
+            fmt::format("{}/ports/{}", port.adapter->name, port->number));
 }
 
 // Where as many ports have one value as another, the one that has it switched off is told of.
@@ -43,7 +43,7 @@ void compare_priorities(const LikePorts& like, Found& found, std::string Priorit
     if (wire->*setting == usual) continue;
     show_with(found.add(*port, "has {} {} on {}, and like ports {}", what, wire->*setting,
                         wire->name, usual.value_or("")),
-              fmt::format(fmt::runtime(command), wire->name));
+              command, wire->name);
   }
 }
 
@@ -68,7 +68,7 @@ void acs_redirect(const Evidence& /*evidence*/, const JudgedAdapter& adapter, Fo
   if (bridges.empty()) return;
   show_with(found.add(adapter, "reaches its GPU only through the CPU, since ACS redirects at {}",
                       fmt::join(bridges, ", ")),
-            fmt::format("sudo lspci -vvv -s {} | grep ACSCtl", bridges.front()));
+            "sudo lspci -vvv -s {} | grep ACSCtl", bridges.front());
 }
 
 // EFA and Omni-Path drivers have routes of their own.
@@ -88,7 +88,7 @@ void arp_conflict(const Evidence& /*evidence*/, const JudgedPort& port, Found& f
   for (const auto& [interface, other] : port->setup->arp_conflicts) {
     show_with(
         found.add(port, "answers ARP on {} for {}, which is in the same subnet", interface, other),
-        fmt::format("grep . /proc/sys/net/ipv4/conf/{{all,{}}}/arp_ignore", interface));
+        "grep . /proc/sys/net/ipv4/conf/{{all,{}}}/arp_ignore", interface);
   }
 }
 
@@ -107,7 +107,7 @@ void read_request_differs(const LikePorts& like, Found& found) {
     if (!size || size == usual) continue;
     show_with(found.add(port->adapter, "has a MaxReadReq of {} bytes, and like adapters {}", *size,
                         usual.value_or(0)),
-              fmt::format("sudo lspci -vv -s {} | grep MaxReadReq", port->adapter->pci_address));
+              "sudo lspci -vv -s {} | grep MaxReadReq", port->adapter->pci_address);
   }
 }
 
@@ -160,7 +160,7 @@ void expect_pfc_priority(const Expectation& expected, const JudgedPort& port, Fo
     const auto off = std::ranges::find_if(expected.pfc_priorities, is_off);
     if (wire.pfc.empty() || off == expected.pfc_priorities.end()) continue;
     show_with(found.add(port, "has no PFC for the expected priority {} on {}", *off, wire.name),
-              "dcb pfc show dev " + wire.name);
+              "dcb pfc show dev {}", wire.name);
   }
 }
 
@@ -169,7 +169,7 @@ void expect_pcie_speed(const Expectation& expected, const JudgedAdapter& adapter
   if (adapter->role != Role::kPhysical || !speed || speed >= expected.pcie_speed) return;
   show_with(found.add(adapter, "has PCIe at {} GT/s, not the expected {}", *speed / 1e9,
                       *expected.pcie_speed / 1e9),
-            fmt::format("cat /sys/bus/pci/devices/{}/current_link_speed", adapter->pci_address));
+            "cat /sys/bus/pci/devices/{}/current_link_speed", adapter->pci_address);
 }
 
 }  // namespace hca::find

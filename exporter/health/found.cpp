@@ -16,7 +16,16 @@ std::string known_of(std::initializer_list<std::pair<std::string_view, std::stri
   return printable(text);
 }
 
-// A device can be renamed to anything, so the shell may need quotes.
+// A name that starts with a dash would pass for a flag.
+void name_in_fix(Finding& finding, std::string_view target) {
+  constexpr std::string_view kMark = "TARGET";
+  if (const size_t at = finding.fix.find(kMark); at != std::string::npos)
+    finding.fix.replace(at, kMark.size(),
+                        (target.starts_with('-') ? "-- " : "") + shell_word(target));
+}
+
+}  // namespace
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -27,14 +36,6 @@ std::string shell_word(std::string_view text) {
   for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
   return printable(word + "'");
 }
-
-void name_in_fix(Finding& finding, std::string_view target) {
-  constexpr std::string_view kMark = "TARGET";
-  if (const size_t at = finding.fix.find(kMark); at != std::string::npos)
-    finding.fix.replace(at, kMark.size(), shell_word(target));
-}
-
-}  // namespace
 
 Finding& Found::add(const JudgedPort& port, std::string_view what) {
   Finding& finding = add_for_host(fmt::format("{}/{} {}", port.adapter->name, port->number, what));

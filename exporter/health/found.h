@@ -7,6 +7,9 @@
 
 namespace hca {
 
+// A device or an interface can be renamed to anything, so a command in a fix may need quotes.
+std::string shell_word(std::string_view text);
+
 // Where one check puts what it finds. `what` goes on from the name of the port or device, as in
 // "has 1 lane of 4". With values after it, it is a format string.
 class Found {

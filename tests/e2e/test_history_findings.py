@@ -318,6 +318,7 @@ def test_errors_count_from_a_repair(node, daemon_runs):
         ("ibp1", lambda adapter: count(adapter, "symbol_errors", 500)),
         ("ibp1", lambda adapter: adapter.set("ports/1/rate", TWO_LANES)),
         ("ibp1", lambda adapter: adapter.remove()),
+        ("-rail1", lambda adapter: count(adapter, "symbol_errors", 500)),
         ("rail's;1", lambda adapter: count(adapter, "symbol_errors", 500)),
     ],
 )
@@ -328,9 +329,9 @@ def test_the_command_in_a_fix_can_be_pasted(node, name, spoil):
     spoil(adapter)
     node.wait(30)
     [finding] = node.report("check")["findings"]
-    command, target = shlex.split(re.search(r"sudo hca-exporter (\w+ \S+)", finding["fix"])[1])
-    assert target == f"{name}/{finding['port']}".rstrip("/")
-    assert node.run(command, target).returncode == 0
+    words = shlex.split(re.search(r"sudo hca-exporter (.+) on the host", finding["fix"])[1])
+    assert words[-1] == f"{name}/{finding['port']}".rstrip("/")
+    assert node.run(*words).returncode == 0
     was = (finding["check"], finding["severity"])
     assert was not in [(one["check"], one["severity"]) for one in node.report("check")["findings"]]
 

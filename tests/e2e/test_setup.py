@@ -180,6 +180,14 @@ def test_partition_keys(host, checker):
     ]
 
 
+def test_a_name_is_quoted_in_the_command_that_shows_a_setting(host, checker):
+    adapter = host.add("mlx5")
+    set_pkeys(adapter.port(), {0: 0x8000})
+    adapter.rename("rail;1")
+    [finding] = checker.findings()
+    assert "/sys/class/infiniband/'rail;1/ports/1'/pkeys" in finding["fix"]
+
+
 def test_one_slot_is_read_unless_a_key_is_expected(host, tmp_path):
     set_pkeys(host.add("mlx5").port(), {0: 0xFFFF})
     recording = Recording.of(host, tmp_path / "host.json")
