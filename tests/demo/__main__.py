@@ -113,7 +113,7 @@ Serving a simulated host. Every value is synthetic. Ctrl-C stops it.
   Status   http://{web}/
   Metrics  http://{web}{options["web.telemetry-path"]}
 
-In another terminal, ask whether it is fit for a job. Try events, top or doctor in its place:
+In another terminal, ask whether it is fit for a job. Then try events, show mlx5_0, top or doctor:
   {shlex.quote(str(command))} check
 
 To drop 1% of hfi1_0's RDMA writes for 30 s, and see them in rdma_hfi1_faults_injected_total:
@@ -191,11 +191,14 @@ def _run(options: argparse.Namespace, passed_on: list[str], running: contextlib.
         status_url = f"http://{_local(settings['web.listen-address'])}/"
         add_past(directory / "state", status_url, exporter.pid)
     _introduce(settings, token, _write_command(directory, settings, preload))
+    if not preload:
+        _say("There is no C compiler to build the simulated firmware, so no optic can be seen.")
     if not options.prometheus:
         return _play(scene, options.incident or [], exporter, None)
     target, path = _local(settings["web.listen-address"]), settings["web.telemetry-path"]
     prometheus = running.enter_context(alerting.start_prometheus(directory / "tsdb", target, path))
     _say(f"Alerts, which here wait 2 s and not minutes: {prometheus.url}/api/v1/alerts")
+    _say(f"What to do about each: {prometheus.url}/user/alerts.html")
     alerting.wait_until_host_is_known(prometheus)
     return _play(scene, options.incident or list(INCIDENTS), exporter, prometheus)
 

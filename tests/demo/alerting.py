@@ -13,7 +13,8 @@ def start_prometheus(directory: Path, target: str, metrics_path: str) -> Prometh
     rules = directory / _RULES.name
     rules.write_text(re.sub(r"(for|interval): \w+", r"\1: 2s", _RULES.read_text()))
     targets = {target: {"instance": "synthetic-host"}}
-    return Prometheus(directory, targets, [rules], "2s", {"metrics_path": metrics_path})
+    flags = [f"--web.user-assets={_RULES.with_name('runbook')}"]
+    return Prometheus(directory, targets, [rules], "2s", {"metrics_path": metrics_path}, flags)
 
 
 def wait_until_host_is_known(prometheus: Prometheus) -> None:

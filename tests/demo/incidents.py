@@ -62,5 +62,5 @@ INCIDENTS = {
         "the PCIe switch of mlx5_0 and its GPU loses half its lanes to the CPU", _narrow_pcie_path
     ),
     "optic": Incident("lane 3 of the optic in mlx5_0 fades", _fade),
-    "hang": Incident("mlx5_1 stops answering", _hang),
+    "hang": Incident("a debugfs file of mlx5_1 stops answering", _hang),
 }
