@@ -1,12 +1,13 @@
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include <cstdio>
-#include <optional>
 #include <utility>
 
 #include "collectors/drivers/table.h"
 #include "collectors/kernel/recording/recording_kernel.h"
 #include "exporter/cli/command_line.h"
-#include "exporter/cli/process.h"
-#include "exporter/cli/recordings.h"
+#include "exporter/cli/signals.h"
 #include "exporter/cli/supervisor.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/settings_file.h"
@@ -24,6 +25,19 @@ ExitCode refuse(const Error& error) {
 std::optional<Duration> patience_with(const Invocation& invocation) {
   if (invocation.command->lifetime != Lifetime::kOneRead || invocation.names_hosts()) return {};
   return invocation.settings.duration(setting::kScrapeTimeout) + std::chrono::seconds(5);
+}
+
+// Call before any thread starts, so that every thread inherits the blocked signals.
+void prepare_process() {
+  block_signals(stop_signals());
+  std::signal(SIGPIPE, SIG_IGN);
+  // Otherwise each thread keeps a heap of its own, up to eight for every core.
+  mallopt(M_ARENA_MAX, 1);
+  // The soft limit is low only for the sake of select(2), which nothing here uses.
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
 }
 
 ExitCode run(const std::vector<std::string>& arguments) {
@@ -55,10 +69,10 @@ ExitCode run(const std::vector<std::string>& arguments) {
   prepare_process();
   Runtime runtime(collectors, schema, std::move(invocation->settings), std::move(*kernel));
   runtime.operands = std::move(invocation->operands);
-  unblock_stop_signals();
+  unblock_signals(stop_signals());
   const auto registered = register_families(collectors, runtime.catalog);
   const ExitCode code = registered ? invocation->command->run(runtime)
-                                   : runtime.refuse(kRunFailed, registered.error());
+                                   : runtime.refuse(kRunFailed, registered.error().message);
   std::fflush(stdout);
   if (!warning.empty()) complain(warning);
   announce_status(code);
@@ -73,7 +87,7 @@ int main(int argc, char** argv) {
   try {
     return hca::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "hca-exporter: %s\n", error.what());
+    hca::complain(error.what());
     return hca::kRunFailed;
   }
 }

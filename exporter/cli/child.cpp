@@ -8,9 +8,7 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 
-#include "base/fd.h"
 #include "exporter/cli/signals.h"
 
 namespace hca {
@@ -67,7 +65,7 @@ Result<pid_t> start(std::vector<std::string> command) {
   auto [exec_error_in, exec_error_out] = make_pipe();
   if (!exec_error_in) return system_failure(errno);
 
-  const sigset_t inherited_mask = block_all_signals();
+  const sigset_t inherited_mask = block_signals(all_signals());
   const auto inherited_action = std::signal(SIGCHLD, SIG_DFL);  // ignoring it loses the status
   const pid_t child = fork_dependent();  // SIGKILL is the one signal that cannot be passed on
   if (child < 0) return system_failure(errno);

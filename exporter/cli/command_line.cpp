@@ -153,16 +153,17 @@ Result<Settings> default_settings(const std::string& path, const Words& words, c
   return Settings();
 }
 
-Result<Settings> settings_from(const Words& words, const Schema& schema,
-                               const std::string& default_file, Invocation& invocation) {
-  const Command& command = *invocation.command;
+Result<Invocation> invocation_of(const Command& command, const Words& words, const Schema& schema,
+                                 const std::string& default_file) {
+  Invocation invocation{.command = &command, .operands = words.operands};
   Result<Settings> settings;
   if (const auto file = words.flags.find(flag_name(flag::kConfigFile)); file == words.flags.end()) {
     settings = default_settings(default_file, words, schema, invocation);
   } else if (!file->second.empty()) {
     settings = load_settings_file(file->second, schema);
   }
-  if (!settings) return settings;
+  if (!settings) return failure(settings.error());
+  invocation.settings = std::move(*settings);
   const auto accepted = accepted_by(command, schema);
   for (const auto& [name, text] : words.flags) {
     const auto setting =
@@ -170,9 +171,9 @@ Result<Settings> settings_from(const Words& words, const Schema& schema,
     if (setting == accepted.end()) return failure(no_such_flag("--" + name, command, schema));
     auto value = check_value(**setting, text);
     if (!value) return failure_in("--" + name, value.error());
-    settings->set((*setting)->name, std::move(*value));
+    invocation.settings.set((*setting)->name, std::move(*value));
   }
-  return settings;
+  return invocation;
 }
 
 Result<Invocation> judge(Words words, const Schema& schema, const std::string& default_file) {
@@ -200,11 +201,7 @@ Result<Invocation> judge(Words words, const Schema& schema, const std::string& d
                                : "'" + clean_text(words.operands.front()) + "' is not expected";
     return failure(fmt::format("{}; usage: {}", mistake, usage_of(command)));
   }
-  Invocation invocation{.command = &command, .operands = words.operands};
-  return settings_from(words, schema, default_file, invocation).map([&](Settings settings) {
-    invocation.settings = std::move(settings);
-    return std::move(invocation);
-  });
+  return invocation_of(command, words, schema, default_file);
 }
 
 }  // namespace

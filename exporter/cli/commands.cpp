@@ -1,18 +1,7 @@
 #include "exporter/cli/commands.h"
 
-#include "exporter/cli/check.h"
-#include "exporter/cli/check_config.h"
-#include "exporter/cli/disarm.h"
 #include "exporter/cli/flags.h"
-#include "exporter/cli/history_commands.h"
-#include "exporter/cli/hosts.h"
 #include "exporter/cli/inspector.h"
-#include "exporter/cli/measure.h"
-#include "exporter/cli/probe.h"
-#include "exporter/cli/recordings.h"
-#include "exporter/cli/serve.h"
-#include "exporter/cli/show.h"
-#include "exporter/cli/top.h"
 #include "exporter/views/metrics/finding_metrics.h"
 
 namespace hca {
@@ -46,7 +35,7 @@ std::span<const Command> commands() {
            "settings. Given hosts, it asks their daemons, and also finds what sets one apart. "
            "For how to name and reach them, see `hca-exporter events --help`.",
        .example = "check --expect.ports=8 --expect.rate=400Gb/s",
-       .flags = {&flag::kFormat, &kUnfit, &flag::kReplay},
+       .flags = {&flag::kFormat, &flag::kUnfit, &flag::kReplay},
        .settings = "path.sysfs path.procfs path.state device. scrape.timeout check.fail-on "
                    "check.ignore expect.devices expect.model expect.ports expect.rate "
                    "expect.firmware expect.pcie-width expect.mtu expect.gid-index "
@@ -61,7 +50,7 @@ std::span<const Command> commands() {
                   "as Slurm host lists, URLs or paths of recordings, "
                   "it makes one timeline of them all, which opens with the likeliest causes.",
        .example = "events --since=03:00 --until=04:00",
-       .flags = {&kSince, &kUntil, &kJob, &flag::kFormat, &flag::kReplay},
+       .flags = {&flag::kSince, &flag::kUntil, &flag::kJob, &flag::kFormat, &flag::kReplay},
        .settings = "path.state remote.",
        .operands = "[HOST]...",
        .prepare = prepare_check,
@@ -100,7 +89,8 @@ std::span<const Command> commands() {
                   "datagrams between this host's ports. It needs libibverbs, but no root. Its "
                   "first line, JSON and exit status are those of check.",
        .example = "probe --traffic-class=106 --expect.connected",
-       .flags = probe_flags(),
+       .flags = {&flag::kFormat, &flag::kBandwidth, &flag::kGidIndex, &flag::kPkey,
+                 &flag::kServiceLevel, &flag::kTrafficClass, &flag::kTimeout},
        .settings = "device. check.fail-on check.ignore expect.devices expect.model "
                    "expect.connected expect.bandwidth",
        .lifetime = Lifetime::kOpenEnded,
@@ -112,7 +102,7 @@ std::span<const Command> commands() {
                   "it started, and the findings. A wider terminal also names the counters that "
                   "moved. q quits. Into a pipe, it prints one table after another.",
        .example = "top --interval=2s",
-       .flags = {&flag::kInterval, &kTopCount, &flag::kReplay},
+       .flags = {&flag::kInterval, &flag::kTopCount, &flag::kReplay},
        .settings = "path.sysfs device.",
        .lifetime = Lifetime::kResident,
        .prepare = prepare_top,
@@ -124,7 +114,7 @@ std::span<const Command> commands() {
                   "this command's. It exits with the command's status: 127 if there is no such "
                   "command, and 126 if it cannot be run.",
        .example = "measure --output=network.txt -- ./all_reduce_perf -b 1G -e 8G",
-       .flags = {&flag::kInterval, &kMeasureOutput, &flag::kFormat, &flag::kReplay},
+       .flags = {&flag::kInterval, &flag::kMeasureOutput, &flag::kFormat, &flag::kReplay},
        .settings = "path.sysfs device.",
        .operands = "-- COMMAND...",
        .lifetime = Lifetime::kResident,
@@ -150,7 +140,7 @@ std::span<const Command> commands() {
        .details = "Reads the adapters once, and writes every answer of the kernel to a JSON file. "
                   "With --replay=FILE, the other commands then show this host on any machine.",
        .example = "record --output=host.json --redact",
-       .flags = {&kRecordOutput, &kRedact, &flag::kReplay},
+       .flags = {&flag::kRecordOutput, &flag::kRedact, &flag::kReplay},
        .settings = "path.sysfs device. scrape.timeout",
        .lifetime = Lifetime::kOpenEnded,
        .records = true,

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "exporter/cli/runtime.h"
 
 namespace hca {
@@ -43,5 +44,34 @@ struct Command {
 
 // The first one runs when none is named.
 std::span<const Command> commands();
+
+// What the rows call. Of the two commands that judge the host, only `check` fails on a finding.
+ExitCode serve(Runtime& runtime);
+ExitCode check_config(Runtime& runtime);
+ExitCode check(Runtime& runtime);
+ExitCode doctor(Runtime& runtime);
+ExitCode events(Runtime& runtime);
+ExitCode repaired(Runtime& runtime);
+ExitCode accept(Runtime& runtime);
+ExitCode show(Runtime& runtime);
+ExitCode probe_host(Runtime& runtime);
+ExitCode top(Runtime& runtime);
+ExitCode measure(Runtime& runtime);
+ExitCode record(Runtime& runtime);
+ExitCode disarm(Runtime& runtime);
+
+void prepare_check(Settings& settings, const std::vector<std::string>& operands);
+void prepare_probe(Settings& settings, const std::vector<std::string>& operands);
+void prepare_top(Settings& settings, const std::vector<std::string>& operands);
+// Returns only in a second process, which goes on to measure().
+void start_measuring(Settings& settings, const std::vector<std::string>& command);
+
+// `check` and `events`, where operands name other hosts or recordings.
+ExitCode check_hosts(Runtime& runtime);
+ExitCode events_of_hosts(Runtime& runtime);
+
+// Prints the verdict with the text or the JSON that is to follow it, and gives the exit status.
+ExitCode print_verdict(Runtime& runtime, const HostState& host, const Findings& findings,
+                       const std::string& more_text, const Json& more_json);
 
 }  // namespace hca

@@ -1,9 +1,8 @@
-#include "exporter/cli/disarm.h"
-
 #include <cstdio>
 
 #include "collectors/drivers/table.h"
 #include "exporter/admin/faults/faults.h"
+#include "exporter/cli/commands.h"
 #include "exporter/config/daemon_settings.h"
 
 namespace hca {
@@ -19,7 +18,7 @@ ExitCode disarm(Runtime& runtime) {
   }
   if (result && leases.empty()) std::printf("No fault is recorded in %s.\n", state.c_str());
   std::fflush(stdout);
-  const ExitCode code = result ? kSuccess : runtime.refuse(kRunFailed, result.error());
+  const ExitCode code = result ? kSuccess : runtime.refuse(kRunFailed, result.error().message);
   runtime.exit_if_stuck(code, faults.idle());
   return code;
 }

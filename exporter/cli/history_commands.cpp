@@ -1,8 +1,6 @@
-#include "exporter/cli/history_commands.h"
-
 #include "base/text.h"
+#include "exporter/cli/commands.h"
 #include "exporter/cli/flags.h"
-#include "exporter/cli/hosts.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/history/keeper.h"
@@ -44,12 +42,12 @@ Result<std::string> amend(Runtime& runtime, Amendment amendment) {
 ExitCode amend_and_report(Runtime& runtime, Amendment amendment) {
   runtime.log.keep_only_errors();
   if (runtime.settings.duration(setting::kHistoryRetention) == Duration(0)) {
-    return runtime.refuse(kBadSettings,
-                          {.message = "the history is turned off by history.retention"});
+    return runtime.refuse(kBadSettings, "the history is turned off by history.retention");
   }
   const auto lines = amend(runtime, amendment);
   if (lines) return runtime.print(*lines);
-  return runtime.refuse(lines.error().code == ENODEV ? kBadSettings : kRunFailed, lines.error());
+  return runtime.refuse(lines.error().code == ENODEV ? kBadSettings : kRunFailed,
+                        lines.error().message);
 }
 
 }  // namespace
@@ -58,14 +56,14 @@ ExitCode events(Runtime& runtime) {
   runtime.log.keep_only_errors();
   if (!runtime.operands.empty()) return events_of_hosts(runtime);
   Inspector inspector(runtime, Inspector::kWithWorkloads);
-  const std::string job = runtime.settings.text(kJob);
+  const std::string job = runtime.settings.text(flag::kJob);
   HostState state = read_state(runtime);
   // With no adapter in sight, the folder may be a copy that someone wants to read.
   if (!state.adapters.empty() || runtime.settings.has(flag::kReplay)) inspector.judge(state);
   const Result<History>& history = inspector.stored();
-  const auto period = parse_period(since_or_all(runtime.settings.text(kSince), job),
-                                   runtime.settings.text(kUntil), state.time);
-  if (!period) return runtime.refuse(kBadSettings, {.message = "--" + period.error().message});
+  const auto period = parse_period(since_or_all(runtime.settings.text(flag::kSince), job),
+                                   runtime.settings.text(flag::kUntil), state.time);
+  if (!period) return runtime.refuse(kBadSettings, "--" + period.error().message);
   Timeline timeline =
       timeline_of(history ? &*history : nullptr, history ? history->known.name : state.name,
                   *period, state.time, job);

@@ -1,13 +1,9 @@
-#include "exporter/cli/hosts.h"
-
 #include <algorithm>
 
 #include "base/files.h"
-#include "base/text.h"
+#include "exporter/cli/commands.h"
 #include "exporter/cli/flags.h"
-#include "exporter/cli/history_commands.h"
 #include "exporter/cli/inspector.h"
-#include "exporter/cli/recordings.h"
 #include "exporter/config/finding_settings.h"
 #include "exporter/history/timeline.h"
 #include "exporter/remote/ask.h"
@@ -70,7 +66,7 @@ double present_of(const std::map<size_t, remote::Reply>& recorded, size_t hosts)
 }
 
 std::string check_report(const Settings& settings, std::span<const remote::HostSummary> hosts) {
-  if (!settings.enabled(kUnfit))
+  if (!settings.enabled(flag::kUnfit))
     return flag::wants_json(settings) ? remote::hosts_json(hosts) : remote::hosts_text(hosts);
   // An empty list must not pass for good news when hosts could not be asked.
   if (!std::ranges::all_of(hosts, &remote::HostSummary::is_seen))
@@ -83,11 +79,11 @@ std::string check_report(const Settings& settings, std::span<const remote::HostS
 
 ExitCode check_hosts(Runtime& runtime) {
   if (runtime.operands.empty() ||
-      (runtime.settings.enabled(kUnfit) && flag::wants_json(runtime.settings))) {
-    return runtime.refuse(kBadSettings, {.message = "--unfit needs hosts, and prints no JSON"});
+      (runtime.settings.enabled(flag::kUnfit) && flag::wants_json(runtime.settings))) {
+    return runtime.refuse(kBadSettings, "--unfit needs hosts, and prints no JSON");
   }
   const auto fleet = fleet_of(runtime);
-  if (!fleet) return runtime.refuse(kBadSettings, fleet.error());
+  if (!fleet) return runtime.refuse(kBadSettings, fleet.error().message);
   // This host's journal says nothing of the others.
   runtime.policy.leases = [] { return LeasedDevices(); };
   std::vector<remote::HostSummary> hosts(fleet->hosts.size());
@@ -96,7 +92,7 @@ ExitCode check_hosts(Runtime& runtime) {
   };
   const auto asked = remote::ask_hosts(
       fleet->hosts, fleet->access, [] { return "/api/v1/host"; }, take);
-  if (!asked) return runtime.refuse(kBadSettings, asked.error());
+  if (!asked) return runtime.refuse(kBadSettings, asked.error().message);
   for (size_t place = 0; place < hosts.size(); ++place) {
     if (fleet->hosts[place].is_recording())
       take(place, replay(runtime, fleet->hosts[place], host_json));
@@ -115,8 +111,8 @@ ExitCode events_of_hosts(Runtime& runtime) {
   constexpr size_t kMostEventsInAll = 200'000;
   constexpr size_t kLeastEventsOfHost = 20;
   const auto fleet = fleet_of(runtime);
-  if (!fleet) return runtime.refuse(kBadSettings, fleet.error());
-  const std::string job = runtime.settings.text(kJob);
+  if (!fleet) return runtime.refuse(kBadSettings, fleet.error().message);
+  const std::string job = runtime.settings.text(flag::kJob);
   std::vector<remote::HostEvents> hosts(fleet->hosts.size());
   std::map<size_t, remote::Reply> recorded;
   for (size_t place = 0; place < hosts.size(); ++place) {
@@ -125,9 +121,9 @@ ExitCode events_of_hosts(Runtime& runtime) {
                        replay(runtime, fleet->hosts[place], std::bind_front(recorded_events, job)));
   }
   const auto period =
-      parse_period(since_or_all(runtime.settings.text(kSince), job), runtime.settings.text(kUntil),
-                   present_of(recorded, hosts.size()));
-  if (!period) return runtime.refuse(kBadSettings, {.message = "--" + period.error().message});
+      parse_period(since_or_all(runtime.settings.text(flag::kSince), job),
+                   runtime.settings.text(flag::kUntil), present_of(recorded, hosts.size()));
+  if (!period) return runtime.refuse(kBadSettings, "--" + period.error().message);
   const remote::EventQuery query{*period, job};
   std::optional<Period> of_job;
   const size_t most_events = std::max(kLeastEventsOfHost, kMostEventsInAll / hosts.size());
@@ -145,7 +141,7 @@ ExitCode events_of_hosts(Runtime& runtime) {
   for (const auto& [place, reply] : recorded) take(place, reply);
   const auto asked = remote::ask_hosts(
       fleet->hosts, fleet->access, [&] { return query.path(seconds_since_1970()); }, take);
-  if (!asked) return runtime.refuse(kBadSettings, asked.error());
+  if (!asked) return runtime.refuse(kBadSettings, asked.error().message);
   const remote::Story story = remote::story_of(hosts, of_job.value_or(*period));
   return runtime.print(flag::wants_json(runtime.settings) ? remote::story_json(story)
                                                           : remote::story_text(story));

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "exporter/cli/flags.h"
 #include "exporter/config/daemon_settings.h"
+#include "exporter/health/judge.h"
 #include "exporter/history/keeper.h"
 #include "exporter/sampling/state_of.h"
 

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "exporter/cli/runtime.h"
-#include "exporter/health/judge.h"
 #include "exporter/health/look.h"
 
 namespace hca {

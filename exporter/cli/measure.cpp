@@ -1,5 +1,3 @@
-#include "exporter/cli/measure.h"
-
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -7,22 +5,24 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
-#include <cstdio>
 #include <thread>
 
 #include "base/environment.h"
-#include "base/fd.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "exporter/cli/child.h"
+#include "exporter/cli/commands.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/sampling/sampler.h"
-#include "exporter/views/terminal/measurement.h"
+#include "exporter/views/terminal/totals.h"
 
+// `measure` is two processes. The one that was started only runs the command and delivers the
+// report. A second one reads the adapters, so that neither a read that hangs nor a crash can hold
+// up the command or end it.
+//
 // The two processes share a socket, which is the second one's standard input and output. It sends
 // one byte when it has the first sample, and the report once the first has shut its side.
 namespace hca {
@@ -101,7 +101,7 @@ void become_reader(const Fd& socket) {
 
 void start_measuring(Settings& settings, const std::vector<std::string>& command) {
   settings.set(setting::kScrapeMinInterval.name, "0s");
-  const std::string path = settings.text(kMeasureOutput);
+  const std::string path = settings.text(flag::kMeasureOutput);
   Fd file;
   if (!path.empty()) {
     file = Fd(path == "-"
@@ -146,7 +146,7 @@ ExitCode measure(Runtime& runtime) {
     return flag::wants_json(runtime.settings) ? measurement_json(measurement)
                                               : measurement_text(measurement);
   };
-  const std::string path = runtime.settings.text(kMeasureOutput);
+  const std::string path = runtime.settings.text(flag::kMeasureOutput);
   const Fd file(is_own_file(path) ? open(path.c_str(), O_WRONLY | O_CLOEXEC) : -1);
   if (file) std::ignore = rewrite(file.get(), report(start, false));
   if (!write_whole(STDOUT_FILENO, "\n")) return kRunFailed;

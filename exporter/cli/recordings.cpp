@@ -1,5 +1,3 @@
-#include "exporter/cli/recordings.h"
-
 #include <fmt/chrono.h>
 #include <sys/utsname.h>
 
@@ -15,6 +13,7 @@
 #include "collectors/kernel/recording/recording_kernel.h"
 #include "collectors/kernel/recording/replay_kernel.h"
 #include "collectors/redaction/redact.h"
+#include "exporter/cli/commands.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/cli/version.h"
@@ -97,11 +96,11 @@ Result<std::unique_ptr<Kernel>> open_kernel(Settings& settings, const Schema& sc
 }
 
 ExitCode record(Runtime& runtime) {
-  const std::string path = runtime.settings.text(kRecordOutput);
+  const std::string path = runtime.settings.text(flag::kRecordOutput);
   if (path.empty()) {
-    return runtime.refuse(kBadSettings, {.message = "record needs --output=FILE"});
+    return runtime.refuse(kBadSettings, "record needs --output=FILE");
   }
-  const bool redacting = runtime.settings.enabled(kRedact);
+  const bool redacting = runtime.settings.enabled(flag::kRedact);
   Recording recording{.origin = origin(runtime.settings),
                       .settings = settings_to_record(runtime.settings, runtime.schema),
                       .answers = {}};
@@ -115,7 +114,7 @@ ExitCode record(Runtime& runtime) {
     recording.history = print_history(*inspector.history()) + inspector.history()->stays.lines();
   }
   if (const auto saved = save(path, print_recording(recording)); !saved) {
-    return runtime.refuse(kRunFailed, failure_in(clean_text(path), saved.error()).value());
+    return runtime.refuse(kRunFailed, clean_text(path) + ": " + saved.error().message);
   }
   const auto stuck = std::ranges::count_if(
       recording.answers, [](const auto& entry) { return entry.second.error == never_returned(); });

@@ -1,11 +1,10 @@
 #include "exporter/cli/runtime.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <functional>
 
+#include "base/files.h"
 #include "collectors/drivers/table.h"
 #include "exporter/admin/faults/journal.h"
 #include "exporter/cli/supervisor.h"
@@ -14,7 +13,6 @@
 #include "exporter/config/pattern.h"
 #include "exporter/config/recorded_settings.h"
 #include "exporter/sampling/host_settings.h"
-#include "exporter/views/metrics/finding_metrics.h"
 #include "model/families/exporter.h"
 #include "model/samples.h"
 
@@ -38,14 +36,14 @@ Engine::Options engine_options(std::span<const Collector> collectors, const Sche
   Engine::Options options;
   std::vector<const Collector*> enabled;
   for (const Collector& collector : collectors) {
-    if (!settings.enabled(schema.of(collector).enabled)) continue;
+    if (!settings.enabled(schema.of(collector.name).enabled)) continue;
     if (is_minimal(settings) && std::ranges::none_of(collector.families, [](const Family* family) {
           return minimal_profile_reads(*family);
         }))
       continue;
     enabled.push_back(&collector);
     options.collectors.push_back(
-        {&collector, std::max(settings.duration(schema.of(collector).min_interval),
+        {&collector, std::max(settings.duration(schema.of(collector.name).min_interval),
                               settings.duration(setting::kScrapeMinInterval))});
   }
   options.timeout = settings.duration(setting::kScrapeTimeout);
@@ -87,15 +85,13 @@ Runtime::Runtime(std::span<const Collector> all, const Schema& all_settings, Set
 }
 
 ExitCode Runtime::print(const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
-    return kSuccess;
-  }
-  return refuse(kRunFailed, failure_in("standard output", system_failure(errno).value()).value());
+  const auto written = write_whole(STDOUT_FILENO, text);
+  return written ? kSuccess : refuse(kRunFailed, "standard output: " + written.error().message);
 }
 
-ExitCode Runtime::refuse(ExitCode code, const Error& error) {
+ExitCode Runtime::refuse(ExitCode code, const std::string& message) {
   log.drain(Duration(200));
-  complain(error.message);
+  complain(message);
   return code;
 }
 

@@ -24,7 +24,7 @@ struct Runtime {
   ExitCode print(const std::string& text);
 
   // Prints the message for whoever started us, and returns `code`.
-  ExitCode refuse(ExitCode code, const Error& error);
+  ExitCode refuse(ExitCode code, const std::string& message);
 
   // Ends the process here if a thread is stuck in a read or a write, since destructors would wait
   // for it. Pass false if the caller has such a thread of its own.
@@ -43,6 +43,10 @@ struct Runtime {
   Policy policy;
   std::vector<std::string> operands;  // what followed the flags
 };
+
+// The running kernel, or with --replay the recording. A recording also supplies the settings that
+// it was made with, unless the user has given others.
+Result<std::unique_ptr<Kernel>> open_kernel(Settings& settings, const Schema& schema);
 
 // Puts the families that are known in advance into the catalog. A clash is a bug in the tables.
 Result<void> register_families(std::span<const Collector> collectors, Catalog& catalog);

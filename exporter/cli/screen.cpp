@@ -40,8 +40,7 @@ bool has_terminal() { return isatty(STDOUT_FILENO) == 1 && environment("TERM") !
 Screen::Screen() {
   const sigset_t signals = all_signals();
   // In the background, these stop us before we touch the terminal.
-  const sigset_t background = signal_set({SIGTTIN, SIGTTOU});
-  pthread_sigmask(SIG_UNBLOCK, &background, nullptr);
+  unblock_signals(signal_set({SIGTTIN, SIGTTOU}));
   signals_ = Fd(signalfd(-1, &signals, SFD_CLOEXEC));
   enter();
 }
@@ -79,13 +78,12 @@ Screen::Event Screen::wait_until(Clock::time_point deadline) {
     std::array<pollfd, 2> sources{
         {{signals_.get(), POLLIN, 0}, {found_ ? STDIN_FILENO : -1, POLLIN, 0}}};
     poll(sources.data(), sources.size(), milliseconds_until(deadline));
-    std::optional<Event> event;
     if (sources[0].revents != 0) {
-      event = take_signal();
-    } else if (sources[1].revents != 0) {
-      event = take_keys();
+      if (const auto event = take_signal()) return *event;
+    } else if (char key = 0; sources[1].revents != 0) {
+      const bool closed = read(STDIN_FILENO, &key, 1) <= 0;
+      if (closed || key == 'q' || key == 'Q') return Event::kQuit;
     }
-    if (event) return *event;
   } while (Clock::now() < deadline);
   return Event::kTimeIsUp;
 }
@@ -102,13 +100,6 @@ std::optional<Screen::Event> Screen::take_signal() {
     enter();
   }
   return Event::kRedraw;
-}
-
-std::optional<Screen::Event> Screen::take_keys() {
-  char key = 0;
-  const bool closed = read(STDIN_FILENO, &key, 1) <= 0;
-  if (closed || key == 'q' || key == 'Q') return Event::kQuit;
-  return std::nullopt;
 }
 
 }  // namespace hca

@@ -42,7 +42,6 @@ class Screen {
   void enter();
   void leave();
   std::optional<Event> take_signal();
-  static std::optional<Event> take_keys();
 
   Fd signals_;
   std::optional<termios> found_;  // empty if standard input is no terminal

@@ -1,11 +1,10 @@
-#include "exporter/cli/show.h"
-
 #include <fmt/format.h>
 
 #include <future>
 #include <thread>
 
 #include "base/text.h"
+#include "exporter/cli/commands.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/config/daemon_settings.h"
@@ -90,18 +89,17 @@ bool driver_has(const Host& host, const Adapter& adapter, std::string_view colle
 }
 
 // These collectors are off until someone turns them on, since they ask firmware or the switch.
-std::string unasked_text(const Settings& settings, const Host& host, const Adapter& adapter) {
-  if (adapter.role != Role::kPhysical || settings.has(flag::kReplay)) return "";
+std::string unasked_text(const Runtime& runtime, const Host& host, const Adapter& adapter) {
+  if (adapter.role != Role::kPhysical || runtime.settings.has(flag::kReplay)) return "";
   const auto speaks = [&](std::string_view protocol) {
     return std::ranges::count(adapter.ports, protocol, &Port::protocol) > 0;
   };
   std::string flags;
-  for (const auto& [name, applies] :
-       {std::pair("collector.phy", driver_has(host, adapter, "phy")),
-        {"collector.neighbors", speaks("ib")},
-        {"collector.transceivers", speaks("roce") || speaks("iwarp")}}) {
-    const std::string setting = fmt::format("{}.enabled", name);
-    if (applies && !settings.enabled({setting, "false", ""})) flags += fmt::format(" --{}", name);
+  for (const auto& [name, applies] : {std::pair("phy", driver_has(host, adapter, "phy")),
+                                      {"neighbors", speaks("ib")},
+                                      {"transceivers", speaks("roce") || speaks("iwarp")}}) {
+    const SwitchSetting& enabled = runtime.schema.of(name).enabled;
+    if (applies && !runtime.settings.enabled(enabled)) flags += " --" + flag_name(enabled);
   }
   return flags.empty() ? "" : "\nFor more about its cables, run it as root with" + flags + "\n";
 }
@@ -110,17 +108,15 @@ std::string unasked_text(const Settings& settings, const Host& host, const Adapt
 
 ExitCode show(Runtime& runtime) {
   runtime.log.keep_only_errors();
-  if (runtime.operands.size() > 1)
-    return runtime.refuse(kBadSettings, {.message = "show takes one device"});
+  if (runtime.operands.size() > 1) return runtime.refuse(kBadSettings, "show takes one device");
   const auto deadline = Clock::now() + runtime.settings.duration(setting::kScrapeTimeout);
   Inspector inspector(runtime);
   Look look = inspector.look();
   if (!look.state.failures.empty() || !look.snapshot.host) {
-    return runtime.refuse(kRunFailed,
-                          {.message = "the adapters cannot be listed; see hca-exporter doctor"});
+    return runtime.refuse(kRunFailed, "the adapters cannot be listed; see hca-exporter doctor");
   }
   const auto adapter = adapter_to_show(look.state, runtime.operands.front());
-  if (!adapter) return runtime.refuse(kBadSettings, adapter.error());
+  if (!adapter) return runtime.refuse(kBadSettings, adapter.error().message);
 
   std::erase_if(look.findings, [&](const Finding& finding) {
     return !finding.device.empty() && finding.device != adapter->name &&
@@ -140,7 +136,7 @@ ExitCode show(Runtime& runtime) {
   const ExitCode code = runtime.print(
       flag::wants_json(runtime.settings)
           ? dossier_json(dossier)
-          : dossier_text(dossier) + unasked_text(runtime.settings, *look.snapshot.host, *adapter));
+          : dossier_text(dossier) + unasked_text(runtime, *look.snapshot.host, *adapter));
   runtime.exit_if_stuck(code, dossier.product || dossier.product.error().code != kNeverReturned);
   return code;
 }

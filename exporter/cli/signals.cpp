@@ -26,19 +26,26 @@ bool is_ignored(int signal) {
   return action.sa_handler == SIG_IGN;
 }
 
-sigset_t block_all_signals() {
-  const sigset_t all = all_signals();
+sigset_t stop_signals() {
+  sigset_t signals = signal_set({SIGTERM, SIGINT});
+  // A signal that is blocked is kept even if it is ignored, which would defeat nohup.
+  if (!is_ignored(SIGHUP)) sigaddset(&signals, SIGHUP);
+  return signals;
+}
+
+sigset_t block_signals(const sigset_t& signals) {
   sigset_t before;
-  pthread_sigmask(SIG_BLOCK, &all, &before);
+  pthread_sigmask(SIG_BLOCK, &signals, &before);
   return before;
 }
 
+void unblock_signals(const sigset_t& signals) { pthread_sigmask(SIG_UNBLOCK, &signals, nullptr); }
+
 void take_default_action(int signal) {
-  const sigset_t only = signal_set({signal});
   std::signal(signal, SIG_DFL);
   raise(signal);
-  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
-  pthread_sigmask(SIG_BLOCK, &only, nullptr);
+  unblock_signals(signal_set({signal}));
+  block_signals(signal_set({signal}));
 }
 
 int milliseconds_until(Clock::time_point deadline) {

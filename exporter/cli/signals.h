@@ -15,8 +15,12 @@ sigset_t all_signals();
 // Whether its action is SIG_IGN, as nohup leaves SIGHUP.
 bool is_ignored(int signal);
 
-// For this thread and those that it starts. Returns the mask that was in force.
-sigset_t block_all_signals();
+// SIGTERM, SIGINT and, unless it is ignored, SIGHUP.
+sigset_t stop_signals();
+
+// For this thread and those that it starts. The first returns the mask that was in force.
+sigset_t block_signals(const sigset_t& signals);
+void unblock_signals(const sigset_t& signals);
 
 // Dies or stops as a blocked signal would have made us, so that our parent sees the true cause.
 void take_default_action(int signal);

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include <array>
 #include <cstdio>
 #include <vector>
 
@@ -57,64 +56,50 @@ std::vector<Relay> make_relays() {
   return relays;
 }
 
-class Supervisor {
- public:
-  Supervisor(pid_t child, std::vector<Relay>& relays, std::optional<Duration> patience)
-      : child_(child), relays_(relays), patience_(patience), left_(patience) {}
+template <class Message>
+bool take(const Fd& from, Message& message) {
+  return read(from.get(), &message, sizeof message) == sizeof message;
+}
 
-  [[noreturn]] void run(const Fd& child_changed, const Fd& outcomes) {
-    int status = 0;
-    while (waitpid(child_, &status, WNOHANG) == 0) {
-      if (left_ && *left_ <= Duration(0)) give_up();
-      std::vector<pollfd> inputs{{child_changed.get(), POLLIN, 0}, {outcomes.get(), POLLIN, 0}};
-      for (const Relay& relay : relays_) inputs.push_back({relay.pipe.reader.get(), POLLIN, 0});
-      if (poll(inputs.data(), inputs.size(), kTick.count()) == 0 && left_) *left_ -= kTick;
-      if (signalfd_siginfo ignored{}; inputs[0].revents != 0) take(child_changed, ignored);
-      if (Outcome outcome{}; inputs[1].revents != 0 && take(outcomes, outcome)) {
-        code_ = outcome.code;
-        left_ = outcome.is_stuck != 0 ? kTick : kCleaningUp;
-      }
-      pass_on();
+// A failure to write to standard output is kept in `output`.
+void pass_on(const std::vector<Relay>& relays, Result<void>& output) {
+  for (const Relay& relay : relays) {
+    int size = 0;
+    if (ioctl(relay.pipe.reader.get(), FIONREAD, &size) != 0 || size == 0) continue;
+    std::string text(size, '\0');
+    if (read(relay.pipe.reader.get(), text.data(), text.size()) != size) continue;
+    const auto written = write_whole(relay.outputs.front(), text);
+    if (!written && relay.outputs.front() == STDOUT_FILENO) output = written;
+  }
+}
+
+[[noreturn]] void supervise(pid_t child, const Fd& child_changed, const Fd& outcomes,
+                            const std::vector<Relay>& relays, std::optional<Duration> patience) {
+  std::vector<pollfd> inputs{{child_changed.get(), POLLIN, 0}, {outcomes.get(), POLLIN, 0}};
+  for (const Relay& relay : relays) inputs.push_back({relay.pipe.reader.get(), POLLIN, 0});
+  Duration left = patience.value_or(Duration::max());
+  std::optional<int> code;
+  Result<void> output;
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (left <= Duration(0)) {
+      kill(child, SIGKILL);
+      if (!code) complain("no answer within " + format_duration(patience.value_or(kTick)));
+      status = W_EXITCODE(code.value_or(kRunFailed), 0);
+      break;
     }
-    finish(status);
-  }
-
- private:
-  template <class Message>
-  static bool take(const Fd& from, Message& message) {
-    return read(from.get(), &message, sizeof message) == sizeof message;
-  }
-
-  void pass_on() {
-    for (Relay& relay : relays_) {
-      int size = 0;
-      if (ioctl(relay.pipe.reader.get(), FIONREAD, &size) != 0 || size == 0) continue;
-      std::string text(size, '\0');
-      if (read(relay.pipe.reader.get(), text.data(), text.size()) != size) continue;
-      const auto written = write_whole(relay.outputs.front(), text);
-      if (!written && relay.outputs.front() == STDOUT_FILENO) output_ = written;
+    if (poll(inputs.data(), inputs.size(), kTick.count()) == 0) left -= kTick;
+    if (signalfd_siginfo ignored{}; inputs[0].revents != 0) take(child_changed, ignored);
+    if (Outcome outcome{}; inputs[1].revents != 0 && take(outcomes, outcome)) {
+      code = outcome.code;
+      left = outcome.is_stuck != 0 ? kTick : kCleaningUp;
     }
+    pass_on(relays, output);
   }
-
-  [[noreturn]] void give_up() {
-    kill(child_, SIGKILL);
-    if (!code_) complain("no answer within " + format_duration(patience_.value_or(kTick)));
-    finish(W_EXITCODE(code_.value_or(kRunFailed), 0));
-  }
-
-  [[noreturn]] void finish(int status) {
-    pass_on();
-    if (!output_) complain("standard output: " + output_.error().message);
-    end_like(status == 0 && !output_ ? W_EXITCODE(kRunFailed, 0) : status);
-  }
-
-  pid_t child_;
-  std::vector<Relay>& relays_;
-  std::optional<Duration> patience_;
-  std::optional<Duration> left_;
-  std::optional<int> code_;
-  Result<void> output_;
-};
+  pass_on(relays, output);
+  if (!output) complain("standard output: " + output.error().message);
+  end_like(status == 0 && !output ? W_EXITCODE(kRunFailed, 0) : status);
+}
 
 }  // namespace
 
@@ -123,17 +108,17 @@ void continue_in_child(std::optional<Duration> patience) {
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(standard, F_GETFD) < 0) open("/dev/null", O_RDONLY);
   }
-  std::vector<Relay> relays = make_relays();
+  const std::vector<Relay> relays = make_relays();
   const Pipe outcomes = make_pipe();
   const sigset_t child_signal = signal_set({SIGCHLD});
   std::signal(SIGCHLD, SIG_DFL);  // ignoring it loses the status
-  pthread_sigmask(SIG_BLOCK, &child_signal, nullptr);
+  block_signals(child_signal);
   const Fd child_changed(signalfd(-1, &child_signal, SFD_CLOEXEC));
   // Where there can be no second process, the command still runs.
   const pid_t child = outcomes.reader && child_changed ? fork_dependent() : -1;
   if (child > 0) {
     std::signal(SIGPIPE, SIG_IGN);
-    Supervisor(child, relays, patience).run(child_changed, outcomes.reader);
+    supervise(child, child_changed, outcomes.reader, relays, patience);
   }
   if (child < 0) return;
   for (const Relay& relay : relays) {

@@ -1,28 +1,27 @@
-#include "exporter/cli/top.h"
-
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <ctime>
 #include <thread>
 
 #include "base/environment.h"
+#include "base/files.h"
+#include "exporter/cli/commands.h"
 #include "exporter/cli/flags.h"
 #include "exporter/cli/inspector.h"
 #include "exporter/cli/screen.h"
 #include "exporter/cli/signals.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/sampling/sampler.h"
-#include "exporter/views/terminal/top_view.h"
+#include "exporter/views/terminal/totals.h"
 
 namespace hca {
 namespace {
 
 // With --count, the tables should still be there afterwards.
 bool takes_the_screen(const Settings& settings) {
-  return has_terminal() && settings.count(kTopCount) == 0;
+  return has_terminal() && settings.count(flag::kTopCount) == 0;
 }
 
 bool wants_colour() { return has_terminal() && environment("NO_COLOR").empty(); }
@@ -67,7 +66,7 @@ class Top {
 };
 
 ExitCode fill_screen(Runtime& runtime) {
-  block_all_signals();
+  block_signals(all_signals());
   Top top(runtime);
   Screen screen;
   for (;;) {
@@ -79,17 +78,17 @@ ExitCode fill_screen(Runtime& runtime) {
 }
 
 ExitCode print_tables(Runtime& runtime) {
-  const uint64_t count = runtime.settings.count(kTopCount);
+  const uint64_t count = runtime.settings.count(flag::kTopCount);
   Top top(runtime);
   for (uint64_t printed = 0; count == 0 || printed < count; ++printed) {
     std::this_thread::sleep_until(top.due);
     top.sample();
     const std::string table =
         fmt::format("{}{}\n", printed > 0 ? "\n" : "", fmt::join(top.lines("", SIZE_MAX), "\n"));
-    if (std::fputs(table.c_str(), stdout) >= 0 && std::fflush(stdout) == 0) continue;
-    if (errno == EPIPE) break;  // as with `| head`
-    return runtime.refuse(kRunFailed,
-                          failure_in("standard output", system_failure(errno).value()).value());
+    const auto written = write_whole(STDOUT_FILENO, table);
+    if (written) continue;
+    if (written.error().code == EPIPE) break;  // as with `| head`
+    return runtime.refuse(kRunFailed, "standard output: " + written.error().message);
   }
   return kSuccess;
 }
@@ -101,7 +100,7 @@ void prepare_top(Settings& settings, const std::vector<std::string>& /*operands*
   // Pause frames are RoCE's main sign of congestion, and a minute is too long to wait for them.
   constexpr DurationSetting kStatistics{"collector.ethernet.statistics-interval", "10s", ""};
   settings.set(kStatistics.name, settings.text(kStatistics));
-  if (takes_the_screen(settings)) block_all_signals();
+  if (takes_the_screen(settings)) block_signals(all_signals());
 }
 
 ExitCode top(Runtime& runtime) {

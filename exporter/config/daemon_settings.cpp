@@ -2,13 +2,8 @@
 
 #include "base/environment.h"
 #include "base/text.h"
-#include "exporter/config/address.h"
 
 namespace hca::setting {
-
-Result<void> check_addresses(std::string_view text) {
-  return parse_addresses(text).map([](const auto& /*addresses*/) {});
-}
 
 Result<void> check_telemetry_path(std::string_view text) {
   // The server cleans a request's path before we compare it, so only a clean one can ever match.

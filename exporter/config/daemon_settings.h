@@ -4,18 +4,19 @@
 
 #include "base/settings.h"
 #include "collectors/core/profile.h"
+#include "exporter/config/address.h"
+#include "exporter/config/validators.h"
 
 // The daemon's own settings. Collectors declare theirs beside their code.
 namespace hca::setting {
 
-Result<void> check_addresses(std::string_view text);
 Result<void> check_telemetry_path(std::string_view text);
 Result<void> check_above_zero(std::string_view text);
 
 inline constexpr ListSetting kListenAddress{
     "web.listen-address", ":9791",
     "Where to serve metrics and the status page; give it again for more addresses",
-    check_addresses};
+    parses<parse_addresses>};
 inline constexpr TextSetting kTelemetryPath{"web.telemetry-path", "/metrics",
                                             "The path of the metrics page", check_telemetry_path};
 inline constexpr PathSetting kWebConfigFile{

@@ -17,12 +17,6 @@ Result<double> parse_one_of(std::string_view choices, std::string_view what,
   return failure(fmt::format("expected {}: {}", what, fmt::join(split(choices, " "), ", ")));
 }
 
-// An empty value expects nothing.
-Result<void> empty_or(Result<double> (*parse)(std::string_view), std::string_view text) {
-  if (text.empty()) return {};
-  return parse(text).map([](double /*value*/) {});
-}
-
 }  // namespace
 
 // In bytes a second. GB/s is refused, since it may mean bits or bytes.
@@ -84,10 +78,6 @@ Result<double> parse_positive(std::string_view text) {
   return failure("expected a number above 0, such as 2.5");
 }
 
-Result<void> check_positive(std::string_view text) {
-  return parse_positive(text).map([](double /*value*/) {});
-}
-
 Result<void> check_ratio(std::string_view text) {
   if (parse_positive(text).value_or(1) < 1) return {};
   return failure("expected a ratio between 0 and 1, such as 5e-12");
@@ -124,12 +114,5 @@ Result<void> check_firmware(std::string_view text) {
   }
   return {};
 }
-
-Result<void> check_rate(std::string_view text) { return empty_or(parse_expected_rate, text); }
-Result<void> check_pcie_speed(std::string_view text) { return empty_or(parse_pcie_speed, text); }
-Result<void> check_share(std::string_view text) { return empty_or(parse_share, text); }
-Result<void> check_mtu(std::string_view text) { return empty_or(parse_mtu, text); }
-Result<void> check_pcie_width(std::string_view text) { return empty_or(parse_pcie_width, text); }
-Result<void> check_gid_index(std::string_view text) { return empty_or(parse_gid_index, text); }
 
 }  // namespace hca::setting

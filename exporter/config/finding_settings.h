@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "collectors/host/setup.h"
+#include "exporter/config/validators.h"
 
 // What counts as a finding. docs/findings.md says where each default comes from.
 namespace hca::setting {
@@ -20,13 +21,6 @@ Result<void> check_ignored(std::string_view text);
 Result<void> check_percent(std::string_view text);
 Result<void> check_devices(std::string_view text);
 Result<void> check_firmware(std::string_view text);
-Result<void> check_rate(std::string_view text);
-Result<void> check_pcie_width(std::string_view text);
-Result<void> check_pcie_speed(std::string_view text);
-Result<void> check_share(std::string_view text);
-Result<void> check_mtu(std::string_view text);
-Result<void> check_gid_index(std::string_view text);
-Result<void> check_positive(std::string_view text);
 Result<void> check_ratio(std::string_view text);
 
 inline constexpr TextSetting kFailOn{"check.fail-on", "critical",
@@ -79,13 +73,13 @@ inline constexpr TextSetting kSymbolRatio{"check.symbol-error-ratio", "5e-15",
                                           check_ratio};
 inline constexpr TextSetting kLaneFactor{
     "check.lane-error-factor", "100",
-    "How many times the other lanes' raw errors make one lane a finding", check_positive};
+    "How many times the other lanes' raw errors make one lane a finding", parses<parse_positive>};
 inline constexpr TextSetting kLaneFloor{
     "check.lane-error-floor", "1e-7",
     "The port's raw error ratio below which its lanes are not compared", check_ratio};
 inline constexpr TextSetting kLightFade{
     "check.light-fade-decibels", "2",
-    "How much light a lane may lose after its module was first seen", check_positive};
+    "How much light a lane may lose after its module was first seen", parses<parse_positive>};
 
 inline constexpr PatternSetting kExpectDevices{
     "expect.devices", "",
@@ -98,21 +92,22 @@ inline constexpr CountSetting kExpectPorts{"expect.ports", "0",
                                            "Expect at least this many active ports"};
 inline constexpr TextSetting kExpectRate{
     "expect.rate", "", "Expect at least this rate of each active port, such as 400Gb/s",
-    check_rate};
+    empty_or<parse_expected_rate>};
 inline constexpr ListSetting kExpectFirmware{
     "expect.firmware", "", "Expect one of these firmware versions", check_firmware};
 inline constexpr TextSetting kExpectPcieWidth{
-    "expect.pcie-width", "", "Expect at least this many PCIe lanes", check_pcie_width};
+    "expect.pcie-width", "", "Expect at least this many PCIe lanes", empty_or<parse_pcie_width>};
 inline constexpr TextSetting kExpectMtu{
-    "expect.mtu", "", "Expect this RDMA MTU of each active port, in bytes", check_mtu};
+    "expect.mtu", "", "Expect this RDMA MTU of each active port, in bytes", empty_or<parse_mtu>};
 inline constexpr TextSetting kExpectGidIndex{
     "expect.gid-index", "",
-    "Expect each active RoCE port's RoCE v2 GID, IPv4 or IPv6, at this index", check_gid_index};
+    "Expect each active RoCE port's RoCE v2 GID, IPv4 or IPv6, at this index",
+    empty_or<parse_gid_index>};
 inline constexpr SwitchSetting kExpectInterfaceUp{
     "expect.interface-up", "false", "Expect each active port's network interface to be up"};
 inline constexpr TextSetting kExpectPcieSpeed{
     "expect.pcie-speed", "", "Expect at least this PCIe speed, such as 32GT/s or gen5",
-    check_pcie_speed};
+    empty_or<parse_pcie_speed>};
 using setup::kExpectPkey;
 inline constexpr ListSetting kExpectPfcPriority{
     "expect.pfc-priority", "",
@@ -126,7 +121,7 @@ inline constexpr SwitchSetting kExpectConnected{
 inline constexpr TextSetting kExpectBandwidth{
     "expect.bandwidth", "",
     "For `probe --bandwidth`: expect at least this share of each link's rate, such as 0.9 or 90%",
-    check_share};
+    empty_or<parse_share>};
 
 inline constexpr auto kOfFindings = std::to_array<const Setting*>({&kFailOn,
                                                                    &kIgnore,

@@ -2,29 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <optional>
+#include <functional>
 #include <utility>
 
 namespace hca {
-namespace {
-
-// Nothing if the group has only defaults.
-std::optional<Settings> group_in(const Settings& settings, std::span<const Setting* const> members,
-                                 std::optional<size_t> number) {
-  std::optional<Settings> group;
-  for (const Setting* member : members) {
-    if (!is_grouped(*member)) continue;
-    const std::string name =
-        number ? name_in_group(*number, member->name) : std::string(member->name);
-    std::string value = settings.text({name, member->kind, member->fallback, member->help});
-    if (value == member->fallback) continue;
-    if (!group) group.emplace();
-    group->set(member->name, std::move(value));
-  }
-  return group;
-}
-
-}  // namespace
 
 std::string name_in_group(size_t group, std::string_view name) {
   return fmt::format("{}[{}]", name, group);
@@ -32,11 +13,24 @@ std::string name_in_group(size_t group, std::string_view name) {
 
 std::vector<Settings> groups_in(const Settings& settings, std::span<const Setting* const> members) {
   std::vector<Settings> groups;
+  const auto add_group = [&](const auto& stored_name) {
+    Settings group;
+    bool has_only_defaults = true;
+    for (const Setting* member : members) {
+      if (!is_grouped(*member)) continue;
+      std::string value =
+          settings.text({stored_name(member->name), member->kind, member->fallback, ""});
+      if (value == member->fallback) continue;
+      group.set(member->name, std::move(value));
+      has_only_defaults = false;
+    }
+    if (!has_only_defaults) groups.push_back(std::move(group));
+  };
   // A recording numbers the group of the flags too, and so may hold one more than a file.
   for (size_t number = 0; number <= kMaxGroups; ++number) {
-    if (auto group = group_in(settings, members, number)) groups.push_back(std::move(*group));
+    add_group(std::bind_front(name_in_group, number));
   }
-  if (auto group = group_in(settings, members, std::nullopt)) groups.push_back(std::move(*group));
+  add_group(std::identity());
   return groups;
 }
 

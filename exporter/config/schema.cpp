@@ -11,16 +11,12 @@
 #include "exporter/config/finding_settings.h"
 #include "exporter/config/pattern.h"
 #include "exporter/config/remote_settings.h"
+#include "exporter/config/validators.h"
 
 namespace hca {
 namespace {
 
 constexpr std::string_view kEnabled = ".enabled";
-
-template <auto parse>
-Result<void> parses(std::string_view text) {
-  return parse(std::string(text)).map([](const auto& /*value*/) {});
-}
 
 Result<void> any_text(std::string_view /*text*/) { return {}; }
 
@@ -106,16 +102,12 @@ Schema::Schema(std::span<const Collector> collectors)
   settings_.insert(settings_.end(), setting::kOfRemote.begin(), setting::kOfRemote.end());
   for (const Collector& collector : collectors) {
     const std::string prefix = fmt::format("collector.{}", collector.name);
-    const CollectorSettings& common =
-        by_collector_
-            .emplace(
-                collector.name,
-                CollectorSettings{
-                    {keep(prefix + std::string(kEnabled)),
-                     collector.enabled_by_default ? "true" : "false", collector.help},
-                    {keep(prefix + ".min-interval"), keep(format_duration(collector.min_interval)),
-                     "Read it at most this often"}})
-            .first->second;
+    const CollectorSettings made{
+        {keep(prefix + std::string(kEnabled)), collector.enabled_by_default ? "true" : "false",
+         collector.help},
+        {keep(prefix + ".min-interval"), keep(format_duration(collector.min_interval)),
+         "Read it at most this often"}};
+    const CollectorSettings& common = by_collector_.emplace(collector.name, made).first->second;
     settings_.insert(settings_.end(), {&common.enabled, &common.min_interval});
     for (const Setting* own : collector.settings) {
       if (std::ranges::count(settings_, own) == 0) settings_.push_back(own);

@@ -24,8 +24,8 @@ class Schema {
 
   // Those of one section are next to each other.
   [[nodiscard]] const std::vector<const Setting*>& settings() const { return settings_; }
-  [[nodiscard]] const CollectorSettings& of(const Collector& collector) const {
-    return by_collector_.at(collector.name);
+  [[nodiscard]] const CollectorSettings& of(std::string_view collector) const {
+    return by_collector_.at(collector);
   }
 
  private:

@@ -2,7 +2,9 @@
 
 #include <civetweb.h>
 #include <fmt/format.h>
+#include <pthread.h>
 
+#include <latch>
 #include <thread>
 
 #include "exporter/http/sockets.h"
@@ -13,10 +15,13 @@ extern "C" int hca_finish_sending(const mg_connection* connection);
 namespace hca {
 namespace {
 
+// How long a client may take over its headers, or stay silent, or not read.
+constexpr Duration kClientTimeout = std::chrono::seconds(3);
+
 // Closing a socket that holds unread input resets the connection, and a client that is still
 // sending then never reads its reply. So the reply is ended first, and the rest is let in.
 void let_client_finish(const mg_connection* connection) {
-  discard_input(hca_finish_sending(connection), Server::kClientTimeout);
+  discard_input(hca_finish_sending(connection), kClientTimeout);
 }
 
 void log_request(Log& log, const Request& request, const Response& response,
@@ -30,11 +35,36 @@ void log_request(Log& log, const Request& request, const Response& response,
 
 }  // namespace
 
-Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler handler, Log& log) {
-  std::unique_ptr<Server> server(new Server(options, std::move(handler), log));
+Result<void> check_room_for_threads(unsigned count) {
+  // The size of the listeners' stacks, which then reuse those that glibc keeps of these.
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, size_t{1024} * 1024);
+  std::latch counted(1);
+  const auto wait = [](void* latch) -> void* {
+    static_cast<std::latch*>(latch)->wait();
+    return nullptr;
+  };
+  std::vector<pthread_t> started;
+  started.reserve(count);
+  pthread_t next{};
+  while (started.size() < count && pthread_create(&next, &small, wait, &counted) == 0) {
+    started.push_back(next);
+  }
+  counted.count_down();
+  for (const pthread_t thread : started) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&small);
+  if (started.size() == count) return {};
+  return failure(fmt::format(
+      "the task limit is too low: only {} of {} threads could start. Raise it by at least {}: it "
+      "is TasksMax in systemd, the pids limit of a container, or `ulimit -u`",
+      started.size(), count, count - started.size()));
+}
+
+Result<void> Server::start() {
   const NameValues settings{
-      {"listening_ports", listening_ports(options.addresses, options.tls != nullptr)},
-      {"num_threads", std::to_string(options.threads)},
+      {"listening_ports", listening_ports(options_.addresses, options_.tls != nullptr)},
+      {"num_threads", std::to_string(options_.threads)},
       {"request_timeout_ms", std::to_string(kClientTimeout.count())},
       {"tcp_nodelay", "1"},
       {"access_control_allow_origin", ""},
@@ -56,22 +86,22 @@ Result<std::unique_ptr<Server>> Server::start(const Options& options, Handler ha
   };
   callbacks.connection_close = on_close;
   callbacks.external_ssl_ctx = [](void** context, void* self) {
-    *context = static_cast<Server*>(self)->tls_.get();
+    *context = static_cast<Server*>(self)->options_.tls.get();
     return *context == nullptr ? 0 : 1;
   };
-  server->context_ = mg_start(&callbacks, server.get(), texts.data());
-  if (server->context_ == nullptr) {
-    const Error cause = why_unusable(options.addresses);
+  context_ = mg_start(&callbacks, this, texts.data());
+  if (context_ == nullptr) {
+    const Error cause = why_unusable(options_.addresses);
     return failure(fmt::format("cannot listen on {}; choose another address with --{}",
-                               cause.message, options.address_flag),
+                               cause.message, options_.address_flag),
                    cause.code);
   }
-  std::vector<mg_server_port> bound(options.addresses.size());
-  mg_get_server_ports(server->context_, static_cast<int>(bound.size()), bound.data());
+  std::vector<mg_server_port> bound(options_.addresses.size());
+  mg_get_server_ports(context_, static_cast<int>(bound.size()), bound.data());
   for (size_t i = 0; i < bound.size(); ++i) {
-    server->addresses_[i].port = static_cast<uint16_t>(bound[i].port);
+    options_.addresses[i].port = static_cast<uint16_t>(bound[i].port);
   }
-  return server;
+  return {};
 }
 
 Server::~Server() {
@@ -86,7 +116,7 @@ bool Server::stop(Duration patience) {
   const auto deadline = Clock::now() + patience;
   while (stopped_.wait_for(Duration(5)) != std::future_status::ready) {
     if (Clock::now() >= deadline) return false;
-    wake(addresses_.front());
+    wake(options_.addresses.front());
   }
   return true;
 }
@@ -107,7 +137,7 @@ int Server::on_request(mg_connection* connection) {
   const Request request(connection);
   try {
     const auto started = Clock::now();
-    const Response response = server.handler_(request);
+    const Response response = server.options_.handler(request);
     if (server.log_.wants(Log::Level::kDebug)) log_request(server.log_, request, response, started);
     send(connection, response);
   } catch (const std::exception& error) {
@@ -122,9 +152,9 @@ int Server::on_request(mg_connection* connection) {
 int Server::on_error(mg_connection* connection, int status, const char* text) noexcept {
   const auto& server = *static_cast<Server*>(mg_get_user_data(mg_get_context(connection)));
   mg_set_user_connection_data(connection, nullptr);
-  send(connection, server.on_refused_
-                       ? server.on_refused_(Request(connection).peer(), status, text)
-                       : Response{.status = status, .body = fmt::format("{}\n", text)});
+  const auto& on_refused = server.options_.on_refused;
+  send(connection, on_refused ? on_refused(Request(connection).peer(), status, text)
+                              : Response{.status = status, .body = fmt::format("{}\n", text)});
   let_client_finish(connection);
   return 0;
 }

@@ -17,8 +17,10 @@ namespace hca {
 // fails, what was loaded last stays, and it is tried again each second. Thread-safe.
 class WebAccess {
  public:
-  // With no path, everyone is let in over plain HTTP.
-  static Result<std::unique_ptr<WebAccess>> open(const std::string& path, Log& log);
+  explicit WebAccess(Log& log) : log_(log) {}
+
+  // Call it once, first. With no path, everyone is let in over plain HTTP.
+  Result<void> open(const std::string& path);
 
   // For Server::Options. Null without TLS.
   [[nodiscard]] TlsContext listener_context() const { return listener_context_; }
@@ -27,24 +29,19 @@ class WebAccess {
   Response serve(const Request& request, const std::function<Response()>& handler);
 
  private:
-  using Stamp = std::array<int64_t, 5>;
-
-  WebAccess(std::string path, Log& log) : path_(std::move(path)), log_(log) {}
-
-  Response serve_if_known(const BasicAuth::Users& users, const Request& request,
-                          const std::function<Response()>& handler);
-  static Stamp stamp_of(const std::string& path);
+  std::optional<Response> refusal(const WebConfig& config, const Request& request);
+  bool is_within(const RateLimit& limit);
   std::shared_ptr<const WebConfig> current();
-  void reload();
   Result<void> load();
 
   std::string path_;
   Log& log_;
   TlsContext listener_context_;
   BasicAuth passwords_;
-  RateLimiter limiter_;
   std::mutex mutex_;
-  std::map<std::string, Stamp> stamps_;
+  double spent_ = 0;  // of the burst, as at the last request
+  Clock::time_point last_request_;
+  std::map<std::string, std::array<int64_t, 5>> stamps_;  // by the path of each file that was read
   std::string last_failure_;
   Periodic retry_{std::chrono::seconds(1)};
   std::shared_ptr<const WebConfig> config_ = std::make_shared<WebConfig>();

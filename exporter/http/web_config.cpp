@@ -1,7 +1,5 @@
 #include "exporter/http/web_config.h"
 
-#include <openssl/ssl.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -73,28 +71,30 @@ class Parser {
     return fallback;
   }
 
-  template <class T>
-  T choice(const YAML::Node& node, std::string_view key, const std::map<std::string, T>& choices,
-           T fallback = {}) {
+  template <class T, size_t kCount>
+  T choice(const YAML::Node& node, std::string_view key,
+           const std::array<toolkit::Choice<T>, kCount>& choices, T fallback = {}) {
     const std::string name = line(node, key);
-    if (const auto found = choices.find(name); found != choices.end()) return found->second;
     std::string expected = "expected one of:";
-    for (const auto& known : choices) expected += " " + known.first;
+    for (const auto& [known, meaning] : choices) {
+      if (known == name) return meaning;
+      expected.append(" ").append(known);
+    }
     if (!name.empty()) reject(node, key, expected);
     return fallback;
   }
 
   // Replaces `joined`, unless the list is absent or empty.
-  void join_choices(const YAML::Node& section, const char* key,
-                    const std::map<std::string, std::string>& choices, std::string& joined) {
+  void join_choices(const YAML::Node& section, const char* key, const auto& choices,
+                    std::string& joined) {
     const YAML::Node list = section[key];
     if (!given(list)) return;
     if (!list.IsSequence()) return reject(list, key, "expected a list of names");
     if (list.size() > 0) joined.clear();
     for (const YAML::Node& item : list) {
-      const std::string name = choice(item, key, choices);
+      const std::string_view name = choice(item, key, choices);
       if (name.empty() || std::ranges::count(split(joined, ":"), name) > 0) continue;
-      joined += (joined.empty() ? "" : ":") + name;
+      joined.append(joined.empty() ? "" : ":").append(name);
     }
   }
 
@@ -145,10 +145,10 @@ class Parser {
       return nullptr;
     }
     const auto version = [&](const char* key, int fallback) {
-      return choice(section[key], key, toolkit::versions(), fallback);
+      return choice(section[key], key, toolkit::kVersions, fallback);
     };
     const auto auth =
-        choice(section["client_auth_type"], "client_auth_type", toolkit::client_auth_types());
+        choice(section["client_auth_type"], "client_auth_type", toolkit::kClientAuthTypes);
     TlsSettings settings{.certificate = pem(section, "cert", true),
                          .key = pem(section, "key", true),
                          .client_ca = pem(section, "client_ca", auth.verify),
@@ -158,8 +158,8 @@ class Parser {
                          .max_version = version("max_version", TLS1_3_VERSION),
                          .prefer_server_ciphers = is_on(section["prefer_server_cipher_suites"],
                                                         "prefer_server_cipher_suites", true)};
-    join_choices(section, "cipher_suites", toolkit::cipher_suites(), settings.ciphers);
-    join_choices(section, "curve_preferences", toolkit::curves(), settings.curves);
+    join_choices(section, "cipher_suites", toolkit::kCipherSuites, settings.ciphers);
+    join_choices(section, "curve_preferences", toolkit::kCurves, settings.curves);
     if (settings.min_version < TLS1_2_VERSION) {
       settings.min_version = TLS1_2_VERSION;
       notices_.emplace_back("min_version: nothing older than TLS 1.2 is offered");

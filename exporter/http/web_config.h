@@ -6,10 +6,15 @@
 
 #include "exporter/http/basic_auth.h"
 #include "exporter/http/message.h"
-#include "exporter/http/rate_limit.h"
 #include "exporter/http/tls.h"
 
 namespace hca {
+
+// One request for each `interval`, and up to `burst` at once. With no interval there is no limit.
+struct RateLimit {
+  std::chrono::duration<double> interval{};
+  double burst = 0;
+};
 
 // What a file in the format of Prometheus's exporter-toolkit asks for.
 struct WebConfig {

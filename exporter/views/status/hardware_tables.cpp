@@ -1,5 +1,3 @@
-#include "exporter/views/status/hardware_tables.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "exporter/health/counted.h"
 #include "exporter/history/record_step.h"
 #include "exporter/history/timeline.h"
+#include "exporter/views/status/overview.h"
 #include "exporter/views/terminal/cells.h"
 #include "model/families/port_counters.h"
 #include "model/words.h"

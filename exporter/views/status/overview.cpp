@@ -6,11 +6,9 @@
 #include <map>
 #include <set>
 #include <tuple>
-#include <utility>
 
 #include "exporter/health/verdict.h"
 #include "exporter/history/timeline.h"
-#include "exporter/views/status/hardware_tables.h"
 
 namespace hca {
 namespace {
@@ -26,7 +24,7 @@ std::string some_of(const Names& names, size_t most) {
   const auto end = std::next(names.begin(), static_cast<ptrdiff_t>(std::min(most, names.size())));
   const std::string more =
       end == names.end() ? "" : fmt::format(" and {} more", names.size() - most);
-  return fmt::format("{}{}", fmt::join(names.begin(), end, ", "), more);
+  return printable(fmt::format("{}{}", fmt::join(names.begin(), end, ", "), more));
 }
 
 Overview::Table collector_table(const Snapshot& scrape) {
@@ -65,31 +63,20 @@ std::vector<Overview::ReadProblem> problems_of(const Snapshot& scrape) {
     const auto& [reason, cause, fix] = key;
     problems.push_back({info(reason).outcome == Outcome::kFailed ? Mood::kBad : Mood::kNeutral,
                         some_of(places.collectors, 12) + " on " + some_of(places.devices, 8),
-                        some_of(places.subjects, 3), cause, fix});
+                        some_of(places.subjects, 3), printable(cause), printable(fix)});
   }
   return problems;
 }
 
 // Device text may hold anything, and ends up in a terminal or a browser.
-void make_printable(std::string& text) { text = printable(text); }
-
-void tidy(Overview::Table& table) {
+Overview::Table tidied(Overview::Table table) {
   std::ranges::stable_sort(table.rows, natural_less,
                            [](const auto& row) { return row.cells.front(); });
   std::stable_partition(table.rows.begin(), table.rows.end(),
                         [](const auto& row) { return needs_attention(row.mood); });
-  for (Overview::Row& row : table.rows) std::ranges::for_each(row.cells, make_printable);
-}
-
-void tidy(Overview& overview) {
-  make_printable(overview.summary);
-  for (Overview::Table& table : overview.hardware) tidy(table);
-  tidy(overview.collectors);
-  for (Overview::ReadProblem& problem : overview.problems) {
-    for (auto* text : {&problem.where, &problem.subjects, &problem.cause, &problem.fix}) {
-      make_printable(*text);
-    }
-  }
+  for (Overview::Row& row : table.rows)
+    std::ranges::transform(row.cells, row.cells.begin(), printable);
+  return table;
 }
 
 std::string summary_of(const Look& look, const Overview::Table& ports) {
@@ -123,11 +110,10 @@ Overview::Table event_table(const HostState& host, const History* history) {
 
 }  // namespace
 
-Overview::Table Overview::Table::without_empty_columns() const {
+Overview::Table Overview::Table::with_columns(const std::function<bool(size_t)>& is_wanted) const {
   Table narrow = *this;
   for (size_t column = columns.size(); column-- > 0;) {
-    const auto is_empty = [&](const Row& row) { return row.cells[column].empty(); };
-    if (!std::ranges::all_of(rows, is_empty)) continue;
+    if (is_wanted(column)) continue;
     const auto at = static_cast<ptrdiff_t>(column);
     narrow.columns.erase(narrow.columns.begin() + at);
     for (Row& row : narrow.rows) row.cells.erase(row.cells.begin() + at);
@@ -135,19 +121,23 @@ Overview::Table Overview::Table::without_empty_columns() const {
   return narrow;
 }
 
+Overview::Table Overview::Table::without_empty_columns() const {
+  return with_columns([this](size_t column) {
+    return std::ranges::any_of(rows, [&](const Row& row) { return !row.cells[column].empty(); });
+  });
+}
+
 Overview overview_of(const Look& look, const History* history, const Policy& policy) {
-  Overview overview;
-  overview.host_name = printable(look.state.name);
-  overview.hardware = {port_table(Evidence(look.state, history, policy), look.findings),
-                       adapter_table(look.state, look.findings)};
-  overview.summary = summary_of(look, overview.hardware.front());
-  overview.verdict = verdict_line(look.state, look.findings);
-  overview.findings = look.findings;
-  overview.events = event_table(look.state, history);
-  overview.collectors = collector_table(look.snapshot);
-  overview.problems = problems_of(look.snapshot);
-  tidy(overview);
-  return overview;
+  const auto ports = tidied(port_table(Evidence(look.state, history, policy), look.findings));
+  return {.host_name = printable(look.state.name),
+          .summary = printable(summary_of(look, ports)),
+          .verdict = verdict_line(look.state, look.findings),
+          .findings = look.findings,
+          .ports = ports,
+          .adapters = tidied(adapter_table(look.state, look.findings)),
+          .events = event_table(look.state, history),
+          .collectors = tidied(collector_table(look.snapshot)),
+          .problems = problems_of(look.snapshot)};
 }
 
 }  // namespace hca

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "exporter/health/finding.h"
+#include "exporter/health/evidence.h"
 #include "exporter/health/look.h"
-#include "exporter/health/policy.h"
 #include "exporter/history/history.h"
 
 namespace hca {
@@ -23,6 +23,7 @@ struct Overview {
     std::vector<std::string_view> columns;
     std::vector<Row> rows{};  // those that need attention first
 
+    [[nodiscard]] Table with_columns(const std::function<bool(size_t)>& is_wanted) const;
     [[nodiscard]] Table without_empty_columns() const;
   };
   // Problems with the same cause and fix, told once.
@@ -38,8 +39,8 @@ struct Overview {
   std::string summary;
   std::string verdict;
   Findings findings;
-  std::vector<Table> hardware;  // ports, then adapters
-  Table events;                 // the latest first; only the status page shows them
+  Table ports, adapters;
+  Table events;  // the latest first; only the status page shows them
   Table collectors;
   std::vector<ReadProblem> problems;
 };
@@ -52,5 +53,19 @@ inline Overview::Mood mood_of(const Finding& finding) {
 
 // `history` may be null.
 Overview overview_of(const Look& look, const History* history, const Policy& policy);
+
+// Two of its parts. A row is marked by the worst finding about it or its adapter.
+Overview::Table port_table(const Evidence& evidence, const Findings& findings);
+Overview::Table adapter_table(const HostState& host, const Findings& findings);
+
+// For a terminal. Rows that need attention start with `!`.
+std::string doctor_text(const Overview& overview);
+
+// For a program. Each table is a list of objects, with a member for each column.
+std::string doctor_json(const Overview& overview);
+
+// As one self-contained HTML page, with no script.
+std::string status_page(const Overview& overview, std::string_view telemetry_path,
+                        std::string_view version, bool is_of_collectors);
 
 }  // namespace hca

@@ -1,11 +1,10 @@
-#include "exporter/views/status/status_page.h"
-
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+
+#include "exporter/views/status/overview.h"
 
 namespace hca {
 namespace {
@@ -61,12 +60,9 @@ article.neutral { color: var(--text) } p { margin: .2rem 0 }
 </style>
 )";
 
-// In the order of Overview::Mood.
-constexpr auto kMoodClasses =
-    std::to_array<std::string_view>({"good", "neutral", "warning", "bad"});
-
 std::string_view class_of(Overview::Mood mood) {
-  return kMoodClasses.at(static_cast<size_t>(mood));
+  constexpr std::array kInOrderOfMood{"good", "neutral", "warning", "bad"};
+  return kInOrderOfMood.at(static_cast<size_t>(mood));
 }
 
 std::string escaped(std::string_view text) {
@@ -84,28 +80,16 @@ std::string time_html(double time) {
                      fmt::localtime(seconds));
 }
 
-// A port's device and number are one name, which stays in view while its figures scroll.
-Overview::Table with_port_names(Overview::Table table) {
-  table.columns.erase(table.columns.begin());
-  for (Overview::Row& row : table.rows) {
-    row.cells[1] = row.cells[0] + "/" + row.cells[1];
-    row.cells.erase(row.cells.begin());
-  }
-  return table;
-}
-
-// Moves the columns from `first` on to a table of their own, so that each fits a laptop's screen.
-Overview::Table split_off(Overview::Table& table, std::string_view first, std::string_view title) {
-  const auto at = std::ranges::find(table.columns, first) - table.columns.begin();
-  Overview::Table rest = table;
-  rest.title = title;
-  const auto share = [&](auto& left, auto& right) {
-    left.erase(left.begin() + at, left.end());
-    right.erase(right.begin() + 1, right.begin() + at);
-  };
-  share(table.columns, rest.columns);
-  for (size_t i = 0; i < table.rows.size(); ++i) share(table.rows[i].cells, rest.rows[i].cells);
-  return rest;
+// The ports' figures and their connections, as two tables that each fit a laptop's screen.
+std::pair<Overview::Table, Overview::Table> port_tables(Overview::Table ports) {
+  // A port's device and number are one name, which stays in view while its figures scroll.
+  for (Overview::Row& row : ports.rows) row.cells[1] = row.cells[0] + "/" + row.cells[1];
+  const size_t middle = std::ranges::find(ports.columns, "Switch") - ports.columns.begin();
+  auto connections =
+      ports.with_columns([&](size_t column) { return column == 1 || column >= middle; });
+  connections.title = "Connections";
+  return {ports.with_columns([&](size_t column) { return column >= 1 && column < middle; }),
+          connections};
 }
 
 std::string table_html(const Overview::Table& whole, std::string_view css_class) {
@@ -169,11 +153,10 @@ std::string status_page(const Overview& overview, std::string_view telemetry_pat
     return html + table_html(overview.collectors, "collectors") +
            "<footer><a href=\"?\">Ports and events</a></footer>\n</html>\n";
   }
-  Overview::Table ports = with_port_names(overview.hardware.front());
-  const Overview::Table connections = split_off(ports, "Switch", "Connections");
+  const auto [ports, connections] = port_tables(overview.ports);
   html += findings_html(findings, now) + table_html(ports, "hardware");
   html += table_html(overview.events, "events") + table_html(connections, "hardware");
-  html += table_html(overview.hardware.back(), "hardware");
+  html += table_html(overview.adapters, "hardware");
   Overview::Table failing = overview.collectors;
   std::erase_if(failing.rows, [](const Overview::Row& row) { return !needs_attention(row.mood); });
   html += problems_html(overview.problems) + table_html(failing, "collectors");

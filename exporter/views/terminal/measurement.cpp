@@ -1,5 +1,3 @@
-#include "exporter/views/terminal/measurement.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "exporter/health/verdict.h"
 #include "exporter/history/timeline.h"
 #include "exporter/views/terminal/cells.h"
+#include "exporter/views/terminal/totals.h"
 #include "model/words.h"
 
 namespace hca {
@@ -80,9 +79,7 @@ std::string port_text(const PortTotals& port, const Measurement& measurement, si
     if (!note.empty()) text += wrap(fmt::format("{}: {}", title, note), kWidth, 4).substr(2);
   };
   if (condition_of(port) != "ACTIVE") add_note("state", condition_of(port));
-  for (const auto& [kind, title] : kEventKinds) {
-    if (const auto moved = port.moved(kind)) add_note(title, counts_text(*moved));
-  }
+  for (const auto& [kind, title] : kEventKinds) add_note(title, counts_text(port.moved(kind)));
   add_note("totals may be short", fmt::format("{}", fmt::join(gaps_of(port, measurement), "; ")));
   return text;
 }
@@ -90,10 +87,7 @@ std::string port_text(const PortTotals& port, const Measurement& measurement, si
 std::string summary(const Measurement& measurement) {
   std::vector<std::string_view> seen;
   for (const EventKind& events : kEventKinds) {
-    const auto has_some = [&](const PortTotals* port) {
-      const auto moved = port->moved(events.kind);
-      return moved && !moved->empty();
-    };
+    const auto has_some = [&](const PortTotals* port) { return !port->moved(events.kind).empty(); };
     if (std::ranges::any_of(measurement.ports, has_some)) seen.push_back(events.title);
   }
   if (measurement.ports.empty()) return "no RDMA port was found";
@@ -128,9 +122,8 @@ Json port_json(const PortTotals& port, const Measurement& measurement) {
   }
   json["events"] = Json::object();
   for (const EventKind& events : kEventKinds) {
-    const auto moved = port.moved(events.kind);
-    if (!moved) continue;
-    for (const auto& [name, count] : *moved) json["events"][name] = json_count(count);
+    for (const auto& [name, count] : port.moved(events.kind))
+      json["events"][name] = json_count(count);
   }
   const auto gaps = gaps_of(port, measurement);
   if (!gaps.empty()) json["may_be_short"] = gaps;

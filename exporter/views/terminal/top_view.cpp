@@ -1,5 +1,3 @@
-#include "exporter/views/terminal/top_view.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/text.h"
 #include "base/wrap.h"
 #include "exporter/views/terminal/cells.h"
+#include "exporter/views/terminal/totals.h"
 
 namespace hca {
 namespace {
@@ -52,10 +51,10 @@ std::string share_of(const PortTotals& port) {
 
 template <CounterKind kind>
 std::string count_of(const PortTotals& port) {
-  const auto moved = port.moved(kind);
-  if (!moved) return "-";
-  double total = 0;
-  for (const auto& [name, count] : *moved) total += static_cast<double>(count);
+  Number total;
+  for (const auto& [series, counter] : port.counters) {
+    if (counter.kind == kind) total = total.value_or(0) + static_cast<double>(counter.total);
+  }
   return short_count(total);
 }
 
@@ -120,14 +119,11 @@ std::string fitted(std::string_view text, size_t columns) {
   return fmt::format("{:.{}}", line + " >", columns);
 }
 
-class Frame {
- public:
-  explicit Frame(const TopLayout& layout) : layout_(layout) {}
-
+struct Frame {
   void add(std::string_view text, std::string_view style = "") {
-    std::string line = fitted(text, layout_.columns);
-    if (layout_.colour && !style.empty()) line = fmt::format("\033[{}m{}\033[0m", style, line);
-    if (lines.size() < layout_.rows) lines.push_back(std::move(line));
+    std::string line = fitted(text, layout.columns);
+    if (layout.colour && !style.empty()) line = fmt::format("\033[{}m{}\033[0m", style, line);
+    if (lines.size() < layout.rows) lines.push_back(std::move(line));
   }
 
   // Congestion gets no colour, since a busy fabric always has some.
@@ -136,12 +132,10 @@ class Frame {
     add(text, trouble >= Trouble::kErrors ? kRed : mild);
   }
 
-  [[nodiscard]] size_t rows_left() const { return layout_.rows - lines.size(); }
+  [[nodiscard]] size_t rows_left() const { return layout.rows - lines.size(); }
 
-  Lines lines;
-
- private:
-  TopLayout layout_;
+  TopLayout layout;
+  Lines lines{};
 };
 
 // The end of a long name is what tells ports apart.
@@ -154,7 +148,7 @@ std::string what_moved(const PortTotals& port) {
   std::string text;
   for (const EventKind& events : kEventKinds) {
     const auto moved = port.moved(events.kind);
-    if (moved && !moved->empty()) text += "  " + counts_text(*moved);
+    if (!moved.empty()) text += "  " + counts_text(moved);
   }
   return text;
 }
@@ -215,7 +209,7 @@ void add_findings(Frame& frame, const Findings& findings, size_t columns) {
 
 Lines top_lines(std::string_view title, std::vector<const PortTotals*> ports,
                 const Findings& findings, const TopLayout& layout) {
-  Frame frame(layout);
+  Frame frame{layout};
   frame.add(title);
 
   // The findings may claim a third of the screen, and get whatever the ports leave.

@@ -34,12 +34,10 @@ const CounterTotal* PortTotals::counter(const std::string& counter_name) const {
   return found == counters.end() ? nullptr : &found->second;
 }
 
-std::optional<std::map<std::string, Integer>> PortTotals::moved(CounterKind kind) const {
-  std::optional<std::map<std::string, Integer>> totals;
+std::map<std::string, Integer> PortTotals::moved(CounterKind kind) const {
+  std::map<std::string, Integer> totals;
   for (const auto& [key, one] : counters) {
-    if (one.kind != kind) continue;
-    if (!totals) totals.emplace();
-    if (one.total > 0) (*totals)[key.first] += one.total;
+    if (one.kind == kind && one.total > 0) totals[key.first] += one.total;
   }
   return totals;
 }

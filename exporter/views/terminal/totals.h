@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "exporter/health/finding.h"
 #include "model/step.h"
 
 namespace hca {
@@ -45,8 +46,8 @@ struct PortTotals {
 
   [[nodiscard]] std::string name() const;  // mlx5_0/1, fit for a terminal
   [[nodiscard]] const CounterTotal* counter(const std::string& counter_name) const;
-  // The counters of a kind that moved, by name. Empty if the port has none of that kind at all.
-  [[nodiscard]] std::optional<std::map<std::string, Integer>> moved(CounterKind kind) const;
+  // The counters of a kind that moved, by name.
+  [[nodiscard]] std::map<std::string, Integer> moved(CounterKind kind) const;
 };
 
 // Adds up the steps between a series of states.
@@ -68,5 +69,28 @@ class Totals {
   HostState known_;
   std::map<std::pair<size_t, uint32_t>, PortTotals> ports_;  // by the adapter's place, and number
 };
+
+struct TopLayout {
+  size_t columns = 80;
+  size_t rows = SIZE_MAX;
+  bool colour = false;
+};
+
+// One frame of `top`: the title, a row for each port, and the findings.
+std::vector<std::string> top_lines(std::string_view title, std::vector<const PortTotals*> ports,
+                                   const Findings& findings, const TopLayout& layout);
+
+// What `measure` reports: a watch that began before the command and ended after it.
+struct Measurement {
+  std::vector<const PortTotals*> ports;
+  double start, end;  // on the clock of `host`
+  const HostState& host;
+  const Findings& findings;
+  std::string job;
+  bool has_ended;  // otherwise the command still ran, or was killed together with us
+};
+
+std::string measurement_text(const Measurement& measurement);
+std::string measurement_json(const Measurement& measurement);
 
 }  // namespace hca

@@ -41,7 +41,7 @@ TEST_F(SettingsTest, AFlagWinsOverTheFileAndTheFileOverTheDefault) {
 }
 
 TEST_F(SettingsTest, ACollectorIsSwitchedByFileAndByEitherFlag) {
-  const SwitchSetting& device = schema_.of(collectors_.front()).enabled;
+  const SwitchSetting& device = schema_.of("device").enabled;
   constexpr std::string_view kOff = "collector: {device: {enabled: no}}";
   EXPECT_FALSE(load(kOff).value().enabled(device));
   EXPECT_TRUE(load(kOff, {"--collector.device"}).value().enabled(device));

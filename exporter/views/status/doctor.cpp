@@ -1,8 +1,11 @@
-#include "exporter/views/status/doctor_text.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "base/json.h"
+#include "collectors/core/naming.h"
+#include "exporter/health/verdict.h"
+#include "exporter/views/status/overview.h"
 
 namespace hca {
 namespace {
@@ -30,6 +33,17 @@ std::string table_text(const Overview::Table& whole) {
   return text;
 }
 
+std::string key_for(std::string_view heading) { return metric_name_part(lower_case(heading)); }
+
+Json rows_of(const Overview::Table& table) {
+  Json rows = Json::array();
+  for (const Overview::Row& row : table.rows) {
+    Json& object = rows.emplace_back();
+    for (size_t i = 0; i < row.cells.size(); ++i) object[key_for(table.columns[i])] = row.cells[i];
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string doctor_text(const Overview& overview) {
@@ -39,8 +53,8 @@ std::string doctor_text(const Overview& overview) {
     text += fmt::format("! {} {}: {}\n    fix: {}\n", name_of(finding.severity),
                         finding.check->name, finding.message(), finding.fix);
   }
-  for (const Overview::Table& table : overview.hardware) text += table_text(table);
-  text += table_text(overview.collectors);
+  text +=
+      table_text(overview.ports) + table_text(overview.adapters) + table_text(overview.collectors);
   if (!overview.problems.empty()) text += "\nWhat could not be read\n";
   for (const Overview::ReadProblem& problem : overview.problems) {
     text += fmt::format("{} {}: {}\n", mark_of(problem.mood), problem.where, problem.cause);
@@ -48,6 +62,23 @@ std::string doctor_text(const Overview& overview) {
     if (!problem.fix.empty()) text += fmt::format("    fix: {}\n", problem.fix);
   }
   return text;
+}
+
+std::string doctor_json(const Overview& overview) {
+  Json json = verdict_json(overview.findings);
+  json["host"] = overview.host_name;
+  json["summary"] = overview.summary;
+  json["ports"] = rows_of(overview.ports);
+  json["adapters"] = rows_of(overview.adapters);
+  json["collectors"] = rows_of(overview.collectors);
+  Json& problems = json["problems"] = Json::array();
+  for (const Overview::ReadProblem& problem : overview.problems) {
+    problems.push_back({{"where", problem.where},
+                        {"source", problem.subjects},
+                        {"cause", problem.cause},
+                        {"fix", problem.fix}});
+  }
+  return json_text(json);
 }
 
 }  // namespace hca
