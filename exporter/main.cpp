@@ -11,7 +11,6 @@
 #include "exporter/cli/supervisor.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/settings_file.h"
-#include "exporter/remote/checks.h"
 
 namespace hca {
 namespace {
@@ -42,7 +41,7 @@ void prepare_process() {
 
 ExitCode run(const std::vector<std::string>& arguments) {
   const std::vector<Collector> collectors = all_collectors();
-  const Schema schema(collectors);
+  const Schema schema(collectors, check_ignored);
   auto invocation = parse_command_line(arguments, schema, default_settings_file());
   if (!invocation) return refuse(invocation.error());
   if (invocation->command == nullptr) {
@@ -50,8 +49,6 @@ ExitCode run(const std::vector<std::string>& arguments) {
     return kSuccess;
   }
 
-  if (const auto known = check_ignored_names(invocation->settings, remote::checks::kAll); !known)
-    return refuse(known.error());
   auto kernel = open_kernel(invocation->settings, schema);
   if (!kernel) return refuse(kernel.error());
   if (invocation->command->records) *kernel = std::make_unique<RecordingKernel>(std::move(*kernel));

@@ -15,8 +15,6 @@
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/recorded_settings.h"
 #include "exporter/config/settings_file.h"
-#include "exporter/health/policy.h"
-#include "exporter/remote/checks.h"
 
 namespace hca {
 namespace {
@@ -141,10 +139,6 @@ Result<Settings> default_settings(const std::string& path, const Words& words, c
     if (&setting == &setting::kLogLevel) return &command == &commands().front();
     return !is_elsewhere || !describes_the_host(setting);
   });
-  if (settings) {
-    const auto known = check_ignored_names(*settings, remote::checks::kAll);
-    if (!known) settings = failure_in(path, known.error());
-  }
   const int code = settings ? 0 : settings.error().code;
   // A mistake in the file is refused, unless that would cost someone a job.
   if (settings || ((code == 0 || code == EFBIG) && !runs_a_program(command))) return settings;

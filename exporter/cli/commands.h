@@ -70,6 +70,9 @@ void start_measuring(Settings& settings, const std::vector<std::string>& command
 ExitCode check_hosts(Runtime& runtime);
 ExitCode events_of_hosts(Runtime& runtime);
 
+// The validator of check.ignore. It knows the checks of `probe` and of several hosts too.
+Result<void> check_ignored(std::string_view text);
+
 // Prints the verdict with the text or the JSON that is to follow it, and gives the exit status.
 ExitCode print_verdict(Runtime& runtime, const HostState& host, const Findings& findings,
                        const std::string& more_text, const Json& more_json);

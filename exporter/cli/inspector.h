@@ -5,6 +5,7 @@
 
 #include "exporter/cli/runtime.h"
 #include "exporter/health/look.h"
+#include "exporter/history/history.h"
 
 namespace hca {
 

@@ -83,15 +83,6 @@ Result<void> check_ratio(std::string_view text) {
   return failure("expected a ratio between 0 and 1, such as 5e-12");
 }
 
-Result<void> check_ignored(std::string_view text) {
-  for (const std::string_view item : split(text, ",")) {
-    if (item.ends_with(':') || item.find(' ') != std::string_view::npos) {
-      return failure("expected CHECK or CHECK:DEVICE with no spaces, and commas between them");
-    }
-  }
-  return {};
-}
-
 Result<void> check_percent(std::string_view text) {
   const uint64_t percent = parse_decimal(text).value_or(0);
   if (percent < 1 || percent > 100) return failure("expected a percentage from 1 to 100");

@@ -17,7 +17,6 @@ Result<double> parse_mtu(std::string_view text);
 Result<double> parse_gid_index(std::string_view text);
 Result<double> parse_positive(std::string_view text);
 
-Result<void> check_ignored(std::string_view text);
 Result<void> check_percent(std::string_view text);
 Result<void> check_devices(std::string_view text);
 Result<void> check_firmware(std::string_view text);
@@ -28,7 +27,7 @@ inline constexpr TextSetting kFailOn{"check.fail-on", "critical",
                                      "critical warning"};
 inline constexpr ListSetting kIgnore{
     "check.ignore", "",
-    "Findings to leave out everywhere: CHECK, CHECK:DEVICE or CHECK:DEVICE/PORT", check_ignored};
+    "Findings to leave out everywhere: CHECK, CHECK:DEVICE or CHECK:DEVICE/PORT"};
 inline constexpr CountSetting kBootLinkLosses{
     "check.link-losses-at-boot", "5",
     "Link losses, and recoveries, that a boot may cause on top of the daily allowance"};

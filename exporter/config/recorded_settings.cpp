@@ -4,6 +4,7 @@
 #include <array>
 
 #include "exporter/config/daemon_settings.h"
+#include "exporter/config/finding_settings.h"
 #include "exporter/config/groups.h"
 
 namespace hca {
@@ -19,7 +20,9 @@ Result<void> adopt(const RecordedSettings& recorded, const Setting& setting, con
                    std::string_view name, Settings& settings) {
   const auto found = recorded.find(key);
   if (found == recorded.end()) return {};
-  auto value = check_value(setting, found->second);
+  // The release that made it may have had other checks than this one.
+  const bool names_checks = setting.name == setting::kIgnore.name;
+  auto value = check_value(names_checks ? setting::kIgnore : setting, found->second);
   if (!value) return failure_in("its setting " + key, value.error());
   settings.set(name, std::move(*value));
   return {};

@@ -96,10 +96,13 @@ std::string usual_spelling(const Setting& setting, std::string_view text) {
 
 }  // namespace
 
-Schema::Schema(std::span<const Collector> collectors)
-    : settings_(setting::kAll.begin(), setting::kAll.end()) {
+Schema::Schema(std::span<const Collector> collectors, decltype(Setting::check) check_ignored)
+    : ignore_(static_cast<const Setting&>(setting::kIgnore)),
+      settings_(setting::kAll.begin(), setting::kAll.end()) {
   settings_.insert(settings_.end(), setting::kOfFindings.begin(), setting::kOfFindings.end());
   settings_.insert(settings_.end(), setting::kOfRemote.begin(), setting::kOfRemote.end());
+  ignore_.check = check_ignored;
+  *std::ranges::find(settings_, &setting::kIgnore) = &ignore_;
   for (const Collector& collector : collectors) {
     const std::string prefix = fmt::format("collector.{}", collector.name);
     const CollectorSettings made{

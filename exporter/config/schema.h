@@ -18,7 +18,9 @@ class Schema {
     DurationSetting min_interval;
   };
 
-  explicit Schema(std::span<const Collector> collectors);
+  // Only higher layers know the checks, so they can supply the validator of check.ignore.
+  explicit Schema(std::span<const Collector> collectors,
+                  decltype(Setting::check) check_ignored = nullptr);
   Schema(const Schema&) = delete;
   Schema& operator=(const Schema&) = delete;
 
@@ -31,6 +33,7 @@ class Schema {
  private:
   std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
 
+  Setting ignore_;
   std::deque<std::string> texts_;
   std::map<std::string_view, CollectorSettings> by_collector_;
   std::vector<const Setting*> settings_;

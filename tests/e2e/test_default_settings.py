@@ -69,16 +69,12 @@ def test_one_that_cannot_be_read_is_named_after_the_verdict(default, checker):
     assert str(default) in lines[-1] and "using the default settings" in lines[-1]
 
 
-@pytest.mark.parametrize(
-    "text, place", [("expect: {rate: 400}", "1"), ("check: {ignore: [port_dwon]}", " check.ignore")]
-)
-def test_a_mistake_in_it_is_refused_but_hinders_no_disarm_and_no_job(
-    default, host, checker, text, place
-):
+@pytest.mark.parametrize("text", ["expect: {rate: 400}", "check: {ignore: [port_dwon]}"])
+def test_a_mistake_in_it_is_refused_but_hinders_no_disarm_and_no_job(default, host, checker, text):
     default.write_text(text)
     for refused in (checker.run(), run_exporter("check-config")):
-        assert refused.returncode == 2 and f"{default}:{place}" in refused.stderr
+        assert refused.returncode == 2 and f"{default}:1: " in refused.stderr
     disarm = run_exporter("disarm", *checker.flags)
     assert (disarm.returncode, disarm.stderr) == (0, "")
     job = run_exporter("measure", f"--path.sysfs={host.sysfs}", "--", "echo", "ran")
-    assert (job.returncode, job.stdout) == (0, "ran\n") and f"{default}:{place}" in job.stderr
+    assert (job.returncode, job.stdout) == (0, "ran\n") and f"{default}:1: " in job.stderr

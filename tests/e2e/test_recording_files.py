@@ -130,6 +130,12 @@ def test_redacting_it_later_keeps_its_origin():
     assert json.loads(result.stdout)["origin"] == origin | {"redacted": "yes"}
 
 
+def test_it_may_ignore_a_check_of_another_release(tmp_path, start_exporter):
+    path = tmp_path / "later.json"
+    path.write_bytes(edited(settings={"check.ignore": "not_yet_invented"}))
+    assert start_exporter(tmp_path, f"--replay={path}").scrape().has("rdma_port_up")
+
+
 def test_it_cannot_set_anything_but_what_is_read(tmp_path, start_exporter):
     planted = {"admin.token-file": "/no/such/token", "web.telemetry-path": "/x", "later": "1"}
     path = tmp_path / "planted.json"

@@ -179,6 +179,14 @@ def test_a_mistake_in_a_group_is_named(checker, settings, text, words):
     assert result.returncode == 2 and words in result.stderr, result.stderr
 
 
+def test_an_unknown_check_is_refused_with_its_line(checker, settings):
+    result = checker.run(
+        settings("check:\n  fail_on: warning\n  ignore: [odd_link, lanes:mlx5_0]\n")
+    )
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "settings.yml:3: check.ignore: there is no check 'lanes:mlx5_0'" in result.stderr
+
+
 def test_every_output_has_the_same_findings(host, sick, checker, scrape_once, tmp_path):
     (checker.procfs / "sys/kernel").mkdir(parents=True)
     (checker.procfs / "sys/kernel/hostname").write_text("gpu001\n")
