@@ -19,6 +19,7 @@
 #include "exporter/cli/version.h"
 #include "exporter/config/daemon_settings.h"
 #include "exporter/config/recorded_settings.h"
+#include "exporter/health/judge.h"
 #include "exporter/history/format.h"
 #include "exporter/history/redact.h"
 

@@ -27,8 +27,7 @@ Json repaired_ports(const HostState& state, const History& history) {
   for (size_t i = 0; i < pasts.size(); ++i) {
     if (pasts[i] == nullptr) continue;
     for (const Port& port : state.adapters[i].ports) {
-      const PortPast* own = pasts[i]->port(port.number);
-      const double time = std::max(pasts[i]->repaired_at, own != nullptr ? own->repaired_at : 0);
+      const double time = pasts[i]->last_repair(port.number);
       if (time <= booted) continue;
       ports.push_back({{"device", state.adapters[i].name},
                        {"port", std::to_string(port.number)},

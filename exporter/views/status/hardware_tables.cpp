@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "exporter/health/counted.h"
-#include "exporter/history/record_step.h"
 #include "exporter/history/timeline.h"
 #include "exporter/views/status/overview.h"
 #include "exporter/views/terminal/cells.h"
