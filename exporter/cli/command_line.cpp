@@ -150,11 +150,14 @@ Result<Settings> default_settings(const std::string& path, const Words& words, c
 Result<Invocation> invocation_of(const Command& command, const Words& words, const Schema& schema,
                                  const std::string& default_file) {
   Invocation invocation{.command = &command, .operands = words.operands};
+  // A wrong name in check.ignore must cost nobody a job, and leave no fault armed.
+  const ValueCheck check_text =
+      runs_a_program(command) || command.name == "disarm" ? check_leniently : check_value;
   Result<Settings> settings;
   if (const auto file = words.flags.find(flag_name(flag::kConfigFile)); file == words.flags.end()) {
     settings = default_settings(default_file, words, schema, invocation);
   } else if (!file->second.empty()) {
-    settings = load_settings_file(file->second, schema);
+    settings = load_settings_file(file->second, schema, nullptr, check_text);
   }
   if (!settings) return failure(settings.error());
   invocation.settings = std::move(*settings);
@@ -163,7 +166,7 @@ Result<Invocation> invocation_of(const Command& command, const Words& words, con
     const auto setting =
         std::ranges::find(accepted, name, [](const Setting* each) { return flag_name(*each); });
     if (setting == accepted.end()) return failure(no_such_flag("--" + name, command, schema));
-    auto value = check_value(**setting, text);
+    auto value = check_text(**setting, text);
     if (!value) return failure_in("--" + name, value.error());
     invocation.settings.set((*setting)->name, std::move(*value));
   }

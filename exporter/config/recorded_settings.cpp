@@ -4,7 +4,6 @@
 #include <array>
 
 #include "exporter/config/daemon_settings.h"
-#include "exporter/config/finding_settings.h"
 #include "exporter/config/groups.h"
 
 namespace hca {
@@ -21,8 +20,7 @@ Result<void> adopt(const RecordedSettings& recorded, const Setting& setting, con
   const auto found = recorded.find(key);
   if (found == recorded.end()) return {};
   // The release that made it may have had other checks than this one.
-  const bool names_checks = setting.name == setting::kIgnore.name;
-  auto value = check_value(names_checks ? setting::kIgnore : setting, found->second);
+  auto value = check_leniently(setting, found->second);
   if (!value) return failure_in("its setting " + key, value.error());
   settings.set(name, std::move(*value));
   return {};

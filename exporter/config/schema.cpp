@@ -154,4 +154,8 @@ Result<std::string> check_value(const Setting& setting, std::string_view text) {
   return usual;
 }
 
+Result<std::string> check_leniently(const Setting& setting, std::string_view text) {
+  return check_value(setting.name == setting::kIgnore.name ? setting::kIgnore : setting, text);
+}
+
 }  // namespace hca

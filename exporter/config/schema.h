@@ -51,4 +51,7 @@ std::string value_name(const Setting& setting);
 // The text in the form that Settings stores, or what was expected instead.
 Result<std::string> check_value(const Setting& setting, std::string_view text);
 
+// The same, but check.ignore may name any check.
+Result<std::string> check_leniently(const Setting& setting, std::string_view text);
+
 }  // namespace hca

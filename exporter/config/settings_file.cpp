@@ -14,8 +14,8 @@ namespace {
 
 class Loader {
  public:
-  Loader(const YamlFile& file, const Schema& schema, const SettingFilter& wanted)
-      : file_(file), wanted_(wanted) {
+  Loader(const YamlFile& file, const Schema& schema, const SettingFilter& wanted, ValueCheck check)
+      : file_(file), wanted_(wanted), check_(check) {
     for (const Setting* setting : schema.settings()) by_key_.emplace(file_key(*setting), setting);
   }
 
@@ -66,7 +66,7 @@ class Loader {
     if (node.IsNull()) return {};
     const auto text = as_flag_text(setting, node, key);
     if (!text) return failure(text.error());
-    auto value = check_value(setting, *text);
+    auto value = check_(setting, *text);
     if (!value) return file_.mistake(node, key, value.error().message);
     if (wanted_ && !wanted_(setting)) return {};
     settings_.set(is_grouped(setting) ? name_in_group(group_.value_or(0), setting.name)
@@ -103,6 +103,7 @@ class Loader {
 
   const YamlFile& file_;
   const SettingFilter& wanted_;
+  ValueCheck check_;
   std::map<std::string, const Setting*> by_key_;
   Settings settings_;
   std::optional<size_t> group_;  // the entry of a list of sections that is being loaded
@@ -116,9 +117,9 @@ std::string default_settings_file() {
 }
 
 Result<Settings> load_settings_file(const std::string& path, const Schema& schema,
-                                    const SettingFilter& wanted) {
+                                    const SettingFilter& wanted, ValueCheck check) {
   return YamlFile::load(path).and_then(
-      [&](const YamlFile& file) { return Loader(file, schema, wanted).load(); });
+      [&](const YamlFile& file) { return Loader(file, schema, wanted, check).load(); });
 }
 
 }  // namespace hca

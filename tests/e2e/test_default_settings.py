@@ -78,3 +78,12 @@ def test_a_mistake_in_it_is_refused_but_hinders_no_disarm_and_no_job(default, ho
     assert (disarm.returncode, disarm.stderr) == (0, "")
     job = run_exporter("measure", f"--path.sysfs={host.sysfs}", "--", "echo", "ran")
     assert (job.returncode, job.stdout) == (0, "ran\n") and f"{default}:1: " in job.stderr
+
+
+def test_an_unknown_check_in_a_named_file_or_a_flag_hinders_neither(default, host, checker):
+    default.write_text("check: {ignore: [port_dwon]}")
+    for flag in (f"--config.file={default}", "--check.ignore=port_dwon"):
+        disarm = run_exporter("disarm", *checker.flags, flag)
+        assert (disarm.returncode, disarm.stderr) == (0, "")
+        job = run_exporter("measure", f"--path.sysfs={host.sysfs}", flag, "--", "echo", "ran")
+        assert (job.returncode, job.stdout) == (0, "ran\n")
