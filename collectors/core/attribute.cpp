@@ -8,11 +8,11 @@
 
 namespace hca {
 
-SysfsDirectory::SysfsDirectory(std::string path, const ReaderContext& context)
-    : state_(std::make_shared<State>(std::move(path), context)) {
-  auto fd = context.kernel.open_directory(state_->path);
-  if (fd && *fd && context.descriptors.take(DescriptorBudget::Kind::kDirectory)) {
-    state_->fd = std::move(*fd);
+void SysfsDirectory::State::hold_open() {
+  if (std::exchange(was_tried, true)) return;
+  auto opened = context.kernel.open_directory(path);
+  if (opened && *opened && context.descriptors.take(DescriptorBudget::Kind::kDirectory)) {
+    fd = std::move(*opened);
   }
 }
 

@@ -16,10 +16,12 @@
 
 namespace hca {
 
-// A sysfs directory that attributes are opened from. Copies share one descriptor.
+// A sysfs directory that attributes are opened from. Copies share one descriptor, which it takes
+// only for an attribute that is read often, so that the budget goes where it saves most.
 class SysfsDirectory {
  public:
-  SysfsDirectory(std::string path, const ReaderContext& context);
+  SysfsDirectory(std::string path, const ReaderContext& context)
+      : state_(std::make_shared<State>(std::move(path), context)) {}
 
   [[nodiscard]] const std::string& path() const { return state_->path; }
 
@@ -31,9 +33,12 @@ class SysfsDirectory {
         : path(std::move(its_path)), context(its_context) {}
     ~State();
 
+    void hold_open();
+
     std::string path;
     ReaderContext context;
     Fd fd;
+    bool was_tried = false;
   };
 
   std::shared_ptr<State> state_;
@@ -53,7 +58,9 @@ class Attribute {
   };
 
   Attribute(SysfsDirectory directory, std::string_view name, Use use = Use::kOften)
-      : directory_(std::move(directory)), name_(&context().catalog.keep(name)), use_(use) {}
+      : directory_(std::move(directory)), name_(&context().catalog.keep(name)), use_(use) {
+    if (use == Use::kOften) directory_.state_->hold_open();
+  }
   Attribute(Attribute&&) noexcept = default;
   Attribute& operator=(Attribute&& other) noexcept;
   ~Attribute() { close(); }
