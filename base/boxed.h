@@ -7,6 +7,7 @@
 namespace hca {
 
 // An optional value that takes one word while it is empty, for what is large and seldom there.
+// Until it is edited, it reads as an empty T.
 template <class T>
 class Boxed {
  public:
@@ -22,12 +23,11 @@ class Boxed {
 
   [[nodiscard]] bool has_value() const { return value_ != nullptr; }
   explicit operator bool() const { return has_value(); }
-  const T& operator*() const { return *value_; }
-  const T* operator->() const { return value_.get(); }
+  const T& operator*() const { return value_ ? *value_ : empty(); }
+  const T* operator->() const { return &**this; }
   void reset() { value_.reset(); }
 
-  // The value, which is made if there is none.
-  T& made() {
+  T& edit() {
     if (!value_) value_ = std::make_unique<T>();
     return *value_;
   }
@@ -37,6 +37,11 @@ class Boxed {
   }
 
  private:
+  static const T& empty() {
+    static const T kEmpty{};
+    return kEmpty;
+  }
+
   std::unique_ptr<T> value_;
 };
 

@@ -7,10 +7,10 @@
 #include <tuple>
 #include <vector>
 
+#include "base/boxed.h"
 #include "base/text.h"
 #include "model/counters.h"
 #include "model/role.h"
-#include "model/seldom.h"
 
 // One host at one moment, as plain data that owns its values. What is unknown is empty. Each
 // `read_at` is in seconds on HostState::clock.
@@ -86,7 +86,7 @@ struct Port : Link {
   std::vector<Cable> cables;
   std::string signal_status, down_side, down_reason;  // as firmware tells them
   double down_read_at = 0;
-  Seldom<PortSetup> setup;
+  Boxed<PortSetup> setup;
   Counts counts;
 
   // InfiniBand and Omni-Path have a subnet manager, and links that train lane by lane.
@@ -164,7 +164,7 @@ struct Adapter {
   bool has_fault_armed = false;
   bool has_users_read = false;
   Pcie pcie;
-  Seldom<AdapterSetup> setup;
+  Boxed<AdapterSetup> setup;
   std::vector<std::string> gpus, reporters_in_error;
   std::vector<Sensor> sensors;
   std::vector<Resource> resources;

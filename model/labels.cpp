@@ -33,8 +33,7 @@ struct Labels::Draft {
 Labels::Labels(const Draft& draft) {
   const size_t size = draft.text.size();
   void* memory = ::operator new(sizeof(Data) + size + draft.unescaped.size() + 1);
-  data_ = new (memory) Data{1, static_cast<uint32_t>(size),
-                            static_cast<uint32_t>(std::hash<std::string>{}(draft.text))};
+  data_ = new (memory) Data{1, static_cast<uint32_t>(size)};
   char* bytes = static_cast<char*>(memory) + sizeof(Data);
   std::copy_n(draft.unescaped.c_str(), draft.unescaped.size() + 1,
               std::ranges::copy(draft.text, bytes).out);
@@ -101,6 +100,16 @@ std::string_view Labels::operator[](std::string_view name) const {
     return its_name == name;
   });
   return found;
+}
+
+void Labels::copy_to(
+    std::initializer_list<std::pair<std::string_view, std::string*>> places) const {
+  for_each([&](std::string_view name, std::string_view value) {
+    for (const auto& [wanted, place] : places) {
+      if (wanted == name) *place = value;
+    }
+    return false;
+  });
 }
 
 }  // namespace hca

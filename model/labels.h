@@ -41,12 +41,14 @@ class Labels {
   // A label's value. As in Prometheus, a missing label is an empty one.
   std::string_view operator[](std::string_view name) const;
 
+  // Gives each string the value of its label, in one pass. A missing label leaves it as it is.
+  void copy_to(std::initializer_list<std::pair<std::string_view, std::string*>> places) const;
+
   // As it is written on the page, `a="x",b="y"`.
   [[nodiscard]] std::string_view text() const {
     if (data_ == nullptr) return {};
     return {reinterpret_cast<const char*>(data_ + 1), data_->text_size};
   }
-  [[nodiscard]] size_t hash() const { return data_ != nullptr ? data_->hash : 0; }
 
   bool operator==(const Labels& other) const {
     return data_ == other.data_ || text() == other.text();
@@ -60,7 +62,6 @@ class Labels {
   struct Data {
     std::atomic<uint32_t> owners;
     uint32_t text_size;
-    uint32_t hash;
   };
 
   explicit Labels(const Draft& draft);

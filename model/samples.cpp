@@ -63,19 +63,18 @@ void idle_card(HostState& host, const Taken& card) {
                              card.labels["virtual"] == "true"});
 }
 
-// Functions that were given no GUID all have zeros, which tell none from another.
-std::string_view real_guid(std::string_view guid) {
-  return guid.find_first_not_of("0:") == std::string_view::npos ? "" : guid;
-}
-
 void device_info(Adapter& adapter, const Taken& info) {
-  adapter.guid = real_guid(info.labels["node_guid"]);
-  adapter.system_guid = real_guid(info.labels["sys_image_guid"]);
-  adapter.board_id = info.labels["board_id"];
-  adapter.hca_type = info.labels["hca_type"];
-  adapter.firmware = info.labels["firmware_version"];
-  adapter.parent_pci_address = info.labels["parent_pci_address"];
-  adapter.numa_node = info.labels["numa_node"];
+  info.labels.copy_to({{"node_guid", &adapter.guid},
+                       {"sys_image_guid", &adapter.system_guid},
+                       {"board_id", &adapter.board_id},
+                       {"hca_type", &adapter.hca_type},
+                       {"firmware_version", &adapter.firmware},
+                       {"parent_pci_address", &adapter.parent_pci_address},
+                       {"numa_node", &adapter.numa_node}});
+  // Functions that were given no GUID all have zeros, which tell none from another.
+  for (std::string* guid : {&adapter.guid, &adapter.system_guid}) {
+    if (guid->find_first_not_of("0:") == std::string::npos) guid->clear();
+  }
 }
 
 void gpu(Adapter& adapter, const Taken& info) {
@@ -126,10 +125,10 @@ void of_wire(Port& port, const Taken& taken) {
 }
 
 void port_info(Port& port, const Taken& info) {
-  port.link_layer = info.labels["link_layer"];
-  port.protocol = info.labels["protocol"];
-  port.interface = info.labels["netdev"];
-  port.guid = info.labels["port_guid"];
+  info.labels.copy_to({{"link_layer", &port.link_layer},
+                       {"protocol", &port.protocol},
+                       {"netdev", &port.interface},
+                       {"port_guid", &port.guid}});
   port.read_at = info.read_at;
 }
 
@@ -300,6 +299,8 @@ void take_count(Adapter& adapter, const Family& family, const Labels& labels, In
   if (family.labels.starts_with("device port")) {
     Port* port = labelled_port(adapter, labels);
     if (port == nullptr) return;
+    constexpr size_t kUsualCounts = 32;
+    port->counts.reserve(kUsualCounts);
     const bool is_of_wire = family.labels.starts_with("device port interface");
     counts = is_of_wire ? &named(port->wires, labels["interface"]).counts : &port->counts;
   }

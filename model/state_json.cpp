@@ -162,7 +162,7 @@ struct Printer {
     return json;
   }
   template <class T>
-  Json print(Seldom<T>& part) {
+  Json print(Boxed<T>& part) {
     return part ? print(part.edit()) : Json();
   }
   template <class T>
@@ -196,7 +196,7 @@ struct Parser {
     value = json.get<T>();
   }
   template <class T>
-  static void parse(const Json& json, Seldom<T>& part) {
+  static void parse(const Json& json, Boxed<T>& part) {
     parse(json, part.edit());
   }
   static void parse(const Json& json, Counts& counts) {

@@ -1,8 +1,9 @@
 #include "collectors/core/batch.h"
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
+#include <set>
+#include <tuple>
 
 #include "base/rough_time.h"
 
@@ -21,7 +22,7 @@ void Batch::begin(Clock::time_point now, const FamilyFilter* wanted) {
 void Batch::add(const Family& family, const Labels& labels, Value value) {
   if (rough_time() >= next_mark_) {
     const auto now = Clock::now();
-    rare_.made().marks.push_back({now, static_cast<uint32_t>(samples_.size())});
+    rare_.edit().marks.push_back({now, static_cast<uint32_t>(samples_.size())});
     next_mark_ = now + kTimePrecision;
   }
   samples_.push_back({value, &family, labels});
@@ -32,9 +33,9 @@ void Batch::add(const Sample& sample, Clock::time_point read) { add_marked(sampl
 void Batch::repeat(const Sample& sample, Clock::time_point read) { add_marked(sample, read, true); }
 
 void Batch::add_marked(const Sample& sample, Clock::time_point read, bool is_repeated) {
-  const Mark last = rare().marks.empty() ? Mark() : rare().marks.back();
+  const Mark last = rare_->marks.empty() ? Mark() : rare_->marks.back();
   if (last.time != read || last.is_repeated != is_repeated) {
-    rare_.made().marks.push_back({read, static_cast<uint32_t>(samples_.size()), is_repeated});
+    rare_.edit().marks.push_back({read, static_cast<uint32_t>(samples_.size()), is_repeated});
     next_mark_ = {};
   }
   samples_.push_back(sample);
@@ -48,7 +49,7 @@ Batch::Mark Batch::mark_of(const Sample& sample) const {
 }
 
 void Batch::read_error(Problem problem) {
-  ErrorCounts& counts = rare_.made().error_counts;
+  ErrorCounts& counts = rare_.edit().error_counts;
   counts.resize(kReasons.size());
   ++counts.at(static_cast<size_t>(problem.reason));
   standing_error(std::move(problem));
@@ -68,7 +69,7 @@ void Batch::note(Problem problem) {
     return known.reason == problem.reason && known.subject == problem.subject;
   };
   if (problems().size() < kMaxProblems && std::ranges::none_of(problems(), same)) {
-    rare_.made().problems.push_back(std::move(problem));
+    rare_.edit().problems.push_back(std::move(problem));
   }
 }
 
@@ -78,26 +79,25 @@ void Batch::fail(Problem problem) {
   note(std::move(problem));
 }
 
-void Batch::drop_duplicates() {
-  // An open-addressed set of the samples kept: this runs on every read, so it allocates once.
-  std::vector<const Sample*> table(std::bit_ceil(2 * samples_.size() + 1));
+void Batch::drop_duplicates(const Batch& earlier) {
+  const auto series_of = [](const Sample& sample) {
+    return std::tie(sample.family, sample.labels);
+  };
+  const auto differs = std::ranges::mismatch(samples_, earlier.samples_, {}, series_of, series_of);
+  if (differs.in1 == samples_.end()) return;
+
+  std::set<std::pair<const Family*, std::string_view>> seen;
   auto kept = samples_.begin();
   for (Sample& sample : samples_) {
-    size_t slot = sample.labels.hash() + std::hash<const Family*>{}(sample.family) / sizeof(void*);
-    const auto differs = [&](const Sample* other) {
-      return other->family != sample.family || other->labels != sample.labels;
-    };
-    slot &= table.size() - 1;
-    while (table[slot] != nullptr && differs(table[slot])) slot = (slot + 1) & (table.size() - 1);
-    if (table[slot] != nullptr) {
+    if (!seen.emplace(sample.family, sample.labels.text()).second) {
       read_error(std::string(sample.family->name), {EEXIST, "the same series came twice"});
-      for (Mark& mark : rare_.made().marks) {
+      for (Mark& mark : rare_.edit().marks) {
         mark.first -= mark.first > kept - samples_.begin() ? 1 : 0;
       }
       continue;
     }
     if (&*kept != &sample) *kept = std::move(sample);
-    table[slot] = &*kept++;
+    ++kept;
   }
   samples_.erase(kept, samples_.end());
 }

@@ -84,8 +84,9 @@ class Batch {
   // The driver or kernel has no such source, which needs no explaining.
   void set_absent() { outcome_ = Outcome::kAbsent; }
 
-  // Keeps the first sample of each series and counts the others as read errors.
-  void drop_duplicates();
+  // Keeps the first sample of each series and counts the others as read errors. It costs
+  // little if the series are those of `earlier`, a batch that has been through this.
+  void drop_duplicates(const Batch& earlier);
 
   void shrink_to_fit() { samples_.shrink_to_fit(); }
 
@@ -101,11 +102,11 @@ class Batch {
     return mark_of(sample).time;
   }
   [[nodiscard]] bool is_repeated(const Sample& sample) const { return mark_of(sample).is_repeated; }
-  [[nodiscard]] std::span<const Problem> problems() const { return rare().problems; }
+  [[nodiscard]] std::span<const Problem> problems() const { return rare_->problems; }
   [[nodiscard]] uint64_t errors(Reason reason) const {
     return error_counts().empty() ? 0 : error_counts().at(static_cast<size_t>(reason));
   }
-  [[nodiscard]] const ErrorCounts& error_counts() const { return rare().error_counts; }
+  [[nodiscard]] const ErrorCounts& error_counts() const { return rare_->error_counts; }
 
  private:
   // Dates the samples from `first` up to the next mark. A quick read needs none.
@@ -122,10 +123,6 @@ class Batch {
     ErrorCounts error_counts;
   };
 
-  [[nodiscard]] const Rare& rare() const {
-    static const Rare kNone;
-    return rare_ ? *rare_ : kNone;
-  }
   [[nodiscard]] Mark mark_of(const Sample& sample) const;
   void add_marked(const Sample& sample, Clock::time_point read, bool is_repeated);
 

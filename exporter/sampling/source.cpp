@@ -39,7 +39,7 @@ std::shared_ptr<Report> Source::read(const Host& host, const Order& order) {
   report->batch.begin(order.start, order.wanted);
   fill(host, order.renewal, *report);
   if (report->timing == Timing::kStuck) return report;
-  report->batch.drop_duplicates();
+  report->batch.drop_duplicates(previous.batch);
   report->errors_so_far = sum(previous.errors_so_far, report->batch.error_counts());
   add_status(*report);
   report->batch.shrink_to_fit();
@@ -77,7 +77,7 @@ Log::Fields Source::log_fields() const {
 std::shared_ptr<Report> Source::start_report(Clock::time_point start) const {
   auto report = std::make_shared<Report>();
   report->collector = &collector_;
-  report->device = labels_["device"];
+  report->device = Labels::cleaned(target_.device);
   report->started = report->finished = start;
   return report;
 }

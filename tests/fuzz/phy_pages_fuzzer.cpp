@@ -22,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   mlx5::add_resends(page, port, batch);
   mlx5::add_histogram(page, mlx5::bins_in(page), port, batch);
   mlx5::add_module(page, features.microwatts, lanes, port, batch);
-  batch.drop_duplicates();
+  batch.drop_duplicates({});
   require(batch.problems().empty());
   for (const hca::Sample& sample : batch.samples()) require(std::isfinite(sample.value.real()));
 

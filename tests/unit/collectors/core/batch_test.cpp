@@ -25,10 +25,21 @@ TEST(Batch, KeepsTheFirstOfEachSeriesAndCountsTheRest) {
     batch.add(family, labels, i);
     first.emplace(std::string(family.name) + "{" + std::string(labels.text()) + "}", i);
   }
-  batch.drop_duplicates();
+  batch.drop_duplicates({});
   EXPECT_EQ(batch.samples().size(), first.size());
   EXPECT_EQ(testing::series_of(batch), first);
   EXPECT_EQ(batch.errors(Reason::kDuplicate), 500 - first.size());
+}
+
+TEST(Batch, FindsADuplicateAfterTheSeriesOfTheEarlierRead) {
+  Batch earlier;
+  earlier.add(kCounter, {}, 1);
+  earlier.add(kGauge, {}, 2);
+  Batch batch = earlier;
+  batch.add(kCounter, {}, 3);
+  batch.drop_duplicates(earlier);
+  EXPECT_EQ(testing::series_of(batch), testing::series_of(earlier));
+  EXPECT_EQ(batch.errors(Reason::kDuplicate), 1);
 }
 
 TEST(Batch, FailsAsAWholeOnlyWhenErrorsAreAllThatItHas) {
