@@ -33,7 +33,10 @@ std::string_view take_until(std::string_view& text, char separator) {
 }
 
 bool has_word(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, " "), word) > 0;
+  while (!words.empty() && !word.empty()) {
+    if (take_until(words, ' ') == word) return true;
+  }
+  return false;
 }
 
 bool is_listed(std::string_view patterns, std::string_view word) {

@@ -105,7 +105,7 @@ void Card::give_up_on(Task& task) {
     for (const auto& queued : queue) {
       if (!may_read(*queued)) finish(*queued);
     }
-    queue.remove_if([](const auto& queued) { return queued->state == Task::State::kIdle; });
+    std::erase_if(queue, [](const auto& queued) { return queued->state == Task::State::kIdle; });
   }
 }
 

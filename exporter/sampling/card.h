@@ -2,7 +2,6 @@
 
 #include <array>
 #include <functional>
-#include <list>
 #include <memory>
 #include <vector>
 
@@ -75,7 +74,7 @@ class Card {
   [[nodiscard]] bool has_room_for(Reach reach) const;
   [[nodiscard]] bool has_its_turn(const Task& task) const;
 
-  std::array<std::list<std::shared_ptr<Task>>, 4> queued_;  // by Reach
+  std::array<std::vector<std::shared_ptr<Task>>, 4> queued_;  // by Reach
   std::vector<const Task*> running_;
   std::vector<const Task*> stuck_;
 };

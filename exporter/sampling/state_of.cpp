@@ -117,17 +117,6 @@ void list_adapters(const Host* host, HostState& state) {
   }
 }
 
-// A state's system GUID tells which functions are one card.
-void forget_shared_guids(const Host* host, HostState& state) {
-  if (host == nullptr) return;
-  for (const auto& device : host->devices) {
-    if (!device->traits().cards_share_system_guid) continue;
-    for (Adapter& adapter : state.adapters) {
-      if (adapter.driver == device->driver) adapter.system_guid.clear();
-    }
-  }
-}
-
 }  // namespace
 
 HostState state_of(const Snapshot& snapshot) {
@@ -158,7 +147,13 @@ HostState state_of(const Snapshot& snapshot) {
       if (state.adapters.empty()) explain_no_adapters(*report, state);
     }
   }
-  forget_shared_guids(snapshot.host.get(), state);
+  if (!snapshot.host) return state;
+  // A state's system GUID tells which functions are one card.
+  for (const auto& device : snapshot.host->devices) {
+    if (!device->traits().cards_share_system_guid) continue;
+    if (Adapter* adapter = adapter_named(Labels::cleaned(device->name)))
+      adapter->system_guid.clear();
+  }
   return state;
 }
 

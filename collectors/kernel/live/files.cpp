@@ -35,7 +35,8 @@ Result<void> check_write(const std::string& path) {
 Result<std::string_view> request::ReadOnce::live(LiveKernel& /*kernel*/) const {
   ssize_t size = 0;
   if (file.kept != nullptr && *file.kept) {
-    size = ::pread(file.kept->get(), buffer.data(), buffer.size(), 0);
+    // libc's pread makes each call a cancellation point, which costs two atomic operations.
+    size = ::syscall(SYS_pread64, file.kept->get(), buffer.data(), buffer.size(), off_t{0});
     if (size < 0) return system_failure(errno);
   } else {
     const bool relative = file.open_directory != nullptr && *file.open_directory;

@@ -95,7 +95,11 @@ void Writer::write(std::span<const Batch* const> batches, Format format,
     if (group->samples.empty()) continue;
     put_text(format == Format::kClassic ? group->classic_header : group->open_metrics_header);
     const std::string_view name = group->family->name;
-    for (const Sample* sample : group->samples) {
+    for (size_t i = 0; i < group->samples.size(); ++i) {
+      // A family's samples lie far apart, each in its own report.
+      constexpr size_t kAhead = 8;
+      if (i + kAhead < group->samples.size()) __builtin_prefetch(group->samples[i + kAhead]);
+      const Sample* sample = group->samples[i];
       const std::string_view labels = sample->labels.text();
       make_room(name.size() + labels.size() + kLongestLineOverhead);
       out = put_line(out, name, labels, sample->value);
