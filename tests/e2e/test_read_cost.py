@@ -3,6 +3,7 @@
 import os
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -37,6 +38,15 @@ def test_each_file_is_read_once_and_none_is_reopened(fuse_host, warmed_up):
     assert set(Counter(read.path for read in fuse_host.reads()).values()) == {1}
     assert len(fuse_host.reads(f"{port}/*counters/*")) == 21 + 29
     assert fuse_host.opens(port) == []
+
+
+def test_only_the_directories_of_files_that_each_scrape_reads_stay_open(fuse_host, warmed_up):
+    fuse_host.add("mlx5")
+    exporter = warmed_up()
+    descriptors = Path(f"/proc/{exporter.process.pid}/fd").iterdir()
+    held = [Path(os.path.realpath(descriptor)) for descriptor in descriptors]
+    names = [path.name for path in held if path.is_relative_to(fuse_host.sysfs) and path.is_dir()]
+    assert sorted(names) == ["0000:10:00.0", "1", "counters", "hw_counters", "ibs0p1"]
 
 
 def test_nothing_is_read_between_scrapes(fuse_host, warmed_up):

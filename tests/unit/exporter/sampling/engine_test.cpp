@@ -76,6 +76,8 @@ class FakeReader : public Reader {
   std::shared_ptr<const FakeDevice> device_;
 };
 
+bool only_m(const Collector& collector) { return collector.name == "m"; }
+
 class EngineTest : public ::testing::Test {
  protected:
   using Names = std::set<std::string>;
@@ -158,8 +160,8 @@ TEST_F(EngineTest, DevicesAreReadInParallel) {
   Engine& engine = start(1h);
   for (const char* name : {"a/h", "b/h", "c/h"}) world_.hold(name);
   auto scrape = std::async([&] { return engine.scrape(); });
-  for (const char* name : {"a/h", "b/h", "c/h"}) world_.await_read(name);
-  EXPECT_EQ(world_.reads("a/m"), 1) << "cheap reads come first";
+  for (const char* name : {"a/h", "b/h", "c/h", "a/m"}) world_.await_read(name);
+  EXPECT_EQ(world_.reads("a/m"), 1) << "memory does not wait for hardware";
   EXPECT_EQ(world_.reads("a/i"), 0) << "one device's reads take turns";
   world_.release_all();
   EXPECT_EQ(answered(scrape.get()).size(), 9U);
@@ -237,7 +239,6 @@ TEST_F(EngineTest, OnlyWhatIsSelectedIsRead) {
 TEST_F(EngineTest, WhatIsNotSelectedIsStillKnown) {
   plug_in({"a"});
   Engine& engine = start(300ms);
-  const auto only_m = [](const Collector& collector) { return collector.name == "m"; };
   EXPECT_TRUE(engine.scrape(1h, only_m).unasked().empty());
   world_.hold("a/i");
   await_stuck_reads(1);
@@ -277,8 +278,10 @@ TEST_F(EngineTest, AScrapeThatMeetsAPartialReadGetsAnother) {
   world_.hold("a/h");
   auto refresh = std::async([&] { return engine.refresh(0s); });
   world_.await_read("a/h");
+  engine.scrape(1h, only_m);  // so that no read of it is under way for the scrape to join
+  const int reads = world_.reads("a/m");
   auto scrape = std::async([&] { return engine.scrape(); });
-  while (world_.reads("a/m") < 2) std::this_thread::yield();
+  while (world_.reads("a/m") == reads) std::this_thread::yield();
   world_.release_all();
   EXPECT_TRUE(has_unjudged(scrape.get()));
   EXPECT_EQ(answered(refresh.get()).size(), 2U);
@@ -323,6 +326,7 @@ TEST_F(EngineTest, AnInterruptEndsTheWait) {
   world_.hold("a/h");
   auto scrape = std::async([&] { return engine.scrape(); });
   world_.await_read("a/h");
+  engine.scrape(1h, only_m);
   engine.interrupt();
   EXPECT_EQ(answered(scrape.get()), Names{"a/m"});
   EXPECT_FALSE(engine.settle(1ms));
