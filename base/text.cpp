@@ -32,11 +32,12 @@ std::string_view take_until(std::string_view& text, char separator) {
   return piece;
 }
 
-bool has_word(std::string_view words, std::string_view word) {
-  while (!words.empty() && !word.empty()) {
-    if (take_until(words, ' ') == word) return true;
+std::string_view known_word(std::string_view words, std::string_view word,
+                            std::string_view otherwise) {
+  while (!words.empty()) {
+    if (const std::string_view known = take_until(words, ' '); known == word) return known;
   }
-  return false;
+  return otherwise;
 }
 
 bool is_listed(std::string_view patterns, std::string_view word) {

@@ -15,10 +15,15 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 // Returns what comes before the first `separator`, and leaves in `text` what comes after it.
 std::string_view take_until(std::string_view& text, char separator);
 
-// Whether `word` is one of `words`, which are separated by spaces.
-bool has_word(std::string_view words, std::string_view word);
+// The copy of `word` in `words`, which are separated by spaces. It outlives `word`.
+std::string_view known_word(std::string_view words, std::string_view word,
+                            std::string_view otherwise = "");
 
-// The same, where each of `patterns` is a shell pattern.
+inline bool has_word(std::string_view words, std::string_view word) {
+  return !known_word(words, word).empty();
+}
+
+// Like has_word, where each of `patterns` is a shell pattern.
 bool is_listed(std::string_view patterns, std::string_view word);
 
 // Outside bytes as valid UTF-8, with no control character but tab and newline.

@@ -74,4 +74,8 @@ class Labels {
   Data* data_ = nullptr;
 };
 
+inline Labels labels_of_port(std::string_view device, uint32_t port) {
+  return {{"device", device}, {"port", std::to_string(port)}};
+}
+
 }  // namespace hca

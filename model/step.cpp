@@ -210,6 +210,7 @@ class AdapterStep {
       return port || last.read_at < host_.listed_at - host_.uptime.value_or(0) + kClockTolerance;
     };
     const bool have_survived = port && std::ranges::any_of(known, is_older) && survived(known, now);
+    if (known.empty()) known.reserve(std::ranges::count_if(now, followed_.counter));
     for (const Count& count : now) {
       if (!followed_.counter(count)) continue;
       const auto increase = [&](double after) -> Increase& {

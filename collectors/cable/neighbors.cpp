@@ -126,8 +126,7 @@ Result<Labels> ask_peer(Kernel& kernel, const std::string& device, uint32_t port
   for (size_t at = kNodeGuidAt; at < kNodeGuidAt + 8; at += 2) {
     guid += fmt::format("{}{:02x}{:02x}", guid.empty() ? "" : ":", byte(at), byte(at + 1));
   }
-  return Labels{{"device", device}}
-      .with("port", port)
+  return labels_of_port(device, port)
       .with("peer_name", trim(name->c_str()))
       .with("peer_guid", guid)
       .with("peer_port", byte(kLocalPortAt));

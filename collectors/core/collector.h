@@ -90,7 +90,7 @@ class AdapterReader : public Reader {
 
  protected:
   [[nodiscard]] Labels port_labels(uint32_t port) const {
-    return Labels{{"device", device_->name}}.with("port", port);
+    return labels_of_port(device_->name, port);
   }
 
   std::shared_ptr<const Device> device_;

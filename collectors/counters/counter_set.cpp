@@ -68,7 +68,7 @@ PortCounters::PortCounters(const Device& device, uint32_t port, const PortListin
                            const HwCounters* device_level, TrafficSource& source,
                            const ReaderContext& context)
     : driver_(device.traits()),
-      labels_(Labels{{"device", device.name}}.with("port", port)),
+      labels_(labels_of_port(device.name, port)),
       hw_({driver_, device.port_path(port) + "/hw_counters", device.name, port, listing.unwritten},
           listing.hw, context),
       source_(source) {

@@ -64,7 +64,7 @@ std::map<std::string, Labels> roce_interfaces(const Reading& reading, Batch& bat
       const std::string interface =
           reading.kernel.text_or_empty(device->port_path(port) + "/gid_attrs/ndevs/0");
       if (netdev_path(reading, *device, interface).empty()) continue;
-      const Labels labels = Labels{{"device", device->name}}.with("port", port);
+      const Labels labels = labels_of_port(device->name, port);
       ports.emplace(interface, labels);
       for (const std::string_view name : {"arp_ignore", "arp_filter", "rp_filter"}) {
         if (const auto value = ipv4_setting(reading, interface, name))

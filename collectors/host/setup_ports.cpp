@@ -85,8 +85,8 @@ void read_pkeys(Kernel& kernel, const Device& device, bool wants_all, Batch& bat
   for (const uint32_t port : device.ports) {
     // Other ports have only the default key.
     if (!wants_all && link_layer_of(kernel, device, port) != "InfiniBand") continue;
-    read_pkey_table(kernel, device.port_path(port),
-                    Labels{{"device", device.name}}.with("port", port), wants_all, batch);
+    read_pkey_table(kernel, device.port_path(port), labels_of_port(device.name, port), wants_all,
+                    batch);
   }
 }
 
@@ -94,8 +94,7 @@ void read_priorities(const Reading& reading, const Device& device, Batch& batch)
   // There, finding the wire costs a firmware command for each representor.
   if (is_switchdev(reading.kernel, device)) return;
   for (const WireOfPort& wire : wires_of(reading, device)) {
-    const Labels labels =
-        Labels{{"device", device.name}}.with("port", wire.port).with("interface", wire.interface);
+    const Labels labels = labels_of_port(device.name, wire.port).with("interface", wire.interface);
     read_bridging(reading.kernel, wire, labels, batch);
     const auto notifies = ecn_priorities(reading.kernel, wire, "roce_np", batch);
     const auto reacts =

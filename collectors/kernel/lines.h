@@ -51,16 +51,6 @@ inline bool is_plain_name(std::string_view name) {
   return !name.empty() && name.size() <= kMaxBytes && std::ranges::all_of(name, printable);
 }
 
-// Our own copy of `word`, if it is one of the space-separated `words`. It outlives the kernel's
-// text.
-inline std::string_view known_word(std::string_view words, std::string_view word,
-                                   std::string_view otherwise = "") {
-  while (!words.empty()) {
-    if (const std::string_view known = take_until(words, ' '); known == word) return known;
-  }
-  return otherwise;
-}
-
 // A 32-bit counter that its driver prints as signed, so that it looks negative from 2^31 on.
 inline Result<uint64_t> parse_signed_counter(std::string_view text) {
   const auto number = parse_signed(text);

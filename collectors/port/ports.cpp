@@ -36,7 +36,7 @@ class Port {
       : device_(device),
         number_(number),
         context_(context),
-        labels_(Labels{{"device", device.name}}.with("port", number)),
+        labels_(labels_of_port(device.name, number)),
         state_(directory, "state"),
         physical_state_(directory, "phys_state", Attribute::Use::kSeldom),
         rate_(directory, "rate", Attribute::Use::kSeldom),

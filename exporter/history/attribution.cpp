@@ -119,7 +119,7 @@ void Attribution::write(const std::function<bool(std::string_view)>& wanted, Bat
     for (const auto& [user, share] : ledgers_[place].shares) {
       for (const auto& [key, sum] : share.sums) {
         const auto& [port, counter] = key;
-        Labels labels = Labels{{"device", device}}.with("port", port).with("kind", user.kind);
+        Labels labels = labels_of_port(device, port).with("kind", user.kind);
         if (!user.name.empty()) labels = labels.with("workload", user.name);
         add_share(counter, labels, Value(sum), batch);
       }

@@ -66,7 +66,7 @@ Number number_at(const Json& json, const char* name) {
   return json.contains(name) ? Number(json.at(name).get<double>()) : std::nullopt;
 }
 
-void put_signal(Json& port, const Seldom<SignalPast>& past) {
+void put_signal(Json& port, const Boxed<SignalPast>& past) {
   if (past->first_light.empty() &&
       past->earlier.bits + past->lately.bits + past->explained_down_at == 0)
     return;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/boxed.h"
 #include "base/result.h"
 #include "exporter/history/event_log.h"
 #include "exporter/history/signal.h"
@@ -22,7 +23,7 @@ struct PortPast {
   size_t most_wires = 0;  // that were up at once
   double repaired_at = 0;
   double last_down_at = 0;
-  Seldom<SignalPast> signal;
+  Boxed<SignalPast> signal;
   // In bytes a second, during the last step. These are not stored.
   Number receive_rate, transmit_rate;
 };

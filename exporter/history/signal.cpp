@@ -12,7 +12,7 @@ namespace hca {
 namespace {
 
 // Returns whether it saw any light for the first time.
-bool learn_light(Seldom<SignalPast>& past, const Port& port) {
+bool learn_light(Boxed<SignalPast>& past, const Port& port) {
   if (port.cables.empty() || !port.has_current_levels()) return false;
   const size_t known = past->first_light.size();
   for (const Cable& cable : port.cables) {
@@ -113,7 +113,7 @@ void follow_signal(History& history, const Step& step, const HostState& now) {
     AdapterPast& adapter = history.pasts[place];
     for (const Port& port : step.present[place]->ports) {
       if (adapter.port(port.number) == nullptr) continue;
-      Seldom<SignalPast>& past = adapter.ports[port.number].signal;
+      Boxed<SignalPast>& past = adapter.ports[port.number].signal;
       const bool ends_span = past->lately.bits >= SignalPast::kSpanBits;
       if (ends_span) past.edit().earlier = std::exchange(past.edit().lately, {});
       const bool is_explained = explain_loss(history, adapter, *step.present[place], port, now);

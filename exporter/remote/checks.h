@@ -54,7 +54,8 @@ inline constexpr Check kOddGidIndex = warning(
     "gid_index expect_gid_index");
 inline constexpr Check kOddErrors = warning(
     "odd_errors", "A port has counted ten times the errors of like hosts, and ten times as fast",
-    "See when with hca-exporter events. After a repair, run hca-exporter repaired on that host.",
+    "See when with hca-exporter events. After a repair, name the port to hca-exporter repaired on "
+    "that host.",
     "link_not_active port_down lanes_lost link_errors link_losses link_recoveries "
     "counter_saturated discards");
 inline constexpr Check kRailSwapped =

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <curl/curl.h>
-#include <dlfcn.h>
+
+#include "base/symbol.h"
 
 namespace hca::remote {
 
@@ -13,19 +14,10 @@ struct Libcurl {
     return usual != nullptr ? usual : ::dlopen("libcurl-gnutls.so.4", RTLD_NOW);
   }
 
-  // Converts to whichever function it is assigned to.
-  struct Symbol {
-    void* address;
-    template <class Function>
-    operator Function*() const {
-      return reinterpret_cast<Function*>(address);
-    }
-  };
-
   Symbol find(const char* name) {
-    void* address = library == nullptr ? nullptr : ::dlsym(library, name);
-    is_whole = is_whole && address != nullptr;
-    return {address};
+    const Symbol symbol(library, name);
+    is_whole = is_whole && symbol.address != nullptr;
+    return symbol;
   }
 
   void* library = open();

@@ -117,6 +117,15 @@ void list_adapters(const Host* host, HostState& state) {
   }
 }
 
+// A state's system GUID tells which functions are one card.
+void forget_shared_guids(const Host& host, const auto& adapter_named) {
+  for (const auto& device : host.devices) {
+    if (!device->traits().cards_share_system_guid) continue;
+    if (Adapter* adapter = adapter_named(Labels::cleaned(device->name)))
+      adapter->system_guid.clear();
+  }
+}
+
 }  // namespace
 
 HostState state_of(const Snapshot& snapshot) {
@@ -147,13 +156,7 @@ HostState state_of(const Snapshot& snapshot) {
       if (state.adapters.empty()) explain_no_adapters(*report, state);
     }
   }
-  if (!snapshot.host) return state;
-  // A state's system GUID tells which functions are one card.
-  for (const auto& device : snapshot.host->devices) {
-    if (!device->traits().cards_share_system_guid) continue;
-    if (Adapter* adapter = adapter_named(Labels::cleaned(device->name)))
-      adapter->system_guid.clear();
-  }
+  if (snapshot.host) forget_shared_guids(*snapshot.host, adapter_named);
   return state;
 }
 

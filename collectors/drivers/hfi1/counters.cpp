@@ -44,7 +44,7 @@ class Counters {
                  .parse_name = parse_counter_name},
                 source_.names, catalog),
         sums_(mapper_.common_sums()),
-        port_labels_(Labels{{"device", device}}.with("port", kPort)) {
+        port_labels_(labels_of_port(device, kPort)) {
     for (const std::string& name : source_.names) {
       from_link_controller_.push_back(
           parse_counter_name(name).value_or(CounterName{}).fails_as_zero);

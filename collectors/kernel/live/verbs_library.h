@@ -1,31 +1,19 @@
 #pragma once
 
-#include <dlfcn.h>
 #include <infiniband/verbs.h>
 
 #include <cerrno>
 #include <string>
 
 #include "base/result.h"
+#include "base/symbol.h"
 
 namespace hca {
 
 // The host's libibverbs, which is the one that matches its providers. Some hosts have none, so it
 // is loaded and not linked. It stays loaded, since its providers cannot be unloaded.
 struct VerbsLibrary {
-  // It takes the type of whatever it initialises.
-  struct Symbol {
-    void* address;
-
-    template <class Signature>
-    operator Signature*() const {
-      return reinterpret_cast<Signature*>(address);
-    }
-  };
-
-  [[nodiscard]] Symbol find(const char* name) const {
-    return {library == nullptr ? nullptr : ::dlsym(library, name)};
-  }
+  [[nodiscard]] Symbol find(const char* name) const { return {library, name}; }
   [[nodiscard]] Result<void> loaded() const {
     if (library == nullptr) return failure(why_missing, ENOENT);
     return {};

@@ -15,8 +15,7 @@ void add_history_metrics(const HostState& state, const History& history, Batch& 
     if (pasts[i] == nullptr) continue;
     for (const auto& [number, port] : pasts[i]->ports) {
       if (port.last_down_at == 0) continue;
-      batch.add(family::kPortLastDown,
-                Labels{{"device", state.adapters[i].name}}.with("port", number),
+      batch.add(family::kPortLastDown, labels_of_port(state.adapters[i].name, number),
                 Value(port.last_down_at));
     }
   }
