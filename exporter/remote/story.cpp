@@ -7,9 +7,6 @@
 namespace hca::remote {
 namespace {
 
-// A connection can retry for minutes before it gives up.
-constexpr double kLongestEffect = 15 * 60;
-
 // When a cause can be felt. Two clocks may each be a little wrong.
 Period reach_of(const HostEvent& cause) {
   return {cause.after - 2 * kClockTolerance, cause.before + kLongestEffect};

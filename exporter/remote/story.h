@@ -9,6 +9,9 @@ namespace hca::remote {
 
 using EventList = std::vector<const HostEvent*>;
 
+// A connection can retry for minutes before it gives up.
+inline constexpr double kLongestEffect = 15 * 60;
+
 // The events of many hosts, sorted into causes and effects. It points into `hosts`.
 struct Story {
   Period period{};

@@ -26,7 +26,10 @@ std::string suspect_message(const EventList& causes) {
   std::set<std::string_view> told{first.name};
   const std::string place = first.device + (first.port.empty() ? " " : "/" + first.port + " ");
   for (const HostEvent* cause : causes) {
-    if (told.size() == kMostTold || !told.insert(cause->name).second) continue;
+    // The line gives only the time of the first.
+    const bool is_apart = cause->before < first.after - kLongestEffect ||
+                          cause->after > first.before + kLongestEffect;
+    if (is_apart || told.size() == kMostTold || !told.insert(cause->name).second) continue;
     text += "; " + cause->message.substr(cause->message.starts_with(place) ? place.size() : 0);
   }
   const size_t more = causes.size() - told.size();
@@ -50,7 +53,7 @@ std::string suspects_text(const std::vector<EventList>& suspects) {
              : fmt::format("{}  And {} more, on {}.\n", text, others.size(), fold_names(others));
 }
 
-// "gpu[01-07] counted 812 ACK timeouts and 7 exhausted retries, in 2026-01-31 03:00:12 - 03:00:42"
+// "gpu[01-07] counted 812 ACK timeouts, 7 exhausted retries, at 2026-01-31 03:00:12 - 03:00:42"
 std::string sum_of(const EventList& symptoms) {
   std::vector<std::string_view> hosts;
   std::map<std::string_view, double> totals;
@@ -64,7 +67,7 @@ std::string sum_of(const EventList& symptoms) {
   std::vector<std::string> counts;
   counts.reserve(totals.size());
   for (const auto& [noun, total] : totals) counts.push_back(counted(total, noun));
-  return fmt::format("{} counted {}, in {}", fold_names(hosts), fmt::join(counts, ", "),
+  return fmt::format("{} counted {}, at {}", fold_names(hosts), fmt::join(counts, ", "),
                      period_text(symptoms.front()->after, last));
 }
 

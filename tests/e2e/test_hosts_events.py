@@ -87,6 +87,13 @@ def test_everyday_retries_do_not_make_an_old_flap_the_cause(timelines, backgroun
     assert timelines.suspects() == ["culprit", "old"]
 
 
+def test_a_cause_of_another_time_is_not_told_as_part_of_the_likeliest(timelines):
+    timelines.add("culprit", ("symbol_errors", 80000, 5000), ("link_downed", 600, 1))
+    timelines.add("victim", ("retries_exceeded", 590, 7))
+    (suspect,) = timelines.report()["suspects"]
+    assert suspect["message"] == "mlx5_0/1 had link_downed (+1 more)"
+
+
 def test_what_is_no_fault_is_no_suspect(timelines):
     timelines.add("a1", ("symbol_errors", 60, 3), ("counters_cleared", 50, 1))
     timelines.add("a2", ("link_downed", 60, 1, {"while_starting": True}), ("link_downed", 9000, 1))
