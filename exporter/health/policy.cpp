@@ -88,16 +88,4 @@ bool Policy::ignores(std::string_view check, std::string_view device, std::strin
          ignored.contains(fmt::format("{}/{}", on_device, port));
 }
 
-Result<void> check_ignored_names(const Settings& settings, std::span<const Check> others) {
-  std::vector<std::string_view> names;
-  for (const Check& check : checks()) names.push_back(check.name);
-  for (const Check& check : others) names.push_back(check.name);
-  for (const std::string& item : settings.list(setting::kIgnore)) {
-    if (std::ranges::count(names, item.substr(0, item.find(':'))) > 0) continue;
-    return failure(fmt::format("check.ignore: there is no check '{}'; expected checks from: {}",
-                               printable(item), fmt::join(names, ", ")));
-  }
-  return {};
-}
-
 }  // namespace hca

@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -53,8 +52,5 @@ struct Policy {
   std::vector<Expectation> expectations;
   std::function<Result<LeasedDevices>()> leases;  // asked only where a fault can be armed
 };
-
-// Fails, listing the checks, if check.ignore names one that is neither this host's nor in `others`.
-Result<void> check_ignored_names(const Settings& settings, std::span<const Check> others);
 
 }  // namespace hca
