@@ -36,7 +36,7 @@ class SysfsDirectory {
     void hold_open();
 
     std::string path;
-    ReaderContext context;
+    const ReaderContext& context;
     Fd fd;
     bool was_tried = false;
   };

@@ -140,7 +140,7 @@ std::vector<Target> adapters_where(const Host& host, Predicate wanted) {
   std::vector<Target> targets;
   for (const auto& device : host.devices) {
     if (device->included && device->role != Role::kPlanes && wanted(*device)) {
-      targets.push_back({.device = device->name, .adapter = device, .path = device->path});
+      targets.push_back({.device = device->name, .adapter = device});
     }
   }
   return targets;

@@ -61,8 +61,8 @@ class PortCounters {
  private:
   struct Standard {
     const PortCounter* row;
-    Attribute file;
-    bool is_narrow = false;  // so it sticks at its ceiling
+    [[no_unique_address]] Attribute file;  // the flags fit in its padding
+    bool is_narrow = false;                // so it sticks at its ceiling
     ZeroGuard zero_guard{};
   };
 

@@ -162,7 +162,7 @@ class CountersReader : public Reader {
   }
 
   std::shared_ptr<const Device> device_;
-  ReaderContext context_;
+  const ReaderContext& context_;
   std::vector<TrafficSource> traffic_sources_;
   SwitchRoles switch_roles_;
   Periodic relist_;

@@ -103,6 +103,7 @@ class IdentityReader : public Reader {
             {device_->pci_path.empty() ? device_->path + "/device" : device_->pci_path, context},
             "numa_node", Attribute::Use::kSeldom) {
     const SysfsDirectory directory(device_->path, context);
+    files_.reserve(kIdentityFiles.size());
     for (const IdentityFile& identity : kIdentityFiles) {
       files_.emplace_back(directory, identity.file, Attribute::Use::kSeldom);
     }

@@ -77,12 +77,12 @@ class TemperatureReader : public AdapterReader {
     const std::string root = device_->pci_path + "/hwmon/";
     decltype(sensors_) found;
     for (const DirectoryEntry& chip : entries_of(context_.kernel, root, batch)) {
-      for (const DirectoryEntry& file : entries_of(context_.kernel, root + chip.name, batch)) {
+      const SysfsDirectory directory(root + chip.name, context_);
+      for (const DirectoryEntry& file : entries_of(context_.kernel, directory.path(), batch)) {
         if (!file.name.starts_with("temp") || !file.name.ends_with(kSuffix)) continue;
         const Key key{chip.name, chip.inode, file.name};
         if (found.insert(sensors_.extract(key)).inserted) continue;
-        found.try_emplace(key, SysfsDirectory(root + chip.name, context_),
-                          file.name.substr(0, file.name.size() - kSuffix.size()));
+        found.try_emplace(key, directory, file.name.substr(0, file.name.size() - kSuffix.size()));
       }
     }
     sensors_ = std::move(found);

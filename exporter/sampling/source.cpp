@@ -14,6 +14,10 @@ ErrorCounts sum(ErrorCounts counts, const ErrorCounts& more) {
   return counts;
 }
 
+const std::string& path_of(const Target& target) {
+  return target.path.empty() && target.adapter ? target.adapter->path : target.path;
+}
+
 bool has(const Batch& batch, const Problem& problem) {
   return std::ranges::any_of(batch.problems(), [&](const Problem& other) {
     return other.reason == problem.reason && other.subject == problem.subject;
@@ -64,7 +68,7 @@ std::shared_ptr<const Report> Source::unanswered(Timing timing, Clock::duration 
   if (timing == Timing::kStuck) cause = "a read has not returned in time";
   if (timing == Timing::kSkipped)
     cause = "skipped while another read of this device does not return";
-  report->batch.fail(problem_from(target_.path, {ETIMEDOUT, cause}));
+  report->batch.fail(problem_from(path_of(target_), {ETIMEDOUT, cause}));
   if (earlier != nullptr) report->errors_so_far = earlier->errors_so_far;
   add_status(*report);
   return report;
@@ -87,7 +91,7 @@ void Source::fill(const Host& host, Renewal renewal, Report& report) {
   if (target_.obstacle) return batch.fail(*target_.obstacle);
   const auto discard = [&](std::string cause, std::string fix) {
     batch = Batch();
-    batch.fail({Reason::kIo, target_.path, std::move(cause), std::move(fix)});
+    batch.fail({Reason::kIo, path_of(target_), std::move(cause), std::move(fix)});
   };
   try {
     if (!reader_) reader_ = collector_.make_reader(target_, context_);

@@ -61,6 +61,7 @@ Response serve_metrics(const ScrapeRoutes& parts, const Request& request) {
   parts.amend(scrape, since != query.end());
   if (since == query.end()) parts.monitor.add_shares(seen);
   add_finding_metrics(seen, &*parts.monitor.keeper().hold());
+  seen.state = {};  // so that the page can have its memory
 
   const Format format = choose_format(request.header("Accept"));
   const bool gzip = accepts_gzip(request.header("Accept-Encoding"));

@@ -25,10 +25,7 @@ std::vector<Target> counter_targets(const Survey& survey) {
   if (!in_sysfs_only.empty()) {
     std::erase_if(targets, [](const Target& target) { return !target.adapter; });
   }
-  for (Target target : in_sysfs_only) {
-    target.path.clear();
-    targets.push_back(std::move(target));
-  }
+  targets.insert(targets.end(), in_sysfs_only.begin(), in_sysfs_only.end());
   return targets;
 }
 
@@ -128,7 +125,7 @@ class CountersReader : public Reader {
   }
 
   Target target_;
-  ReaderContext context_;
+  const ReaderContext& context_;
   LinkWatch link_;
   std::optional<Counters> device_;
   std::optional<Counters> port_;

@@ -105,7 +105,7 @@ class SysfsReader : public Reader {
   }
 
   Target target_;
-  ReaderContext context_;
+  const ReaderContext& context_;
   LinkWatch link_;
   Periodic sweep_;
   Result<CounterSource> source_ = failure("not opened yet");

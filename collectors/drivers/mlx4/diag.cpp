@@ -23,7 +23,7 @@ std::vector<Target> clearable_adapters(const Survey& survey) {
 
 Result<ResetPlan> plan(Kernel& kernel, const Target& target, Fields& fields) {
   if (auto checked = fields.finish(); !checked) return failure(checked.error());
-  const std::string root = target.path + kDirectory;
+  const std::string root = target.adapter->path + kDirectory;
   std::vector<std::string> counters = kernel.names_or_empty(root);
   std::erase(counters, kClear);
   return ResetPlan{.steps = {write_step(kernel, root + kClear, "1")},
