@@ -1,7 +1,7 @@
 """What promtool cannot show: the rules on the exporter's own series, on each kind of server."""
 
-import itertools
 import shutil
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -98,11 +98,13 @@ def test_a_host_falls_sick_is_mended_forgets_and_falls_silent(kind, host, checke
             assert down["annotations"]["description"] == "Host a, adapter mlx5_0, port 1."
             assert down["annotations"]["runbook_url"].endswith("/alerts.html#rdmaportdown")
             # Rounds as short as these can miss one rise on vmalert, so the errors go on.
-            counts = itertools.count(3)
+            # They go by the clock, since link_downed has only 8 bits and must last.
+            began = time.monotonic()
 
             def is_recorded(series):
-                cards[6].set(f"{COUNTERS}/link_downed", min(next(counts), 200))
-                cards[7].set(f"{COUNTERS}/symbol_error", 500 + next(counts))
+                count = 3 + int(time.monotonic() - began)
+                cards[6].set(f"{COUNTERS}/link_downed", min(count, 250))
+                cards[7].set(f"{COUNTERS}/symbol_error", 500 + count)
                 return server.values(series)
 
             for series in PROMISED:
