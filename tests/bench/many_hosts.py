@@ -1,13 +1,10 @@
 """What `check HOST...` and `events HOST...` cost as the hosts grow in number."""
 
 import json
-import os
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from harness import Exporter
+from harness import Exporter, require_tool, run
 from harness.exporter import BINARY
 from harness.remembering import count
 from harness.stand_ins import StandIns, response
@@ -35,13 +32,11 @@ def real_replies(folder: Path) -> dict[str, bytes]:
 
 def cost_of(*arguments: str) -> tuple[float, float, float, str]:
     """Seconds, CPU seconds, the most MiB held, and the output."""
-    start = time.perf_counter()
-    with subprocess.Popen([BINARY, *arguments], stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = time.perf_counter() - start
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
+    # A child of this process would inherit its peak memory, so a small program starts the command.
+    timer = [require_tool("time"), "--quiet", "--format=%e %U %S %M"]
+    result = run(*timer, BINARY, *arguments, timeout=None)
+    seconds, user, system, kibibytes = map(float, result.stderr.split()[-4:])
+    return seconds, user + system, kibibytes / 1024, result.stdout
 
 
 def hosts() -> None:
